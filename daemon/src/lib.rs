@@ -1,0 +1,8 @@
+//! The shellkeep daemon. Modules import only from groups above their own.
+
+pub mod redact;
+pub mod syntax;
+pub mod text;
+
+pub mod compress;
+pub mod policy;

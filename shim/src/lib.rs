@@ -1,0 +1,1 @@
+//! The shim, and what it shares with the daemon.
