@@ -1,1 +1,7 @@
-//! `text`.
+//! Turns what programs print into text that is safe to show, and words small things for people.
+
+mod screen;
+mod wording;
+
+pub use screen::{escaped, plain};
+pub use wording::{byte_size, nearest, one_line};

@@ -1,0 +1,159 @@
+//! Raw output as a terminal would have left it, and as the bytes really were.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+
+/// The text that stayed on the screen: no escape sequences, overwrites resolved, and no control character but tab
+/// and line feed. NUL and invalid bytes become U+FFFD.
+///
+/// Each line is drawn alone, so the result has the same line numbers as `raw`, and an escape sequence that never
+/// ends costs one line at most.
+pub fn plain(raw: &[u8]) -> Cow<'_, str> {
+    let text = String::from_utf8_lossy(raw);
+    if !has_controls(&text) {
+        return text;
+    }
+    let mut shown = String::with_capacity(text.len());
+    let mut row = Row::default();
+    for (index, line) in text.split('\n').enumerate() {
+        if index > 0 {
+            shown.push('\n');
+        }
+        let line = line.trim_end_matches('\r');
+        if has_controls(line) {
+            vte::Parser::new().advance(&mut row, line.as_bytes());
+            shown.extend(row.cells.drain(..));
+            row.cursor = 0;
+        } else {
+            shown.push_str(line);
+        }
+    }
+    Cow::Owned(shown)
+}
+
+/// Every byte of `raw`, with control and invalid bytes as `\xNN` and a backslash doubled.
+pub fn escaped(raw: &[u8]) -> String {
+    fn push_hex(shown: &mut String, bytes: &[u8]) {
+        for byte in bytes {
+            let _ = write!(shown, "\\x{byte:02x}");
+        }
+    }
+    let mut shown = String::with_capacity(raw.len());
+    for chunk in raw.utf8_chunks() {
+        for character in chunk.valid().chars() {
+            match character {
+                '\\' => shown.push_str("\\\\"),
+                _ if character.is_control() => push_hex(&mut shown, character.encode_utf8(&mut [0; 4]).as_bytes()),
+                _ => shown.push(character),
+            }
+        }
+        push_hex(&mut shown, chunk.invalid());
+    }
+    shown
+}
+
+fn has_controls(text: &str) -> bool {
+    // Every C1 control starts with 0xC2. The fold has no early exit, so that it compiles to vector instructions.
+    let suspect = |byte: u8| (byte < b' ') & (byte != b'\n') & (byte != b'\t') | (byte == 0x7f) | (byte == 0xc2);
+    text.bytes().fold(false, |found, byte| found | suspect(byte))
+        && text.chars().any(|character| character.is_control() && !matches!(character, '\n' | '\t'))
+}
+
+/// One row of a terminal that is as wide as it needs to be.
+#[derive(Default)]
+struct Row {
+    cells: Vec<char>,
+    cursor: usize,
+}
+
+impl Row {
+    /// A jump past the end leaves one blank however far it goes, so that a few bytes cannot ask for a huge row.
+    fn move_to(&mut self, column: usize) {
+        self.cursor = column.min(self.cells.len() + 1);
+    }
+
+    fn put(&mut self, character: char) {
+        if let Some(cell) = self.cells.get_mut(self.cursor) {
+            *cell = character;
+        } else {
+            self.cells.resize(self.cursor, ' ');
+            self.cells.push(character);
+        }
+        self.cursor += 1;
+    }
+}
+
+impl vte::Perform for Row {
+    fn print(&mut self, character: char) {
+        if !character.is_control() {
+            self.put(character);
+        }
+    }
+
+    fn execute(&mut self, byte: u8) {
+        match byte {
+            b'\r' => self.cursor = 0,
+            0x08 => self.cursor = self.cursor.saturating_sub(1),
+            b'\t' => self.put('\t'),
+            // Dropping it would fuse the names that `find -print0` separates.
+            0 => self.put(char::REPLACEMENT_CHARACTER),
+            _ => {}
+        }
+    }
+
+    fn csi_dispatch(&mut self, params: &vte::Params, _intermediates: &[u8], _ignore: bool, action: char) {
+        let argument = params.iter().next().and_then(|values| values.first()).map_or(0, |&value| usize::from(value));
+        let distance = argument.max(1);
+        match (action, argument) {
+            ('K' | 'J', 0) => self.cells.truncate(self.cursor),
+            ('K', 1) if self.cursor + 1 < self.cells.len() => self.cells[..=self.cursor].fill(' '),
+            ('K', 1 | 2) => {
+                self.cells.clear();
+                self.cursor = 0;
+            }
+            ('G', _) => self.move_to(distance - 1),
+            ('C', _) => self.move_to(self.cursor + distance),
+            ('D', _) => self.cursor = self.cursor.saturating_sub(distance),
+            _ => {}
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn plain_keeps_what_stayed_on_the_screen() {
+        let cases: &[(&[u8], &str)] = &[
+            (b"\x1b[1;31merror\x1b[0m: x\n", "error: x\n"),
+            (b"\x1b]8;;http://example.com\x1b\\link\x1b]8;;\x07", "link"),
+            (b"\x1b(Ba\x1bP1$r\x1b\\b", "ab"),
+            (b" 10%\r 55%\r100%\n", "100%\n"),
+            (b"abcdef\rxy", "xycdef"),
+            (b"abcdef\r\x1b[Kxy", "xy"),
+            (b"abcdef\x1b[2K\x1b[1Gxy", "xy"),
+            (b"abcdef\x1b[3D\x1b[1K", "    ef"),
+            (b"a\x1b[60000Cb", "a b"),
+            (b"N\x08NA\x08A_\x08x", "NAx"),
+            (b"a\r\nb\r\r\n\tc", "a\nb\n\tc"),
+            (b"a\0b\xffc\n", "a\u{fffd}b\u{fffd}c\n"),
+            (b"a\x07\x7f\xc2\x9bb \xc2\xa3", "ab \u{a3}"),
+            (b"a\x1b]0;never ended\nb\n", "a\nb\n"),
+        ];
+        for (raw, expected) in cases {
+            assert_eq!(plain(raw), *expected, "{}", escaped(raw));
+        }
+    }
+
+    #[test]
+    fn clean_text_is_not_copied() {
+        assert!(matches!(plain("a\t£ ✓\nb".as_bytes()), Cow::Borrowed(_)));
+    }
+
+    #[test]
+    fn escaped_loses_nothing() {
+        assert_eq!(escaped(b"a\0b\xffc\n"), r"a\x00b\xffc\x0a");
+        assert_eq!(escaped("é\u{9b}\\x00".as_bytes()), r"é\xc2\x9b\\x00");
+    }
+}

@@ -1,0 +1,79 @@
+//! Short forms for messages and listings: a command on one line, a size, a did-you-mean.
+
+/// `text` on one line of at most `max_chars` characters, ending in `…` if it was cut.
+pub fn one_line(text: &str, max_chars: usize) -> String {
+    // Direction overrides are not control characters, but would make a listing show a command back to front.
+    let separates =
+        |c: char| c.is_whitespace() || c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let words = text.split(separates).filter(|word| !word.is_empty());
+    let mut characters = words.flat_map(|word| std::iter::once(' ').chain(word.chars())).skip(1);
+    let mut line: String = characters.by_ref().take(max_chars).collect();
+    if characters.next().is_some() && line.pop().is_some() {
+        line.push('…');
+    }
+    line
+}
+
+/// The known word that `word` is most likely a slip for, in any letter case.
+pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let word = word.to_lowercase();
+    let length = word.chars().count();
+    let allowed_edits = (length / 3).min(3);
+    let close = known.into_iter().filter_map(|candidate| {
+        let lowered = candidate.to_lowercase();
+        if lowered.chars().count().abs_diff(length) > allowed_edits {
+            return None;
+        }
+        let edits = strsim::osa_distance(&word, &lowered);
+        // Swapped letters are the likeliest slip: `gti` means `git` rather than `gtk`.
+        let foreign_letters = lowered.chars().filter(|&letter| !word.contains(letter)).count();
+        (edits <= allowed_edits).then_some((edits, foreign_letters, candidate))
+    });
+    close.min().map(|(_, _, candidate)| candidate)
+}
+
+/// A size in decimal units, such as `512 B` or `2.9 MB`.
+pub fn byte_size(bytes: u64) -> String {
+    if bytes < 1000 {
+        return format!("{bytes} B");
+    }
+    let mut size = bytes as f64 / 1000.0;
+    for unit in ["KB", "MB", "GB"] {
+        if size < 999.95 {
+            return format!("{size:.1} {unit}");
+        }
+        size /= 1000.0;
+    }
+    format!("{size:.1} TB")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_line_joins_and_cuts() {
+        assert_eq!(one_line("  cat <<E\r\n\tx\x1b\u{202e}\nE\n", 40), "cat <<E x E");
+        assert_eq!(one_line("héllo wörld", 11), "héllo wörld");
+        assert_eq!(one_line("héllo wörld", 8), "héllo w…");
+        assert_eq!(one_line("x", 0), "");
+    }
+
+    #[test]
+    fn nearest_finds_slips_only() {
+        let known = ["gtk", "git", "ls", "workingDir", "timeout"];
+        assert_eq!(nearest("gti", known), Some("git"));
+        assert_eq!(nearest("WORKING_DIR", known), Some("workingDir"));
+        assert_eq!(nearest("timeoutMs", known), Some("timeout"));
+        assert_eq!(nearest("LS", known), Some("ls"));
+        assert_eq!(nearest("ps", known), None);
+        assert_eq!(nearest("banana", known), None);
+        assert_eq!(nearest("", known), None);
+    }
+
+    #[test]
+    fn sizes_round_into_the_next_unit() {
+        let sizes = [0, 999, 1000, 999_949, 999_950, 2_900_000, 5_000_000_000_000].map(byte_size);
+        assert_eq!(sizes, ["0 B", "999 B", "1.0 KB", "999.9 KB", "1.0 MB", "2.9 MB", "5.0 TB"]);
+    }
+}
