@@ -1,1 +1,18 @@
-//! `redact`.
+//! Finds secrets in environments, command text and output, and masks them. Pure: values in, values out.
+//!
+//! [`Secrets`] holds the values known to be secret in one run. [`Masker`] hides those, and anything in a well-known
+//! token format, in a stream.
+
+mod arguments;
+mod formats;
+mod masker;
+mod names;
+mod secrets;
+mod words;
+
+pub use masker::Masker;
+pub use names::is_secret_name;
+pub use secrets::Secrets;
+
+/// What stands in place of a secret.
+pub const MASK: &str = "[REDACTED]";

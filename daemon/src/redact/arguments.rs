@@ -1,0 +1,279 @@
+//! Finds the passwords in command text: options, assignments, headers, fields and URLs.
+
+use std::ops::Range;
+
+use super::formats;
+use super::names::{is_secret_name, is_switch_or_path};
+use super::words::{self, Word};
+
+/// How many levels of `sh -c '…'` are read.
+const DEEPEST_SCRIPT: usize = 4;
+/// Options that start like this take no value: `--no-password`, `--with-token`.
+const SWITCH_STARTS: &[&str] =
+    &["--no-", "--ask-", "--with-", "--use-", "--skip-", "--show-", "--disable-", "--enable-"];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Takes {
+    /// `-p x` or `-px`.
+    Password,
+    /// Only `-px`: after `mysql -p` comes the database.
+    AttachedPassword,
+    /// `-u user:x`.
+    UserAndPassword,
+}
+
+/// Options whose names do not give them away, by the word that must come before them.
+const PROGRAM_OPTIONS: &[(&[&str], &[&str], Takes)] = &[
+    (&["mysql", "mysqldump", "mysqladmin", "mariadb", "mariadb-dump", "7z"], &["-p"], Takes::AttachedPassword),
+    (&["sshpass", "login", "mongo", "mongosh", "mongodump", "mongorestore"], &["-p"], Takes::Password),
+    (&["redis-cli", "valkey-cli"], &["-a"], Takes::Password),
+    (&["sqlcmd", "zip", "unzip"], &["-P"], Takes::Password),
+    (&["ldapsearch", "ldapadd", "ldapmodify"], &["-w"], Takes::Password),
+    (&["openssl"], &["-passin", "-passout"], Takes::Password),
+    (&["keytool", "jarsigner"], &["-storepass", "-keypass"], Takes::Password),
+    (&["curl"], &["-u", "-U", "--user", "--proxy-user"], Takes::UserAndPassword),
+    (&["http", "https", "xh"], &["-a"], Takes::UserAndPassword),
+];
+
+pub(super) struct Argument {
+    /// Where it is written in the command.
+    pub source: Range<usize>,
+    /// What the program receives.
+    pub value: Vec<u8>,
+}
+
+pub(super) fn find(command: &[u8]) -> Vec<Argument> {
+    let mut found = find_in_script(command, 0);
+    let in_urls = formats::url_passwords(command).into_iter();
+    found.extend(in_urls.map(|source| Argument { value: command[source.clone()].to_vec(), source }));
+    found
+}
+
+fn find_in_script(text: &[u8], depth: usize) -> Vec<Argument> {
+    let script = words::split(text);
+    let mut found = Vec::new();
+    for command in &script.commands {
+        find_in_command(command, depth, &mut found);
+    }
+    // A here document may be an .env file. It may also be a program, whose `password=name` is no secret.
+    for line in script.document_lines.into_iter().filter(|_| depth < DEEPEST_SCRIPT) {
+        let content = text[line.clone()].trim_ascii_start();
+        let content = content.strip_prefix(b"export ").unwrap_or(content);
+        let name = content.iter().take_while(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_')).count();
+        if content.get(name) == Some(&b'=') && !content.iter().any(|byte| b"([".contains(byte)) {
+            found.extend(find_in_script(&text[line.clone()], depth + 1).into_iter().map(
+                |Argument { source, value }| Argument {
+                    source: line.start + source.start..line.start + source.end,
+                    value,
+                },
+            ));
+        }
+    }
+    found
+}
+
+fn find_in_command(command: &[Word], depth: usize, found: &mut Vec<Argument>) {
+    let mut options: (&[&str], Takes) = (&[], Takes::Password);
+    let mut is_remote = false;
+    let mut previous: &[u8] = b"";
+    for word in command {
+        let text = word.text.as_slice();
+        let is_script = is_remote || matches!(previous, b"-c" | b"-lc" | b"-ec" | b"-Command" | b"/c" | b"eval");
+        if is_script && text.contains(&b' ') && depth < DEEPEST_SCRIPT {
+            let inner = find_in_script(text, depth + 1).into_iter();
+            found.extend(inner.map(|Argument { source, value }| Argument { source: word.source(&source), value }));
+        } else {
+            let whole = program_option(previous, text, options).or_else(|| named_value(previous, text));
+            for part in whole.map(|start| start..text.len()).into_iter().chain(secret_fields(text)) {
+                let value = &text[part.clone()];
+                if !is_switch_or_path(value) && !word.expands_at(part.start) {
+                    found.push(Argument { source: word.source(&part), value: value.to_vec() });
+                }
+            }
+        }
+        let program = text.rsplit(|byte| *byte == b'/').next().unwrap_or(text);
+        let program = program.strip_suffix(b".exe").unwrap_or(program);
+        let is_named = |names: &[&str]| names.iter().any(|name| name.as_bytes() == program);
+        if is_named(&["ssh", "scp", "rsync"]) {
+            // After `sshpass -p x ssh`, `-p` is a port.
+            (is_remote, options.0) = (true, &[]);
+        } else if let Some(&(_, names, takes)) = PROGRAM_OPTIONS.iter().find(|(programs, ..)| is_named(programs))
+            && !previous.starts_with(b"--name")
+        {
+            options = (names, takes);
+        }
+        previous = text;
+    }
+}
+
+/// Where the password starts in `word`, if it belongs to one of this program's options.
+fn program_option(previous: &[u8], word: &[u8], (names, takes): (&[&str], Takes)) -> Option<usize> {
+    let start = names.iter().map(|name| name.as_bytes()).find_map(|name| {
+        if previous == name && takes != Takes::AttachedPassword && !word.starts_with(b"-") {
+            return Some(0);
+        }
+        match word.strip_prefix(name)? {
+            [b'=', ..] => Some(name.len() + 1),
+            _ => (name.len() == 2).then_some(2),
+        }
+    })?;
+    let value = &word[start..];
+    match takes {
+        Takes::UserAndPassword => Some(start + memchr::memchr(b':', value)? + 1),
+        // `docker run --name db mongo -p 27017:27017` publishes a port.
+        _ if value.contains(&b':') && value.iter().all(|byte| b"0123456789:.".contains(byte)) => None,
+        _ => Some(start),
+    }
+}
+
+/// Where the secret starts in `x` after `--token`, in `--token=x`, `TOKEN=x` or `Authorization: Bearer x`.
+fn named_value(previous: &[u8], word: &[u8]) -> Option<usize> {
+    // `docker build --secret id=npm,src=.npmrc` only says where a secret is.
+    if is_secret_option(previous) && !word.starts_with(b"-") && !word.starts_with(b"id=") {
+        return Some(0);
+    }
+    let unscoped = word.strip_prefix(b"$env:").unwrap_or(word);
+    let (name, rest) = unscoped.split_at(name_length(unscoped));
+    let start = word.len() - rest.len() + 1;
+    match rest {
+        // In a form, `secret_fields` finds where the value ends.
+        [b'=', value @ ..] if name.first().is_some_and(u8::is_ascii_lowercase) && is_form(value) => None,
+        [b'=', ..] => is_secret(name).then_some(start),
+        [b':', value @ ..] if is_secret_header(previous, name) => {
+            let credentials = value.trim_ascii_start();
+            let scheme = credentials.iter().take_while(|byte| byte.is_ascii_alphabetic()).count();
+            let credentials = credentials[scheme..].strip_prefix(b" ").unwrap_or(credentials);
+            Some(word.len() - credentials.trim_ascii_start().len())
+        }
+        _ => None,
+    }
+}
+
+/// The values of secret-looking fields in a query string, form, connection string or JSON object.
+pub(super) fn secret_fields(text: &[u8]) -> Vec<Range<usize>> {
+    let mut fields: Vec<Range<usize>> = Vec::new();
+    for at in memchr::memchr2_iter(b'=', b':', text) {
+        if fields.last().is_some_and(|field| at < field.end) {
+            continue;
+        }
+        let is_json = text[at] == b':';
+        let Some(before) = (if is_json { text[..at].strip_suffix(b"\"") } else { Some(&text[..at]) }) else { continue };
+        let (before, name) = before.split_at(before.len() - before.iter().rev().take_while(|b| is_name(**b)).count());
+        let after = &text[at + 1..];
+        let (value, ends): (_, &[u8]) = match before.last() {
+            Some(b'"') if is_json => (after.trim_ascii_start().strip_prefix(b"\""), b"\""),
+            Some(b'?' | b'&' | b';' | b'=' | b':') if !is_json => (Some(after), b"&;\"' \n"),
+            None if !is_json && name.first().is_some_and(u8::is_ascii_lowercase) && is_form(after) => {
+                (Some(after), b"&")
+            }
+            _ => continue,
+        };
+        if let Some(value) = value.filter(|_| is_secret(name)) {
+            let start = text.len() - value.len();
+            fields.push(start..start + value.iter().take_while(|byte| !ends.contains(byte)).count());
+        }
+    }
+    fields
+}
+
+fn is_form(value: &[u8]) -> bool {
+    memchr::memchr(b'&', value).is_some_and(|at| value[at..].contains(&b'='))
+}
+
+fn is_secret_option(word: &[u8]) -> bool {
+    word.starts_with(b"-")
+        && name_length(word) == word.len()
+        && is_secret(word)
+        && !SWITCH_STARTS.iter().any(|start| word.starts_with(start.as_bytes()))
+}
+
+fn is_secret_header(previous: &[u8], name: &[u8]) -> bool {
+    name.eq_ignore_ascii_case(b"authorization") || (matches!(previous, b"-H" | b"--header") && is_secret(name))
+}
+
+fn is_secret(name: &[u8]) -> bool {
+    str::from_utf8(name).is_ok_and(is_secret_name)
+}
+
+fn name_length(text: &[u8]) -> usize {
+    text.iter().take_while(|byte| is_name(**byte)).count()
+}
+
+fn is_name(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || b"_-.".contains(&byte)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use crate::redact::{MASK, Secrets};
+
+    /// Each secret is between `«` and `»`.
+    const WITH_SECRETS: &[&str] = &[
+        "true --password=«canary2222»",
+        "login --token «abc» --verbose",
+        "login --password '«two words»' && echo '«two words»'",
+        "login --password='«$ecret»'",
+        "API_KEY=«x» cmd; export DB_PASS=\"«pä&ss=1»\"",
+        "docker run -e MYSQL_ROOT_PASSWORD=«r00t» -p 3306:3306 mysql",
+        "docker login -u me -p «pw» registry.example",
+        "kubectl create secret generic db --from-literal=password=«pw»",
+        "curl -u ada:«pw» -H 'Authorization: Bearer «abc»' -H \"X-Api-Key: «def»\" example.com",
+        "curl --user=ada:«pw» 'https://example.com/?page=2&access_token=«abc»&q=1'",
+        "curl -d 'password=«pw»&user=ada' -d '{\"user\": \"ada\", \"password\": \"«p w»\"}' example.com",
+        "/usr/bin/mysql -u root -p«pw» shop",
+        "sshpass -p «pw» ssh -p 2222 host 'redis-cli -a «pw2» ping'",
+        "git clone https://ada:«pw»@example.com/a.git",
+        "sudo bash -c \"sh -c 'PGPASSWORD=«pw» psql'\"",
+        "java -Ddb.password=«pw» \\\n  -jar app.jar",
+        "npm config set //registry.example/:_authToken=«abc»",
+        "$env:API_TOKEN='«abc»'; Connect-Thing -Password «pw»",
+        "cat > .env <<'EOF'\n# Ada's keys\nAPI_KEY=«abc»\nPORT=80\nEOF\nrun --token «def»",
+        "echo 'unclosed --x; run' --token=«abc» \"",
+    ];
+
+    const WITHOUT_SECRETS: &[&str] = &[
+        "login --token $TOKEN --password=\"${PW}\" --secret \"$(cat f)\" --api-key `cat f`",
+        "curl -u \"ada:$PW\" -H \"Authorization: Bearer $TOKEN\" https://ada:$PW@example.com",
+        "sh -c 'login --token $TOKEN'",
+        "mysql -p shop; mkdir -p a/b; ssh -p 22 host; docker run -u 1000:1000 -p 80:80 nginx",
+        "docker run --name mongo -p 27017 mongo",
+        "sort --key=2 f; psql --no-password shop; docker login --password-stdin registry.example",
+        "docker build --secret id=npm,src=.npmrc .; tool --token-file t.txt --private-key ~/.ssh/id",
+        "git commit -m 'Fix --token handling' -m 'auth: check the password'",
+        "TOKENIZERS_PARALLELISM=false USE_AUTH=true API_KEY= python x.py --max-tokens 100",
+        "python - <<EOF\nconnect(\n    password=db_password,\n)\nAPI_KEY=os.environ['K']\nEOF",
+        "grep -rn 'password=' src",
+    ];
+
+    #[test]
+    fn passwords_in_commands_are_masked() {
+        for case in WITH_SECRETS {
+            let parts = case.split(['«', '»']).enumerate();
+            let expected: String = parts.map(|(index, part)| if index % 2 == 1 { MASK } else { part }).collect();
+            assert_eq!(Secrets::default().mask_command(&case.replace(['«', '»'], "")), expected);
+            assert_eq!(Secrets::default().mask_command(&expected), expected);
+        }
+    }
+
+    #[test]
+    fn other_commands_stay_as_written() {
+        for command in WITHOUT_SECRETS {
+            assert_eq!(Secrets::default().mask_command(command), *command);
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn spliced_commands_are_cut_between_characters(
+            pieces in prop::collection::vec((prop::sample::select(WITH_SECRETS), 0..60usize, 0..40usize), 1..6),
+        ) {
+            let command: String = pieces.iter().flat_map(|&(case, skip, take)| case.chars().skip(skip).take(take)).collect();
+            prop_assert!(!Secrets::default().mask_command(&command).contains(char::REPLACEMENT_CHARACTER));
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! Recognises well-known secret formats by a public prefix and a small check of what follows it.
+
+mod shapes;
+mod table;
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind, Input, MatchKind};
+
+use shapes::{Reader, Shape};
+use table::FORMATS;
+#[cfg(test)]
+pub(super) use table::tests::samples;
+
+/// No prefix is longer.
+pub(super) const LONGEST_PREFIX: usize = 24;
+/// How many bytes before a prefix decide whether it starts a word.
+pub(super) const LOOK_BEHIND: usize = 3;
+/// How far past a prefix a check reads. A 16,384-bit RSA key fits.
+pub(super) const LOOK_AHEAD: usize = 16 * 1024;
+
+struct Prefixes {
+    searcher: AhoCorasick,
+    shapes: Vec<Shape>,
+}
+
+static PREFIXES: LazyLock<Prefixes> = LazyLock::new(|| {
+    let (prefixes, shapes): (Vec<&str>, _) =
+        FORMATS.iter().flat_map(|format| format.prefixes.iter().map(|prefix| (*prefix, format.shape))).unzip();
+    // Leftmost matching turns on the SIMD prefilter, which does all the work, so the cheapest automaton will do.
+    let searcher = AhoCorasick::builder()
+        .match_kind(MatchKind::LeftmostFirst)
+        .kind(Some(AhoCorasickKind::NoncontiguousNFA))
+        .build(prefixes)
+        .expect("a few dozen short prefixes fit an automaton");
+    Prefixes { searcher, shapes }
+});
+
+/// A possible secret that the bytes so far neither confirm nor rule out.
+pub(super) struct Undecided {
+    /// Where to look again when more has come.
+    pub rescan_from: usize,
+    /// The first byte that may turn out to be secret.
+    pub hold_from: usize,
+}
+
+/// Adds to `spans` the secrets whose prefix starts at or after `from`.
+pub(super) fn scan(
+    text: &[u8],
+    mut from: usize,
+    is_complete: bool,
+    spans: &mut Vec<Range<usize>>,
+    undecided: &mut Vec<Undecided>,
+) {
+    let Prefixes { searcher, shapes } = &*PREFIXES;
+    while let Some(prefix) = searcher.find(Input::new(text).range(from..)) {
+        from = prefix.start() + 1;
+        let shape = shapes[prefix.pattern()];
+        if shape.must_start_a_word() && !ends_between_words(&text[..prefix.start()]) {
+            continue;
+        }
+        if let Err(hold_from) = shape.read(Reader::new(text, prefix.end(), is_complete), spans) {
+            undecided.push(Undecided { rescan_from: prefix.start(), hold_from });
+        }
+    }
+}
+
+/// The passwords of the URLs in a complete text.
+pub(super) fn url_passwords(text: &[u8]) -> Vec<Range<usize>> {
+    let mut spans = Vec::new();
+    for at in memchr::memmem::find_iter(text, "://") {
+        // A complete text leaves nothing undecided.
+        let _ = Shape::UrlPassword.read(Reader::new(text, at + 3, true), &mut spans);
+    }
+    spans
+}
+
+/// Whether these bytes say no more than which kind of token may follow.
+pub(super) fn is_public_prefix(bytes: &[u8]) -> bool {
+    FORMATS.iter().flat_map(|format| format.prefixes).any(|prefix| prefix.as_bytes().starts_with(bytes))
+}
+
+fn ends_between_words(before: &[u8]) -> bool {
+    match before {
+        // `\n` in a string, `%3D` in a URL, and the end of a colour code.
+        [.., b'\\', _] | [.., b'%', _, _] | [.., b'[' | b'0'..=b'9', b'm' | b'K'] => true,
+        [.., byte, b'-' | b'_'] | [.., byte] => !byte.is_ascii_alphanumeric(),
+        [] => true,
+    }
+}

@@ -1,0 +1,142 @@
+//! The checks of what follows a prefix. Each reads forward only, so its answer does not depend on how reads were split.
+
+use std::ops::Range;
+
+use super::LOOK_AHEAD;
+
+/// `Err` means that the bytes ran out first, and holds the position of the first one that may be secret.
+type Reading<T> = Result<T, usize>;
+
+/// The shortest line that is taken for the inside of a key. PEM has 64 characters a line, OpenSSH 70.
+const KEY_LINE: usize = 40;
+/// The most that may lie between two lines of a key: headers, indentation, a file name from `grep`.
+const KEY_GAP: usize = 256;
+
+#[derive(Clone, Copy)]
+pub(super) enum Shape {
+    /// At least `shortest` letters, digits and `extra` characters, which pass `check`.
+    Token {
+        extra: &'static str,
+        shortest: usize,
+        check: fn(&[u8]) -> bool,
+    },
+    /// After a field's name: punctuation, then 40 characters of base64.
+    AwsSecretKey,
+    UrlPassword,
+    PrivateKey,
+}
+
+impl Shape {
+    pub fn must_start_a_word(self) -> bool {
+        matches!(self, Shape::Token { .. })
+    }
+
+    pub fn read(self, mut reader: Reader, spans: &mut Vec<Range<usize>>) -> Reading<()> {
+        match self {
+            Shape::Token { extra, shortest, check } => {
+                let mut body =
+                    reader.secret(|byte| byte.is_ascii_alphanumeric() || extra.as_bytes().contains(&byte))?;
+                // A full stop after a token ends the sentence.
+                body.end -= reader.text[body.clone()].iter().rev().take_while(|byte| **byte == b'.').count();
+                if body.len() >= shortest && check(&reader.text[body.clone()]) {
+                    spans.push(body);
+                }
+            }
+            Shape::AwsSecretKey => {
+                let punctuation = reader.public(|byte| b" \t=:\"'".contains(&byte))?;
+                let key = reader.secret(is_base64)?;
+                if !punctuation.is_empty() && key.len() == 40 {
+                    spans.push(key);
+                }
+            }
+            Shape::UrlPassword => spans.extend(url_password(reader)?),
+            Shape::PrivateKey => private_key(reader, spans)?,
+        }
+        Ok(())
+    }
+}
+
+fn url_password(mut reader: Reader) -> Reading<Option<Range<usize>>> {
+    let in_authority = |byte: u8| byte > b' ' && !b"/?#\\\"'`<>[]{}|".contains(&byte);
+    reader.public(|byte| in_authority(byte) && byte != b':')?;
+    if reader.peek() != Some(b':') {
+        return Ok(None);
+    }
+    reader.at += 1;
+    let rest = reader.secret(in_authority)?;
+    let text = &reader.text[rest.clone()];
+    let Some(length) = memchr::memrchr(b'@', text) else { return Ok(None) };
+    let (password, host) = text.split_at(length);
+    let is_placeholder = matches!(password, [b'$', ..] | b"%s" | b"%v") || password.iter().all(|byte| *byte == b'*');
+    // `docker://alpine:3@sha256:…` is a tag and a digest.
+    Ok((!is_placeholder && !host.starts_with(b"@sha256:")).then_some(rest.start..rest.start + length))
+}
+
+/// Masks each line of base64 by itself, which copes with keys in JSON, YAML, diffs and numbered listings, and leaves
+/// alone a program that only mentions the header.
+fn private_key(mut reader: Reader, spans: &mut Vec<Range<usize>>) -> Reading<()> {
+    let label = reader.public(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b' ')?;
+    if memchr::memmem::find(&reader.text[label], b"PRIVATE KEY").is_none() {
+        return Ok(());
+    }
+    let mut last_end = reader.at;
+    let mut has_begun = false;
+    loop {
+        let gap = reader.public(|byte| !is_base64(byte))?;
+        if reader.peek().is_none() || reader.at - last_end > KEY_GAP {
+            return Ok(());
+        }
+        let before = &reader.text[gap];
+        // The `n` of an escaped line break, or the `+` of a diff.
+        if before.ends_with(b"\\") || (before.ends_with(b"\n") && reader.peek() == Some(b'+')) {
+            reader.at += 1;
+            continue;
+        }
+        let run = reader.secret(is_base64)?;
+        if before.ends_with(b"-----") && &reader.text[run.clone()] == b"END" {
+            return Ok(());
+        }
+        let ends_a_line = reader.peek().is_none_or(|byte| b"\r\n\\\"' ".contains(&byte));
+        if run.len() >= KEY_LINE || (has_begun && ends_a_line && run.len() % 4 == 0) {
+            // A short line is the last.
+            has_begun = run.len() >= KEY_LINE;
+            last_end = run.end;
+            spans.push(run);
+        }
+    }
+}
+
+fn is_base64(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || b"+/=".contains(&byte)
+}
+
+/// A cursor over what follows a prefix.
+pub(super) struct Reader<'a> {
+    text: &'a [u8],
+    at: usize,
+    /// Whether `text` holds all that this check will ever see.
+    is_complete: bool,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(text: &'a [u8], at: usize, is_complete: bool) -> Self {
+        let end = text.len().min(at + LOOK_AHEAD);
+        Reader { text: &text[..end], at, is_complete: is_complete || end == at + LOOK_AHEAD }
+    }
+
+    fn peek(&self) -> Option<u8> {
+        self.text.get(self.at).copied()
+    }
+
+    /// Reads a run of bytes that must be held back until its end is known.
+    fn secret(&mut self, belongs: impl Fn(u8) -> bool) -> Reading<Range<usize>> {
+        let start = self.at;
+        self.at += self.text[start..].iter().take_while(|byte| belongs(**byte)).count();
+        if self.at == self.text.len() && !self.is_complete { Err(start) } else { Ok(start..self.at) }
+    }
+
+    /// Reads a run of bytes that may be shown at once.
+    fn public(&mut self, belongs: impl Fn(u8) -> bool) -> Reading<Range<usize>> {
+        self.secret(belongs).map_err(|_| self.text.len())
+    }
+}

@@ -1,0 +1,220 @@
+//! Masks a stream, holding back only the bytes that may yet turn out to be secret.
+//!
+//! Every secret is a span of the stream, found without regard to the others, and spans that overlap become one mask.
+//! That is why the result does not depend on how the stream was split.
+
+use std::ops::Range;
+
+use memchr::memmem::Finder;
+
+use super::formats::{self, LONGEST_PREFIX, LOOK_BEHIND, Undecided};
+use super::{MASK, Secrets};
+
+/// Large inputs are scanned in blocks that stay in the processor's cache.
+const BLOCK: usize = 64 * 1024;
+/// So few bytes of a secret give nothing away.
+const HARMLESS_TAIL: usize = 3;
+
+/// Masks one stream. All positions count from the start of `window`.
+pub struct Masker {
+    values: Vec<Finder<'static>>,
+    /// The end of the stream so far.
+    window: Vec<u8>,
+    /// Every secret that starts before this has been found.
+    scanned: usize,
+    /// Everything before this has been written, as text or as a mask.
+    written: usize,
+    /// The end of the last mask written.
+    masked: usize,
+    /// Secrets found and not yet written.
+    spans: Vec<Range<usize>>,
+    undecided: Vec<Undecided>,
+}
+
+impl Masker {
+    pub fn new(secrets: &Secrets) -> Masker {
+        Masker::with_spans(secrets, Vec::new())
+    }
+
+    /// Also masks these parts of the stream.
+    pub(super) fn with_spans(secrets: &Secrets, spans: Vec<Range<usize>>) -> Masker {
+        let values = secrets.values().map(|value| Finder::new(value).into_owned()).collect();
+        Masker { values, window: Vec::new(), scanned: 0, written: 0, masked: 0, spans, undecided: Vec::new() }
+    }
+
+    /// Appends to `out` all of the stream that is now safe to show.
+    pub fn push(&mut self, bytes: &[u8], out: &mut Vec<u8>) {
+        for block in bytes.chunks(BLOCK) {
+            self.slide();
+            self.window.extend_from_slice(block);
+            self.scan(false);
+            let hold_from = self.undecided.iter().map(|open| open.hold_from).min();
+            self.write(hold_from.unwrap_or(self.window.len()), out);
+        }
+    }
+
+    /// Call when the stream has gone quiet. Releases a tail too short to matter, so that a prompt shows in full. If it
+    /// was the start of a secret after all, the rest is still masked.
+    pub fn idle(&mut self, out: &mut Vec<u8>) {
+        let is_harmless = |open: &&Undecided| {
+            let (before, tail) = self.window.split_at(open.hold_from);
+            let is_port = before.ends_with(b":") && tail.len() <= 5 && tail.iter().all(u8::is_ascii_digit);
+            tail.len() <= HARMLESS_TAIL || is_port || formats::is_public_prefix(tail)
+        };
+        let hold_from = self.undecided.iter().filter(|open| !is_harmless(open)).map(|open| open.hold_from).min();
+        self.write(hold_from.unwrap_or(self.window.len()), out);
+    }
+
+    /// Call at the end of the stream. Releases everything held back.
+    pub fn finish(&mut self, out: &mut Vec<u8>) {
+        self.scan(true);
+        self.write(self.window.len(), out);
+    }
+
+    fn scan(&mut self, is_complete: bool) {
+        let window = self.window.as_slice();
+        self.undecided.clear();
+        formats::scan(window, self.scanned, is_complete, &mut self.spans, &mut self.undecided);
+        for finder in &self.values {
+            let value = finder.needle();
+            let mut from = self.scanned;
+            while let Some(start) = finder.find(&window[from..]).map(|offset| from + offset) {
+                self.spans.push(start..start + value.len());
+                from = start + 1;
+            }
+            let from = from.max(window.len().saturating_sub(value.len()));
+            let begun = (from..window.len()).filter(|&start| window[start] == value[0] && !is_complete);
+            let begun =
+                begun.filter(|&start| window.len() - start < value.len() && value.starts_with(&window[start..]));
+            self.undecided.extend(begun.map(|start| Undecided { rescan_from: start, hold_from: start }));
+        }
+        let split_prefix = window.len().saturating_sub(LONGEST_PREFIX).max(self.scanned);
+        self.scanned = self.undecided.iter().map(|open| open.rescan_from).fold(split_prefix, usize::min);
+    }
+
+    /// Writes the text before `end`, and the masks that start before it.
+    fn write(&mut self, end: usize, out: &mut Vec<u8>) {
+        self.spans.sort_unstable_by_key(|span| (span.start, span.end));
+        self.spans.dedup();
+        let due = self.spans.partition_point(|span| span.start < end);
+        for span in self.spans.drain(..due) {
+            if span.end <= self.written {
+                continue;
+            }
+            if span.start >= self.masked {
+                out.extend_from_slice(&self.window[self.written..span.start.max(self.written)]);
+                out.extend_from_slice(MASK.as_bytes());
+            }
+            (self.written, self.masked) = (span.end, span.end);
+        }
+        if self.written < end {
+            out.extend_from_slice(&self.window[self.written..end]);
+            self.written = end;
+        }
+    }
+
+    /// Forgets the bytes that no later scan or write needs.
+    fn slide(&mut self) {
+        let done = self.scanned.saturating_sub(LOOK_BEHIND).min(self.written);
+        self.window.drain(..done);
+        self.scanned -= done;
+        self.written -= done;
+        self.masked = self.masked.saturating_sub(done);
+        for span in &mut self.spans {
+            *span = span.start - done..span.end - done;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+    use crate::redact::secrets::tests::{masked, secrets_of};
+
+    fn secrets() -> Secrets {
+        secrets_of(&[("A_TOKEN", "canary-0000-1111"), ("B_TOKEN", "1111-canary"), ("C_TOKEN", "abababab")])
+    }
+
+    /// What has been shown after each piece and a pause.
+    fn shown(pieces: &[&str]) -> Vec<String> {
+        let mut masker = Masker::new(&secrets());
+        let show = |piece: &&str| {
+            let mut out = Vec::new();
+            masker.push(piece.as_bytes(), &mut out);
+            masker.idle(&mut out);
+            String::from_utf8(out).unwrap()
+        };
+        pieces.iter().map(show).collect()
+    }
+
+    #[test]
+    fn a_secret_written_in_pieces_is_masked_despite_pauses() {
+        assert_eq!(shown(&["is canary-0", "000-1111\n"]), ["is ", "[REDACTED]\n"]);
+        assert_eq!(shown(&["ca", "n", "a", "ry-0000-1111\n"]), ["ca", "n", "", "[REDACTED]\n"]);
+        assert_eq!(shown(&["ghp_", &"a".repeat(18), &"b".repeat(18), "\n"]), ["ghp_", "", "", "[REDACTED]\n"]);
+    }
+
+    #[test]
+    fn prompts_show_when_the_stream_is_quiet() {
+        for prompt in ["name? ", "pick a, b or c", "Listening on http://localhost:3000", "key, starting with sk-"] {
+            assert_eq!(shown(&[prompt]), [prompt]);
+        }
+        assert_eq!(shown(&["canary", " bird\n"]), ["", "canary bird\n"]);
+    }
+
+    #[test]
+    fn secrets_that_overlap_become_one_mask() {
+        assert_eq!(masked(&secrets(), "canary-0000-1111-canary ababababab."), "[REDACTED] [REDACTED].");
+        assert_eq!(masked(&secrets(), "x://canary-0000-1111:pw@host"), "x://[REDACTED]:[REDACTED]@host");
+    }
+
+    #[test]
+    fn little_is_held_back_whatever_follows_a_prefix() {
+        for start in ["eyJ", "ghp_", "x://u:", "-----BEGIN PRIVATE KEY-----\n", ""] {
+            let (mut masker, mut out) = (Masker::new(&secrets()), Vec::new());
+            masker.push(start.as_bytes(), &mut out);
+            for _ in 0..10 {
+                masker.push(&b"ab".repeat(2048), &mut out);
+                assert!(masker.window.len() < formats::LOOK_AHEAD + 2 * 4096, "{start}");
+            }
+        }
+    }
+
+    fn stream() -> impl Strategy<Value = Vec<u8>> {
+        let mut pieces: Vec<String> = formats::samples().into_iter().map(|(text, _)| text).collect();
+        let others = ["canary-0000-1111", "-canary", "abab", "\n", " ", "\r\n", "\\n", "-", "@", ":", "é", "x://u:"];
+        pieces.extend(others.iter().cycle().take(60).map(|piece| (*piece).to_owned()));
+        let piece = (prop::sample::select(pieces), 0..300usize);
+        let join =
+            |pieces: Vec<(String, usize)>| pieces.iter().flat_map(|(text, cut)| text.bytes().take(*cut)).collect();
+        prop::collection::vec(piece, 0..24).prop_map(join)
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn splitting_never_changes_the_result(stream in stream(), sizes in prop::collection::vec(1..40usize, 1..5)) {
+            let whole = secrets().mask(&stream);
+            let (mut masker, mut out) = (Masker::new(&secrets()), Vec::new());
+            let (mut pausing, mut paused) = (Masker::new(&secrets()), Vec::new());
+            let mut rest = stream.as_slice();
+            for size in sizes.iter().cycle().take(stream.len()) {
+                let Some(piece) = rest.split_off(..rest.len().min(*size)).filter(|piece| !piece.is_empty()) else { break };
+                masker.push(piece, &mut out);
+                pausing.push(piece, &mut paused);
+                pausing.idle(&mut paused);
+            }
+            masker.finish(&mut out);
+            pausing.finish(&mut paused);
+
+            prop_assert_eq!(String::from_utf8_lossy(&out), String::from_utf8_lossy(&whole));
+            let lines = |text: &[u8]| memchr::memchr_iter(b'\n', text).count();
+            prop_assert_eq!([lines(&whole), lines(&paused)], [lines(&stream); 2]);
+            prop_assert!(!String::from_utf8_lossy(&paused).contains("canary-0000-1111"));
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! The values known to be secret in one run, taken from its environment and its command text.
+
+use std::collections::BTreeSet;
+use std::ffi::OsStr;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::names::{is_distinctive, is_secret_name};
+use super::{MASK, Masker, arguments, formats};
+
+/// Longer values are kept in overlapping pieces, which bounds what a [`Masker`] holds back.
+const LONGEST_PIECE: usize = 1024;
+/// Shorter lines of a value with several lines are structure, such as the braces of a JSON key file.
+const SHORTEST_LINE: usize = 16;
+
+/// Values to mask wherever they appear. None holds a line break, so masking keeps the number of lines.
+#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Secrets {
+    values: BTreeSet<Vec<u8>>,
+}
+
+impl Secrets {
+    /// The values of secret-looking variables, and the passwords inside any variable's URLs and connection strings.
+    pub fn of_environment<'a>(variables: impl IntoIterator<Item = (&'a OsStr, &'a OsStr)>) -> Secrets {
+        let mut secrets = Secrets::default();
+        for (name, value) in variables {
+            let value = value.as_encoded_bytes();
+            if is_secret_name(&name.to_string_lossy()) {
+                secrets.add(value);
+            }
+            for password in formats::url_passwords(value).into_iter().chain(arguments::secret_fields(value)) {
+                secrets.add(&value[password]);
+            }
+        }
+        secrets
+    }
+
+    /// Adds the command's password arguments, so that they are masked in its output too.
+    pub fn add_from_command(&mut self, command: &str) {
+        for argument in arguments::find(command.as_bytes()) {
+            self.add(&argument.value);
+        }
+    }
+
+    /// The command without its password arguments, however short, and without anything that [`Self::mask`] hides.
+    pub fn mask_command(&self, command: &str) -> String {
+        let command = command.as_bytes();
+        let mut secrets = self.clone();
+        let mut spans = Vec::new();
+        for argument in arguments::find(command) {
+            secrets.add(&argument.value);
+            spans.push(argument.source);
+        }
+        let mut masked = Vec::with_capacity(command.len() + MASK.len());
+        let mut masker = Masker::with_spans(&secrets, spans);
+        masker.push(command, &mut masked);
+        masker.finish(&mut masked);
+        String::from_utf8_lossy(&masked).into_owned()
+    }
+
+    /// The bytes with these values and well-known token formats masked.
+    pub fn mask(&self, bytes: &[u8]) -> Vec<u8> {
+        let mut masked = Vec::with_capacity(bytes.len());
+        let mut masker = Masker::new(self);
+        masker.push(bytes, &mut masked);
+        masker.finish(&mut masked);
+        masked
+    }
+
+    pub(super) fn values(&self) -> impl Iterator<Item = &[u8]> {
+        self.values.iter().map(Vec::as_slice)
+    }
+
+    fn add(&mut self, value: &[u8]) {
+        let value = value.trim_ascii();
+        for line in value.split(|byte| b"\r\n".contains(byte)).map(<[u8]>::trim_ascii) {
+            let is_structure = line.len() < value.len() && (line.len() < SHORTEST_LINE || line.starts_with(b"-----"));
+            if is_structure || !is_distinctive(line) {
+                continue;
+            }
+            let last_start = line.len().saturating_sub(LONGEST_PIECE);
+            for start in (0..last_start).step_by(LONGEST_PIECE - 1).chain([last_start]) {
+                self.values.insert(line[start..line.len().min(start + LONGEST_PIECE)].to_vec());
+            }
+        }
+    }
+}
+
+impl fmt::Debug for Secrets {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Secrets({} hidden)", self.values.len())
+    }
+}
+
+#[cfg(test)]
+pub(super) mod tests {
+    use super::*;
+
+    pub fn secrets_of(variables: &[(&str, &str)]) -> Secrets {
+        Secrets::of_environment(variables.iter().map(|(name, value)| (OsStr::new(name), OsStr::new(value))))
+    }
+
+    pub fn masked(secrets: &Secrets, text: &str) -> String {
+        String::from_utf8(secrets.mask(text.as_bytes())).unwrap()
+    }
+
+    #[test]
+    fn an_environment_dump_loses_only_its_secrets() {
+        let variables = [
+            ("DEMO_TOKEN", "canary-0000-1111"),
+            ("DATABASE_URL", "postgres://app:canary2222@db/app"),
+            ("ODBC", "Server=db;Password=canary3333;Database=app"),
+            ("PWD", "/home/ada/project"),
+            ("TOKENIZERS_PARALLELISM", "false"),
+            ("GOOGLE_APPLICATION_CREDENTIALS", "/etc/keys/google.json"),
+            ("POSTGRES_PASSWORD", "postgres"),
+        ];
+        let dump = variables.map(|(_, value)| value).join(" ") + " canary2222";
+        assert_eq!(
+            masked(&secrets_of(&variables), &dump),
+            "[REDACTED] postgres://app:[REDACTED]@db/app Server=db;Password=[REDACTED];Database=app \
+             /home/ada/project false /etc/keys/google.json postgres [REDACTED]"
+        );
+    }
+
+    #[test]
+    fn a_value_of_several_lines_is_masked_line_by_line() {
+        let secrets = secrets_of(&[("APP_SECRET", "{\n  first-canary-0000-1111\n  second-canary-0000-1111\n}\n")]);
+        let on_a_terminal = "{\r\n  first-canary-0000-1111\r\n  second-canary-0000-1111\r\n}\r\n";
+        assert_eq!(masked(&secrets, on_a_terminal), "{\r\n  [REDACTED]\r\n  [REDACTED]\r\n}\r\n");
+    }
+
+    #[test]
+    fn a_long_value_is_one_mask() {
+        let value: String = (0..2000).map(|number| format!("k{number}")).collect();
+        assert_eq!(masked(&secrets_of(&[("BIG_SECRET", &value)]), &format!("<{value}>")), "<[REDACTED]>");
+    }
+
+    #[test]
+    fn password_arguments_are_masked_in_the_output_too() {
+        let mut secrets = Secrets::default();
+        secrets.add_from_command("login --password='canary 2222' --token abc");
+        assert_eq!(masked(&secrets, "bad password canary 2222, abc"), "bad password [REDACTED], abc");
+    }
+
+    #[test]
+    fn values_survive_serde_and_stay_out_of_debug() {
+        let secrets = secrets_of(&[("DEMO_TOKEN", "canary-0000-1111")]);
+        assert_eq!(format!("{secrets:?}"), "Secrets(1 hidden)");
+        assert_eq!(serde_json::from_str::<Secrets>(&serde_json::to_string(&secrets).unwrap()).unwrap(), secrets);
+    }
+}
