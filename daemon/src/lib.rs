@@ -6,3 +6,5 @@ pub mod text;
 
 pub mod compress;
 pub mod policy;
+
+pub mod install;

@@ -1,0 +1,212 @@
+//! Registers `shellkeep hook` in Claude Code's user settings, in place of mcp-run-compress if that is there.
+
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail, ensure};
+use jsonc_parser::cst::{CstNode, CstObject};
+use jsonc_parser::json;
+
+use super::client::Found;
+use super::host::as_text;
+use super::settings_file::{self, Edit};
+use super::{Host, Os, Outcome, files, json};
+
+const EVENTS: [&str; 2] = ["PreToolUse", "PostToolUse"];
+const DOCKER_RUN: &str = "docker run --rm -i --network none";
+const SKILL: &str = include_str!("SKILL.md");
+/// Claude reads the name in every session, so it is the instruction. mcp-run-compress uses the same one.
+const SKILL_NAME: &str = "bash-output-is-compressed-prefix-no-compress-to-bypass";
+
+pub fn settings_path(host: &Host) -> PathBuf {
+    claude_folder(host).join("settings.json")
+}
+
+pub fn install(host: &Host) -> Result<Outcome> {
+    let settings = settings_file::install(host, &settings_path(host), &Hooks { command: command(host)? })?;
+    Ok(settings.or(files::write(&skill_folder(host).join("SKILL.md"), SKILL)?))
+}
+
+pub fn uninstall(host: &Host) -> Result<Outcome> {
+    let settings = settings_file::uninstall(host, &settings_path(host), &Hooks::default())?;
+    let skill = skill_folder(host).join("SKILL.md");
+    if !files::read(&skill)?.is_some_and(|text| text.contains("shellkeep")) {
+        return Ok(settings);
+    }
+    files::remove(&skill)?;
+    for folder in skill.ancestors().skip(1).take(2) {
+        // This fails, as it should, if the folder holds anything else.
+        let _ = fs::remove_dir(folder);
+    }
+    Ok(Outcome::Changed)
+}
+
+/// A settings file that holds only the hooks.
+pub fn snippet(host: &Host) -> Result<String> {
+    Hooks { command: command(host)? }.add("")
+}
+
+/// The distinct commands by which the hook is registered.
+pub fn entries(host: &Host) -> Result<Vec<Found>> {
+    let mut commands = settings_file::inspect(&settings_path(host), |text| {
+        let (_root, top) = json::parse(text)?;
+        let handlers = [handlers(&top, EVENTS[0])?, handlers(&top, EVENTS[1])?].into_iter().flatten();
+        Ok(handlers
+            .filter(|handler| handler.owner == Owner::Shellkeep)
+            .map(|handler| handler.command)
+            .collect::<Vec<_>>())
+    })?;
+    commands.dedup();
+    let program = |command: &str| host.find_program(shlex::split(split_variables(command).1)?.first()?);
+    Ok(commands.into_iter().map(|command| Found { program: program(&command), command }).collect())
+}
+
+fn claude_folder(host: &Host) -> PathBuf {
+    host.folder("CLAUDE_CONFIG_DIR", ".claude")
+}
+
+fn skill_folder(host: &Host) -> PathBuf {
+    claude_folder(host).join("skills").join(SKILL_NAME)
+}
+
+fn command(host: &Host) -> Result<String> {
+    let setting = |name| host.variable(name).map(|value| value.to_string_lossy().trim().to_owned());
+    match setting("MCP_RUN_COMPRESS_INSTALL_MODE").map(|mode| mode.to_lowercase()).as_deref() {
+        None | Some("native") => {
+            let path = as_text(&host.daemon)?;
+            // Claude Code runs hooks in Git Bash there.
+            let path = if host.os == Os::Windows { path.replace('\\', "/") } else { path.to_owned() };
+            Ok(format!("{} hook", shlex::try_quote(&path)?))
+        }
+        Some("docker") => {
+            let image = setting("MCP_RUN_COMPRESS_IMAGE").unwrap_or_else(|| "shellkeep:latest".to_owned());
+            let is_image = image.starts_with(|c: char| c.is_ascii_alphanumeric())
+                && image.chars().all(|c| c.is_ascii_alphanumeric() || "._-/:@".contains(c));
+            ensure!(is_image, "MCP_RUN_COMPRESS_IMAGE is {image:?}, which is not an image name");
+            Ok(format!("{DOCKER_RUN} {image} hook"))
+        }
+        Some(other) => bail!("MCP_RUN_COMPRESS_INSTALL_MODE is {other:?}: use native or docker"),
+    }
+}
+
+#[derive(Default)]
+struct Hooks {
+    command: String,
+}
+
+impl Edit for Hooks {
+    fn is_present(&self, text: &str) -> Result<bool> {
+        let (_root, top) = json::parse(text)?;
+        Ok(!handlers(&top, EVENTS[0])?.is_empty() || !handlers(&top, EVENTS[1])?.is_empty())
+    }
+
+    fn add(&self, text: &str) -> Result<String> {
+        let (root, top) = json::parse(text)?;
+        // Claude Code reads plain JSON, so a hook in a file with a comment or a stray comma would never run.
+        if !text.trim().is_empty() {
+            serde_json::from_str::<serde::de::IgnoredAny>(text)
+                .context("Claude Code reads only plain JSON, without comments or trailing commas")?;
+        }
+        for event in EVENTS {
+            let mut present = handlers(&top, event)?.into_iter();
+            if let Some(first) = present.next() {
+                json::set(&first.object, "command", [split_variables(&first.command).0, &self.command].concat())?;
+                // With two, the output would be compressed twice.
+                present.for_each(Handler::remove);
+            } else {
+                let command = self.command.as_str();
+                let group = json!({"matcher": "Bash", "hooks": [{"type": "command", "command": command}]});
+                json::object_or_new(&top, "hooks")?.array_value_or_set(event).append(group);
+            }
+        }
+        Ok(root.to_string())
+    }
+
+    fn remove(&self, text: &str) -> Result<String> {
+        let (root, top) = json::parse(text)?;
+        let mut edited = text.to_owned();
+        for event in EVENTS {
+            for handler in handlers(&top, event)?.into_iter().filter(|handler| handler.owner == Owner::Shellkeep) {
+                handler.remove();
+                json::remove_if_empty(&json::object_or_new(&top, "hooks")?, event);
+                json::remove_if_empty(&top, "hooks");
+                edited = root.to_string();
+            }
+        }
+        Ok(edited)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Owner {
+    Shellkeep,
+    McpRunCompress,
+}
+
+/// One `{"type": "command", …}` of ours, in a group that may hold others.
+struct Handler {
+    group: CstObject,
+    object: CstObject,
+    command: String,
+    owner: Owner,
+}
+
+impl Handler {
+    fn remove(self) {
+        self.object.remove();
+        if self.group.array_value("hooks").is_some_and(|rest| rest.elements().is_empty()) {
+            self.group.remove();
+        }
+    }
+}
+
+fn handlers(top: &CstObject, event: &str) -> Result<Vec<Handler>> {
+    let Some(hooks) = json::object(top, "hooks")? else { return Ok(Vec::new()) };
+    let groups = json::array(&hooks, event)?.map(|groups| groups.elements()).unwrap_or_default();
+    let mut found = Vec::new();
+    for group in groups.iter().filter_map(CstNode::as_object) {
+        let members = group.array_value("hooks").map(|members| members.elements()).unwrap_or_default();
+        found.extend(members.iter().filter_map(|member| {
+            let object = member.as_object()?;
+            let command = json::string(&object, "command")?;
+            Some(Handler { group: group.clone(), owner: owner(&command)?, object, command })
+        }));
+    }
+    Ok(found)
+}
+
+/// Whose hook a command is. One that does anything more is the user's own.
+fn owner(command: &str) -> Option<Owner> {
+    let command = split_variables(command).1;
+    let words = shlex::split(command)?;
+    match words.iter().map(|word| bare_name(word)).collect::<Vec<_>>().as_slice() {
+        ["shellkeep", "hook"] => Some(Owner::Shellkeep),
+        [.., "hook"] if command.starts_with(DOCKER_RUN) => Some(Owner::Shellkeep),
+        ["docker", "run", rest @ ..] | ["perl", rest @ ..] if rest.contains(&"mcp-run-compress") => {
+            Some(Owner::McpRunCompress)
+        }
+        ["mcp-run-compress", ..] => Some(Owner::McpRunCompress),
+        _ => None,
+    }
+}
+
+/// A program without its folder, or a Docker image without its registry and tag.
+fn bare_name(word: &str) -> &str {
+    let name = word.rsplit(['/', '\\']).next().unwrap_or(word);
+    name.split([':', '@']).next().unwrap_or(name).trim_end_matches(".exe")
+}
+
+/// Splits off the `NAME=value ` settings that a user has put in front of a command.
+fn split_variables(command: &str) -> (&str, &str) {
+    let mut rest = command.trim_start();
+    while let Some((name, value)) = rest.split_once('=')
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+        && let Some((end, _)) = value.match_indices(' ').find(|(end, _)| shlex::split(&value[..*end]).is_some())
+    {
+        rest = value[end..].trim_start();
+    }
+    command.split_at(command.len() - rest.len())
+}
+
+#[cfg(test)]
+mod tests;
