@@ -1,41 +1,41 @@
-//! Shortens a command's output for a reply without losing the evidence in it.
+//! Shortens a command's output for a reply without losing the evidence in it. See docs/compression.md.
+//!
+//! While the command runs, `intake` holds its lines and `sieve` bounds their number. At the end `choice` picks filters
+//! from the `catalog`, and `treatment` has a plan made: by `log`, with the scores from `rank`, or by `excerpt`.
+//! `render` turns any plan into text within the caps.
 
-use std::collections::VecDeque;
+mod catalog;
+mod choice;
+mod command;
+mod excerpt;
+mod filter;
+mod index;
+mod intake;
+mod json;
+mod layout;
+mod line;
+mod log;
+mod rank;
+mod render;
+mod repeats;
+mod rows;
+mod severity;
+mod shape;
+mod sieve;
+mod treatment;
+
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use crate::text;
+pub use catalog::Filters;
+use choice::Choice;
+pub use filter::FilterError;
+use intake::Intake;
+use render::Rendered;
+use treatment::{FOOTER_BYTES, Treatment};
 
-/// The built-in filters and the user's own.
-#[derive(Debug, Default)]
-pub struct Filters {}
-
-/// A user's filter file that cannot be used.
-#[derive(Debug, thiserror::Error)]
-#[error("{}:{line}: {message}", file.display())]
-pub struct FilterError {
-    pub file: PathBuf,
-    pub line: usize,
-    pub message: String,
-}
-
-impl Filters {
-    pub fn builtin() -> Self {
-        Self {}
-    }
-
-    /// The built-in filters behind those in `files`, each a path and its text.
-    pub fn with_user(files: &[(PathBuf, String)]) -> Result<Self, FilterError> {
-        for (file, source) in files {
-            source.parse::<toml::Table>().map_err(|error| FilterError {
-                file: file.clone(),
-                line: error.span().map_or(1, |span| source[..span.start].matches('\n').count() + 1),
-                message: error.message().to_owned(),
-            })?;
-        }
-        Ok(Self {})
-    }
-}
+/// Output up to this size cannot lose enough to pay for a marker and a footer.
+const TOO_SHORT_TO_GAIN: usize = FOOTER_BYTES + 40;
 
 /// What was run, and how much of its output a reply may hold.
 #[derive(Debug, Clone, Copy)]
@@ -55,70 +55,70 @@ pub struct Shown {
     pub text: String,
     /// The stored lines that were left out or clipped, in order.
     pub gaps: Vec<RangeInclusive<u64>>,
-    /// The filter that shaped the text, if one did.
+    /// The filters that were chosen, joined by `+`.
     pub filter: Option<String>,
 }
 
 /// Takes output as it arrives, in bounded memory. It borrows nothing and is `Send`.
 pub struct Compressor {
+    filters: Filters,
+    /// `None` with compression off.
+    command: Option<String>,
     budget: usize,
     max_lines: usize,
-    lines: VecDeque<(u64, String)>,
-    partial: (u64, Vec<u8>),
+    intake: Intake,
 }
 
 impl Compressor {
-    pub fn new(_filters: &Filters, request: Request<'_>) -> Self {
-        let max_lines = request.max_lines.unwrap_or(usize::MAX);
-        Self { budget: request.budget, max_lines, lines: VecDeque::new(), partial: (0, Vec::new()) }
+    pub fn new(filters: &Filters, request: Request<'_>) -> Self {
+        Self {
+            filters: filters.clone(),
+            command: request.compress.then(|| request.command.to_owned()),
+            budget: request.budget,
+            max_lines: request.max_lines.unwrap_or(usize::MAX),
+            intake: Intake::new(request.budget, request.compress),
+        }
     }
 
-    /// Takes the next bytes, cut anywhere. `first_line` is the stored line number of the first of them.
+    /// Takes the next bytes, cut anywhere. `first_line` is the stored line number of the first of them. Only a line
+    /// feed ends a line: a jump in the numbers does not.
     pub fn feed(&mut self, first_line: u64, bytes: &[u8]) {
-        for (number, piece) in (first_line..).zip(bytes.split_inclusive(|&byte| byte == b'\n')) {
-            if self.partial.1.is_empty() {
-                self.partial.0 = number;
-            }
-            self.partial.1.extend_from_slice(piece);
-            if piece.ends_with(b"\n") {
-                self.end_line();
-            }
-        }
+        self.intake.feed(first_line, bytes);
     }
 
     /// Notes that the store's size cap lost these lines.
     pub fn dropped(&mut self, first_line: u64, last_line: u64, bytes: u64) {
-        self.end_line();
-        let size = text::byte_size(bytes);
-        self.lines.push_back((first_line, format!("[lines {first_line}-{last_line} ({size}) not stored]\n")));
+        self.intake.dropped(first_line, last_line, bytes);
     }
 
     /// `exit_code` is `None` while the command still runs.
-    pub fn finish(mut self, _exit_code: Option<i32>) -> Shown {
-        self.end_line();
-        let total: usize = self.lines.iter().map(|(_, line)| line.len()).sum();
-        let mut room = if total <= self.budget { total } else { self.budget.saturating_sub(64) };
-        let (mut head, mut tail) = (String::new(), String::new());
-        for taken in 0..self.max_lines {
-            let from_end = taken % 2 == 0;
-            let fits = |line: &mut (u64, String)| line.1.len() <= room;
-            let next = if from_end { self.lines.pop_back_if(fits) } else { self.lines.pop_front_if(fits) };
-            let Some((_, line)) = next else { break };
-            room -= line.len();
-            if from_end { tail.insert_str(0, &line) } else { head.push_str(&line) }
+    pub fn finish(self, exit_code: Option<i32>) -> Shown {
+        let raw_bytes = self.intake.raw_bytes;
+        let mut shown = self.shorten(exit_code != Some(0));
+        // U+FFFD takes three bytes where it stands for one.
+        if shown.text.len() as u64 > raw_bytes {
+            shown.text = shown.text.replace(char::REPLACEMENT_CHARACTER, "?");
         }
-        let mut gaps = Vec::new();
-        if let (Some((first, _)), Some((last, _))) = (self.lines.front(), self.lines.back()) {
-            head.push_str(&format!("[lines {first}-{last} omitted]\n"));
-            gaps.push(*first..=*last);
-        }
-        Shown { text: head + &tail, gaps, filter: None }
+        shown
     }
 
-    fn end_line(&mut self) {
-        if !self.partial.1.is_empty() {
-            self.lines.push_back((self.partial.0, text::plain(&self.partial.1).into_owned()));
-            self.partial.1.clear();
+    fn shorten(self, failed: bool) -> Shown {
+        let Self { filters, command, budget, max_lines, intake } = self;
+        let whole = intake.whole(max_lines);
+        let may_gain = whole.as_ref().is_none_or(|text| text.len() > TOO_SHORT_TO_GAIN);
+        let mut choice = command.filter(|_| may_gain).and_then(|it| survive(|| Choice::from_command(&filters, &it)));
+        if let Some(text) = whole.filter(|_| choice.as_ref().is_none_or(Choice::passes_whole)) {
+            return Shown { text: text.into_owned(), gaps: Vec::new(), filter: choice.and_then(|it| it.names()) };
         }
+        let treatment = Treatment { output: &intake.finish(), budget, max_lines, failed };
+        let compressed = choice.as_mut().and_then(|choice| survive(|| treatment.compressed(&filters, choice)));
+        let filter = choice.filter(|_| compressed.is_some()).and_then(|choice| choice.names());
+        let Rendered { text, gaps } = compressed.unwrap_or_else(|| treatment.uncompressed());
+        Shown { text, gaps, filter }
     }
+}
+
+/// A fault in a filter must cost only the compression. The work reads the output and never changes it.
+fn survive<T>(work: impl FnOnce() -> T) -> Option<T> {
+    catch_unwind(AssertUnwindSafe(work)).ok()
 }

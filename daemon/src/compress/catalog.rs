@@ -1,0 +1,152 @@
+//! All the filters, built in and the user's, and how one is found by command, by name or by output.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock, OnceLock};
+
+use aho_corasick::AhoCorasick;
+use foldhash::HashMap;
+
+use super::command::{self, Invocation};
+use super::filter::{Filter, FilterError};
+
+macro_rules! embed {
+    ($($name:literal)*) => {
+        &[$(($name, include_str!(concat!("../../../config/filters/", $name, ".toml")))),*]
+    };
+}
+
+/// Listed by name, because the folder also holds captures that do not belong in the binary.
+const SOURCES: &[(&str, &str)] = embed!(
+    "ansible" "answers" "apt" "brew" "cargo" "cargo-run" "cmake" "common" "composer" "conda" "configure" "cpan"
+    "ctest" "curl" "docker-build" "docker-compose" "docker-run" "dotnet" "eslint" "gcc" "git-transfer"
+    "github-actions" "go" "gradle" "helm" "javac" "jest" "kubectl-apply" "logs" "make" "make-targets" "mix" "mvn"
+    "mypy" "nextest" "ninja" "node-test" "npm" "ping" "pio" "pip" "pnpm" "poetry" "prove" "pytest" "quarto" "rsync"
+    "ruff" "runners" "scripts" "shopify" "swift" "tap" "tar" "terraform" "tsc" "uv" "vitest" "wget" "yarn" "zip"
+);
+
+static BUILTIN: LazyLock<Shelf> = LazyLock::new(|| {
+    let parse = |(name, source): &(&str, &str)| Filter::parse(Path::new(name), source).expect("checked by a test");
+    Shelf::new(SOURCES.iter().map(parse).collect())
+});
+
+#[derive(Debug)]
+struct Shelf {
+    filters: Vec<Filter>,
+    by_program: HashMap<String, Vec<usize>>,
+    /// Every `recognise` text, and the filter that each belongs to.
+    signatures: OnceLock<Option<(AhoCorasick, Vec<usize>)>>,
+}
+
+impl Shelf {
+    fn new(filters: Vec<Filter>) -> Self {
+        let mut by_program: HashMap<String, Vec<usize>> = HashMap::default();
+        for (number, filter) in filters.iter().enumerate() {
+            for program in filter.spec.commands.iter().filter_map(|words| words.get_ref().split_whitespace().next()) {
+                let numbers = by_program.entry(command::bare_name(program).to_lowercase()).or_default();
+                numbers.push(number);
+                numbers.dedup();
+            }
+        }
+        Self { filters, by_program, signatures: OnceLock::new() }
+    }
+
+    /// The filter that names most of the invocation's words.
+    fn for_command(&self, invocation: &Invocation) -> Option<&Filter> {
+        let candidates = self.by_program.get(&invocation.program)?.iter().map(|&number| &self.filters[number]);
+        let matched = candidates.filter_map(|filter| {
+            Some((filter.spec.commands.iter().filter_map(|words| invocation.matches(words.get_ref())).max()?, filter))
+        });
+        matched.max_by_key(|(words, _)| *words).map(|(_, filter)| filter)
+    }
+
+    fn recognised<'a>(&self, lines: impl Iterator<Item = &'a str>) -> impl Iterator<Item = &Filter> {
+        let signatures = self.signatures.get_or_init(|| {
+            let numbered = self.filters.iter().enumerate();
+            let (texts, owners): (Vec<_>, Vec<_>) = numbered
+                .flat_map(|(number, filter)| filter.spec.recognise.iter().map(move |text| (text.get_ref(), number)))
+                .unzip();
+            Some((AhoCorasick::new(texts).ok()?, owners))
+        });
+        let mut seen = vec![false; self.filters.len()];
+        if let Some((searcher, owners)) = signatures {
+            lines.flat_map(|line| searcher.find_iter(line)).for_each(|found| seen[owners[found.pattern()]] = true);
+        }
+        self.filters.iter().zip(seen).filter_map(|(filter, seen)| seen.then_some(filter))
+    }
+}
+
+/// The built-in filters behind the user's own. Cheap to clone.
+#[derive(Debug, Clone, Default)]
+pub struct Filters {
+    user: Option<Arc<Shelf>>,
+}
+
+impl Filters {
+    /// Nothing is parsed or compiled until some output needs it.
+    pub fn builtin() -> Self {
+        Self::default()
+    }
+
+    /// `files` holds each file's path and text. A file with a built-in filter's name takes that filter's place.
+    pub fn with_user(files: &[(PathBuf, String)]) -> Result<Self, FilterError> {
+        let sources = || files.iter().map(|(file, source)| (file, source.trim_start_matches('\u{feff}')));
+        let filters = sources().map(|(file, source)| Filter::parse(file, source)).collect::<Result<Vec<_>, _>>()?;
+        let names = || filters.iter().map(|filter| filter.name.as_str()).chain(SOURCES.iter().map(|(name, _)| *name));
+        for (filter, (file, source)) in filters.iter().zip(sources()) {
+            filter.check(file, source, |wanted| names().any(|name| name.eq_ignore_ascii_case(wanted.trim())))?;
+        }
+        Ok(Self { user: (!filters.is_empty()).then(|| Arc::new(Shelf::new(filters))) })
+    }
+
+    pub(super) fn named(&self, name: &str) -> Option<&Filter> {
+        self.own().chain(&BUILTIN.filters).find(|filter| filter.name.eq_ignore_ascii_case(name.trim()))
+    }
+
+    /// The user's own filter for this invocation.
+    pub(super) fn own_for(&self, invocation: &Invocation) -> Option<&Filter> {
+        self.user.as_ref()?.for_command(invocation)
+    }
+
+    pub(super) fn builtin_for(&self, invocation: &Invocation) -> Option<&Filter> {
+        BUILTIN.for_command(invocation).filter(|filter| !self.is_replaced(filter))
+    }
+
+    /// The filters whose tools have left their marks in these lines.
+    pub(super) fn recognised<'a>(&self, lines: impl Iterator<Item = &'a str> + Clone) -> Vec<&Filter> {
+        let own = self.user.iter().flat_map(|shelf| shelf.recognised(lines.clone()));
+        own.chain(BUILTIN.recognised(lines.clone()).filter(|filter| !self.is_replaced(filter))).collect()
+    }
+
+    fn own(&self) -> impl Iterator<Item = &Filter> {
+        self.user.iter().flat_map(|shelf| &shelf.filters)
+    }
+
+    fn is_replaced(&self, builtin: &Filter) -> bool {
+        self.own().any(|filter| filter.name == builtin.name)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_file_in_the_folder_is_embedded_and_sound() {
+        let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/config/filters")).unwrap();
+        let files = folder.map(|entry| entry.unwrap().file_name().into_string().unwrap());
+        let mut names: Vec<String> = files.filter_map(|file| file.strip_suffix(".toml").map(str::to_owned)).collect();
+        names.sort();
+        assert_eq!(names, SOURCES.iter().map(|(name, _)| *name).collect::<Vec<_>>());
+        for (filter, (name, source)) in BUILTIN.filters.iter().zip(SOURCES) {
+            filter.check(Path::new(name), source, |used| names.iter().any(|name| name == used)).unwrap();
+        }
+    }
+
+    #[test]
+    fn no_command_is_claimed_twice() {
+        let mut claimed = std::collections::HashSet::new();
+        for command in BUILTIN.filters.iter().flat_map(|filter| &filter.spec.commands) {
+            assert!(claimed.insert(command.get_ref()), "{command:?}");
+        }
+    }
+}

@@ -1,0 +1,203 @@
+//! Finds, in a command line, the programs whose output the caller will see.
+
+use crate::syntax::{self, Stage};
+
+/// Commands that print nothing, or only what the caller wrote.
+const QUIET: &str = ". : [ [[ cd chmod clear cp echo exit export false ln mkdir mv popd printf pushd rm set sleep \
+                     source test touch trap true ulimit umask unset wait";
+/// Commands that show lines as they were given them.
+const VIEWERS: &str = "cat head less more tail tee zcat";
+const SHELLS: &str = "bash dash ksh sh zsh";
+const MAX_SHELL_DEPTH: usize = 4;
+
+/// Words that run the command after them, and those of their options that take a value.
+const WRAPPERS: &[(&str, &str)] = &[
+    ("bun x", ""),
+    ("bundle exec", ""),
+    ("bunx", "-p --package"),
+    ("carton exec", ""),
+    ("command", ""),
+    ("conda run", "-n -p --name --prefix"),
+    ("corepack", ""),
+    ("coverage run", "--source --rcfile"),
+    ("doas", "-u"),
+    ("env", "-u -C --unset --chdir"),
+    ("exec", ""),
+    ("hatch run", ""),
+    ("nice", "-n"),
+    ("nohup", ""),
+    ("npm exec", "-p --package -w --workspace"),
+    ("npx", "-p --package"),
+    ("pdm run", ""),
+    ("pipenv run", ""),
+    ("pipx run", "--spec"),
+    ("pnpm dlx", ""),
+    ("pnpm exec", ""),
+    ("poetry run", ""),
+    ("stdbuf", "-i -o -e"),
+    ("sudo", "-u -g -D --user --group"),
+    ("time", "-f -o"),
+    ("timeout", "-k -s --kill-after --signal"),
+    ("uv run", "-p --python --with --extra --group --package --project --directory --env-file"),
+    ("uvx", "-p --python --from --with"),
+    ("xvfb-run", "-s -n"),
+    ("yarn dlx", ""),
+    ("yarn exec", ""),
+];
+
+/// A program by its bare name, in lower case.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Invocation {
+    pub program: String,
+    pub arguments: Vec<String>,
+    pub stdout_redirected: bool,
+}
+
+impl Invocation {
+    /// How many words of `pattern`, such as `git push`, this invocation matches past its options; `None` unless all.
+    pub fn matches(&self, pattern: &str) -> Option<usize> {
+        let mut wanted = pattern.split_whitespace();
+        if !bare_name(wanted.next()?).eq_ignore_ascii_case(&self.program) {
+            return None;
+        }
+        let mut arguments = self.arguments.iter();
+        let mut matched = 1;
+        for word in wanted {
+            // A word after an option may be that option's value, as in `git -C dir push`.
+            let mut may_be_value = false;
+            loop {
+                let argument = arguments.next()?;
+                // `npm run test` covers `npm run test:unit`.
+                if argument.strip_prefix(word).is_some_and(|rest| rest.is_empty() || rest.starts_with(':')) {
+                    break;
+                }
+                let is_option = argument.starts_with(['-', '+']);
+                if !is_option && !may_be_value {
+                    return None;
+                }
+                may_be_value = argument.starts_with('-') && !argument.contains('=');
+            }
+            matched += 1;
+        }
+        Some(matched)
+    }
+
+    pub fn is_quiet(&self) -> bool {
+        is_in(QUIET, &self.program)
+    }
+
+    /// `tail server.log` and the like.
+    pub fn views_log_file(&self) -> bool {
+        let is_log = |path: &String| path.split(['.', '/', '\\']).any(|part| matches!(part, "log" | "logs"));
+        is_in(VIEWERS, &self.program) && self.arguments.iter().any(is_log)
+    }
+}
+
+/// For each pipeline, the program that gives its output its form. `None` if the text does not parse.
+pub fn printers(command: &str) -> Option<Vec<Invocation>> {
+    let mut found = Vec::new();
+    collect(command, 0, &mut found)?;
+    Some(found)
+}
+
+fn collect(command: &str, depth: usize, found: &mut Vec<Invocation>) -> Option<()> {
+    for pipeline in syntax::outline(command).ok()?.pipelines {
+        let mut stages: Vec<Option<Invocation>> = pipeline.iter().map(unwrapped).collect();
+        let only_views = |stage: &Option<Invocation>| stage.as_ref().is_some_and(|it| is_in(VIEWERS, &it.program));
+        let shaper = stages.iter().rposition(|stage| !only_views(stage)).unwrap_or(0);
+        // The pipelines inside a compound command are listed after it.
+        let Some(mut invocation) = stages.get_mut(shaper).and_then(Option::take) else { continue };
+        invocation.stdout_redirected = pipeline.last().is_some_and(|stage| stage.stdout_redirected);
+        match shell_script(&invocation) {
+            Some(script) if depth < MAX_SHELL_DEPTH => collect(script, depth + 1, found)?,
+            _ => found.push(invocation),
+        }
+    }
+    Some(())
+}
+
+fn shell_script(invocation: &Invocation) -> Option<&str> {
+    let is_dash_c = |word: &String| word.starts_with('-') && !word.starts_with("--") && word.ends_with('c');
+    let position = invocation.arguments.iter().position(is_dash_c).filter(|_| is_in(SHELLS, &invocation.program))?;
+    invocation.arguments.get(position + 1).map(String::as_str)
+}
+
+fn unwrapped(stage: &Stage) -> Option<Invocation> {
+    let mut words = stage.words.as_slice();
+    while let Some(inner) = wrapped(words).filter(|inner| !inner.is_empty()) {
+        words = inner;
+    }
+    let (program, arguments) = words.split_first()?;
+    Some(Invocation {
+        program: bare_name(program).to_lowercase(),
+        arguments: arguments.to_vec(),
+        stdout_redirected: false,
+    })
+}
+
+/// The command that `words` only launches.
+fn wrapped(words: &[String]) -> Option<&[String]> {
+    let (first, rest) = words.split_first()?;
+    let program = bare_name(first);
+    if matches!(program, "python" | "py" | "pypy") {
+        let module = rest.iter().take_while(|word| word.starts_with('-')).position(|word| word == "-m")?;
+        return Some(&rest[module + 1..]);
+    }
+    let (mut rest, valued) = WRAPPERS.iter().find_map(|(wrapper, valued)| match wrapper.split_once(' ') {
+        Some((name, verb)) => (name == program && rest.first()? == verb).then(|| (&rest[1..], valued)),
+        None => (*wrapper == program).then_some((rest, valued)),
+    })?;
+    // Options, `NAME=value`, and the duration that `timeout` takes.
+    let is_setting = |word: &str| word.starts_with(|c: char| c == '-' || c.is_ascii_digit()) || word.contains('=');
+    while let Some(word) = rest.first().filter(|word| is_setting(word)) {
+        rest = rest.get(1 + usize::from(is_in(valued, word))..)?;
+    }
+    Some(rest)
+}
+
+/// A program's name without its folder, Windows suffix or version: `/usr/bin/gcc-12` is `gcc`.
+pub fn bare_name(word: &str) -> &str {
+    let name = word.rsplit(['/', '\\']).next().unwrap_or(word);
+    let name = [".exe", ".cmd", ".bat"].iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(name);
+    let name = name.split('@').next().unwrap_or(name);
+    let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || matches!(c, '.' | '-'));
+    let is_versioned = is_in("cc c++ clang clang++ clang-tidy g++ gcc pip pypy python", unversioned);
+    if is_versioned { unversioned } else { name }
+}
+
+fn is_in(list: &str, word: &str) -> bool {
+    !word.is_empty() && list.split(' ').any(|entry| entry == word)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn launchers_and_viewers_are_seen_through() {
+        let cases = [
+            ("cd x && CI=1 npx --yes jest@29 --verbose 2>&1 | tail -50", "cd jest"),
+            ("sudo -u app env A=1 timeout -k 5 60 /usr/bin/gcc-12 a.c", "gcc"),
+            ("time uv run --with x python3.12 -u -m pytest | tee log", "pytest"),
+            ("bash -lc 'cargo build && ./app'", "cargo app"),
+            ("(cd x; make) | head", "cd make"),
+            ("cargo test | grep FAILED | head", "grep"),
+            ("yes | apt install x", "apt"),
+            ("python tool.py -m pytest", "python"),
+            ("env", "env"),
+        ];
+        for (command, expected) in cases {
+            let programs: Vec<String> = printers(command).unwrap().into_iter().map(|it| it.program).collect();
+            assert_eq!(programs.join(" "), expected, "{command}");
+        }
+    }
+
+    #[test]
+    fn patterns_match_past_options_only() {
+        let matches = |command, pattern| printers(command).unwrap()[0].matches(pattern);
+        assert_eq!(matches("git -C dir --no-pager push", "git push"), Some(2));
+        assert_eq!(matches("cargo +nightly test", "cargo test"), Some(2));
+        assert_eq!(matches("npm run test:unit", "npm run test"), Some(3));
+        assert_eq!(matches("git stash push", "git push"), None);
+    }
+}

@@ -1,0 +1,115 @@
+//! Plans the reply for an answer that is over a cap. Every line shown is as it was printed.
+
+use std::borrow::Cow;
+
+use super::line::{CLIP_MARKER_BYTES, Kind, Line};
+use super::render::{self, Candidate, HIDDEN, Plan, Score};
+
+/// Scores count down from here, by the byte or by the line.
+const TOP: Score = Score::MAX / 2;
+/// Long lines are not clipped below this to make room for others.
+const LEAST_WIDTH: usize = 1_000;
+/// A diff of more files than this leaves each too little to be of use.
+const MAX_SHARING_FILES: usize = 40;
+
+pub struct Excerpt<'a> {
+    lines: &'a [Line],
+    budget: usize,
+    max_lines: usize,
+    width: usize,
+    scores: Vec<Score>,
+}
+
+impl<'a> Excerpt<'a> {
+    /// The start and the end, with `start_share` times as much of the start.
+    pub fn ends(lines: &'a [Line], budget: usize, max_lines: usize, start_share: usize) -> Self {
+        let mut excerpt = Self {
+            lines,
+            budget,
+            max_lines,
+            width: width(lines, budget, max_lines),
+            scores: vec![HIDDEN; lines.len()],
+        };
+        // Under a cap on lines, it is lines that the two ends share, and equally.
+        let by_lines = max_lines < lines.len() && (0..max_lines).map(|at| excerpt.size(at)).sum::<usize>() < budget;
+        let end_cost = if by_lines { 1 } else { start_share };
+        excerpt.count_down((0..lines.len()).rev(), 0, |size| if by_lines { 2 } else { size * end_cost });
+        excerpt.count_down(0..lines.len(), 1, |size| if by_lines { 2 } else { size });
+        excerpt
+    }
+
+    /// Shows the start of every section, so that one huge file in a diff does not crowd out the others.
+    pub fn share_among(&mut self, first_lines: &[u64]) {
+        if first_lines.len() > MAX_SHARING_FILES || first_lines.len() > self.max_lines / 8 {
+            return;
+        }
+        for first in first_lines {
+            if let Ok(start) = self.lines.binary_search_by_key(first, |line| line.first) {
+                self.count_down(start..self.lines.len(), 1, |size| size);
+            }
+        }
+    }
+
+    /// Puts these lines, best first, ahead of all but the first and the last, while they fit a third of each cap.
+    pub fn favour(&mut self, positions: impl Iterator<Item = usize>) {
+        let gap_bytes = render::marker_bytes(self.lines);
+        let mut room = self.budget / 3;
+        for position in positions.take(self.max_lines / 3) {
+            if let Some(left) = room.checked_sub(self.size(position) + gap_bytes) {
+                self.scores[position] = self.scores[position].max(TOP - 2);
+                room = left;
+            }
+        }
+    }
+
+    pub fn into_plan(self) -> Plan<'a> {
+        let candidate = |(line, score): (&'a Line, Score)| {
+            let width = if line.kind == Kind::Lost { usize::MAX } else { self.width };
+            Candidate { text: Cow::Borrowed(&line.text), score, width }
+        };
+        let candidates = self.lines.iter().zip(self.scores).map(candidate).collect();
+        Plan { candidates, groups: Vec::new(), modest_bytes: self.budget, most_bytes: self.budget, keeps_runs: true }
+    }
+
+    fn size(&self, position: usize) -> usize {
+        self.lines[position].text.len().min(self.width) + 1
+    }
+
+    fn count_down(&mut self, positions: impl Iterator<Item = usize>, mut spent: usize, cost: impl Fn(usize) -> usize) {
+        let lines = self.lines;
+        for position in positions.take_while(|&position| lines[position].kind != Kind::Skipped) {
+            let score = TOP - Score::try_from(spent).unwrap_or(TOP).min(TOP - 1);
+            self.scores[position] = self.scores[position].max(score);
+            spent += cost(self.size(position));
+        }
+    }
+}
+
+/// The widest that lines can be if all are to fit; where there are too many for that, a fair width.
+fn width(lines: &[Line], budget: usize, max_lines: usize) -> usize {
+    let room = budget.saturating_sub(2 * render::marker_bytes(lines));
+    let fits = |width: usize| {
+        let size = |line: &Line| {
+            let is_clipped = line.text.len() > width || line.cut.bytes > 0;
+            line.text.len().min(width) + 1 + if is_clipped { CLIP_MARKER_BYTES } else { 0 }
+        };
+        let half = max_lines.div_ceil(2).min(lines.len());
+        let rest = &lines[half..];
+        lines[..half].iter().chain(rest.iter().rev().take(half)).map(size).sum::<usize>() <= room
+    };
+    let (mut low, mut high) = (LEAST_WIDTH.min((room / 2).saturating_sub(CLIP_MARKER_BYTES + 1)), room);
+    if !fits(low) {
+        return low.max(room / 6).min((room / 2).saturating_sub(CLIP_MARKER_BYTES + 1));
+    }
+    while low < high {
+        let middle = low + (high - low).div_ceil(2);
+        (low, high) = if fits(middle) { (middle, high) } else { (low, middle - 1) };
+    }
+    low
+}
+
+/// The top-level entries of a tree drawn as `npm ls`, `cargo tree` and `tree` draw it.
+pub fn tree_roots(lines: &[Line]) -> impl Iterator<Item = usize> {
+    let is_root = |line: &Line| ["├", "└", "+-- ", "`-- ", "|-- "].iter().any(|branch| line.text.starts_with(branch));
+    (0..lines.len()).filter(move |&position| is_root(&lines[position]))
+}

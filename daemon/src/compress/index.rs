@@ -1,0 +1,152 @@
+//! Says what a long diff, search or list of paths holds, and at which line each part begins.
+
+use std::fmt::Write;
+use std::ops::RangeInclusive;
+
+use crate::text;
+
+/// The format shows within this many lines or not at all.
+const TRIAL_LINES: u64 = 40;
+const MAX_SECTIONS: usize = 2_000;
+/// No file name ends further into a line than this.
+const REACH: usize = 400;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Format {
+    Diff,
+    /// `file:text` or `file:line:text`.
+    Search,
+    Paths,
+    Other,
+}
+
+#[derive(Debug, Default)]
+struct Section {
+    name: String,
+    first: u64,
+    last: u64,
+    /// Added lines, matches or paths.
+    count: u64,
+    removed: u64,
+}
+
+#[derive(Debug, Default)]
+pub struct Index {
+    format: Option<Format>,
+    /// While the format is open: the lines so far.
+    trial: Vec<(u64, String)>,
+    sections: Vec<Section>,
+    /// Past `MAX_SECTIONS`, the last section stands for all the rest.
+    section_count: u64,
+    count: u64,
+    removed: u64,
+}
+
+impl Index {
+    pub fn observe(&mut self, number: u64, raw: &[u8]) {
+        if self.format == Some(Format::Other) {
+            return;
+        }
+        let line = text::plain(raw[..raw.len().min(REACH)].trim_ascii_end());
+        if let Some(format) = self.format {
+            return self.add(format, number, &line);
+        }
+        self.trial.push((number, line.into_owned()));
+        if self.trial.len() as u64 == TRIAL_LINES {
+            let trial = std::mem::take(&mut self.trial);
+            let format = *self.format.insert(detect(&trial));
+            trial.iter().for_each(|(number, line)| self.add(format, *number, line));
+        }
+    }
+
+    pub fn format(&self) -> Format {
+        self.format.unwrap_or(Format::Other)
+    }
+
+    pub fn first_lines(&self) -> Vec<u64> {
+        self.sections.iter().map(|section| section.first).collect()
+    }
+
+    /// One line of at most `room` bytes: the totals, then the sections that reach into `gaps`.
+    pub fn note(&self, gaps: &[RangeInclusive<u64>], room: usize) -> String {
+        let Self { section_count: sections, count, removed, .. } = self;
+        let mut note = match self.format() {
+            Format::Diff => format!("[diff of {sections} files, +{count} -{removed}. Not shown in full:"),
+            Format::Search => format!("[{count} matching lines in {sections} files. Not shown in full:"),
+            Format::Paths => format!("[{count} paths. Not shown in full:"),
+            Format::Other => return String::new(),
+        };
+        let is_cut =
+            |section: &&Section| gaps.iter().any(|gap| section.first <= *gap.end() && *gap.start() <= section.last);
+        let listed = &self.sections[..self.sections.len().min(MAX_SECTIONS)];
+        for Section { name, first, count, removed, .. } in listed.iter().filter(is_cut) {
+            let size = if self.format() == Format::Diff { format!("+{count} -{removed}") } else { count.to_string() };
+            let entry = format!(" {name} ({size}) at line {first};");
+            let more = format!(" more from line {first};");
+            if note.len() + entry.len() + more.len() + 8 > room {
+                let _ = write!(note, "{more}");
+                break;
+            }
+            note.push_str(&entry);
+        }
+        note.pop();
+        note.push_str("]\n");
+        if note.len() <= room { note } else { String::new() }
+    }
+
+    fn add(&mut self, format: Format, number: u64, line: &str) {
+        let name = match format {
+            Format::Diff => line.strip_prefix("diff ").map(diffed_file),
+            Format::Search => searched_file(line),
+            Format::Paths => folder(line),
+            Format::Other => return,
+        };
+        if let Some(name) = name
+            && (format == Format::Diff || self.sections.last().is_none_or(|section| section.name != name))
+        {
+            self.sections.truncate(MAX_SECTIONS);
+            self.sections.push(Section { name: name.to_owned(), first: number, ..Section::default() });
+            self.section_count += 1;
+        }
+        let Some(section) = self.sections.last_mut() else { return };
+        let is_change = |sign, header| format == Format::Diff && line.starts_with(sign) && !line.starts_with(header);
+        let counted = u64::from(is_change('+', "+++ ") || (format != Format::Diff && name.is_some()));
+        let removed = u64::from(is_change('-', "--- "));
+        (section.last, section.count, section.removed) = (number, section.count + counted, section.removed + removed);
+        (self.count, self.removed) = (self.count + counted, self.removed + removed);
+    }
+}
+
+fn detect(lines: &[(u64, String)]) -> Format {
+    let count = |test: &dyn Fn(&str) -> bool| lines.iter().filter(|(_, line)| test(line)).count();
+    // Context lines, as from `grep -C`, have a dash after the file's name.
+    let files: Vec<&str> = lines.iter().filter_map(|(_, line)| searched_file(line)).collect();
+    if count(&|line| line.starts_with("diff -")) > 0 && count(&|line| line.starts_with("@@ ")) > 0 {
+        Format::Diff
+    } else if count(&|line| line == "--" || files.iter().any(|file| line.starts_with(file))) * 10 >= lines.len() * 9 {
+        Format::Search
+    } else if count(&|line| folder(line).is_some() && !line.contains(' ')) * 10 >= lines.len() * 9 {
+        Format::Paths
+    } else {
+        Format::Other
+    }
+}
+
+fn diffed_file(header: &str) -> &str {
+    header.rsplit_once(" b/").or_else(|| header.rsplit_once(' ')).map_or(header, |(_, name)| name)
+}
+
+fn searched_file(line: &str) -> Option<&str> {
+    let (name, _) = line.split_once(':')?;
+    let is_context = name.split('-').skip(1).any(|part| part.parse::<u32>().is_ok())
+        && name.ends_with(|c: char| !c.is_ascii_alphanumeric());
+    let is_path = name.contains(['/', '.']) && !name.contains([' ', '\t', '"', '{', '[']);
+    (is_path && !is_context).then_some(name)
+}
+
+/// The first two levels of a path's folder.
+fn folder(path: &str) -> Option<&str> {
+    let start = path.len() - path.trim_start_matches(['.', '/']).len();
+    let slash = path[start..].match_indices('/').take(2).last().map(|(at, _)| start + at + 1);
+    slash.or((start > 0).then_some(start)).map(|end| &path[..end])
+}

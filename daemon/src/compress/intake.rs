@@ -1,0 +1,173 @@
+//! Splits arriving bytes into lines, in bounded memory.
+//!
+//! Output is held untouched while it fits a window. Past that the oldest lines go through the sieve, so the end of
+//! the output is always whole.
+
+use std::borrow::Cow;
+
+use super::index::Index;
+use super::line::{Cut, Kind, Line};
+use super::sieve::Sieve;
+use crate::text;
+
+const WINDOW_BYTES: usize = 1280 << 10;
+const WINDOW_LINES: usize = 16_000;
+const TAIL_BYTES: usize = 256 << 10;
+const TAIL_LINES: usize = 4_000;
+const LONGEST_LINE: usize = 1 << 20;
+
+/// Where a line lies in the window.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Span {
+    pub length: usize,
+    pub first: u64,
+    pub last: u64,
+    pub cut: Cut,
+    pub lost: bool,
+}
+
+impl Span {
+    pub fn line(&self, raw: &[u8]) -> Line {
+        let line = Line::from_raw(self.first, self.last, raw, self.cut);
+        if self.lost { Line { kind: Kind::Lost, ..line } } else { line }
+    }
+}
+
+/// All that is known of the output once it has ended.
+pub struct Output {
+    pub lines: Vec<Line>,
+    pub ends_in_newline: bool,
+    pub index: Index,
+}
+
+pub struct Intake {
+    budget: usize,
+    wants_middle: bool,
+    window: Vec<u8>,
+    spans: Vec<Span>,
+    /// The line that has not ended yet, at the end of the window.
+    open: Span,
+    sieve: Option<Sieve>,
+    index: Index,
+    /// Whether the window is all the output, byte for byte.
+    untouched: bool,
+    pub raw_bytes: u64,
+}
+
+impl Intake {
+    pub fn new(budget: usize, wants_middle: bool) -> Self {
+        Self {
+            budget,
+            wants_middle,
+            window: Vec::new(),
+            spans: Vec::new(),
+            open: Span::default(),
+            sieve: None,
+            index: Index::default(),
+            untouched: true,
+            raw_bytes: 0,
+        }
+    }
+
+    pub fn feed(&mut self, mut number: u64, mut bytes: &[u8]) {
+        self.raw_bytes += bytes.len() as u64;
+        let longest = LONGEST_LINE.max(self.budget.saturating_mul(16));
+        while !bytes.is_empty() {
+            if self.open.length == longest {
+                self.cut_open_line(longest / 16);
+            }
+            let reach = &bytes[..bytes.len().min(longest - self.open.length)];
+            let newline = memchr::memchr(b'\n', reach);
+            let (piece, rest) = bytes.split_at(newline.map_or(reach.len(), |at| at + 1));
+            if self.open.length == 0 {
+                self.open.first = number;
+            }
+            self.open.last = number;
+            self.open.length += piece.len();
+            self.window.extend_from_slice(piece);
+            if newline.is_some() {
+                self.end_line();
+                number += 1;
+            }
+            bytes = rest;
+        }
+    }
+
+    pub fn dropped(&mut self, first: u64, last: u64, bytes: u64) {
+        self.end_line();
+        self.untouched = false;
+        self.raw_bytes = self.raw_bytes.saturating_add(bytes);
+        let size = text::byte_size(bytes);
+        let notice = format!("[lines {first}-{last} ({size}) were over the size limit: not stored, not retrievable]\n");
+        self.window.extend_from_slice(notice.as_bytes());
+        self.open = Span { length: notice.len(), first, last, lost: true, ..Span::default() };
+        self.end_line();
+    }
+
+    /// The normalised output, if all of it is at hand and within the caps.
+    pub fn whole(&self, max_lines: usize) -> Option<Cow<'_, str>> {
+        let lines = self.spans.len() + usize::from(self.open.length > 0);
+        (self.untouched && lines <= max_lines).then(|| text::plain(&self.window)).filter(|all| all.len() <= self.budget)
+    }
+
+    pub fn finish(mut self) -> Output {
+        let ends_in_newline = self.open.length == 0;
+        self.end_line();
+        let mut lines = self.sieve.map(Sieve::finish).unwrap_or_default();
+        lines.reserve_exact(self.spans.len());
+        for (span, raw) in with_bytes(&self.spans, &self.window) {
+            self.index.observe(span.first, raw);
+            lines.push(span.line(raw));
+        }
+        Output { lines, ends_in_newline, index: self.index }
+    }
+
+    fn end_line(&mut self) {
+        if self.open.length == 0 {
+            return;
+        }
+        self.spans.push(std::mem::take(&mut self.open));
+        if self.spans.len() > WINDOW_LINES || self.window.len() > WINDOW_BYTES.max(self.budget.saturating_mul(4)) {
+            self.sift();
+        }
+    }
+
+    /// Empties the window into the sieve, but for its tail.
+    fn sift(&mut self) {
+        let mut tail_bytes = 0;
+        let tail = self.spans.iter().rev().take(TAIL_LINES).take_while(|span| {
+            let has_room = tail_bytes < TAIL_BYTES.max(self.budget);
+            tail_bytes += if has_room { span.length } else { 0 };
+            has_room
+        });
+        let leaving = self.spans.len() - tail.count();
+        let sieve = self.sieve.get_or_insert_with(|| Sieve::new(self.budget, self.wants_middle));
+        for (span, raw) in with_bytes(&self.spans[..leaving], &self.window) {
+            self.index.observe(span.first, raw);
+            sieve.take(span, raw);
+        }
+        self.spans.drain(..leaving);
+        self.window.drain(..self.window.len() - tail_bytes);
+        self.untouched = false;
+    }
+
+    /// Keeps about `keep` bytes at each end of the open line, cutting between characters.
+    fn cut_open_line(&mut self, keep: usize) {
+        let start = self.window.len() - self.open.length;
+        let boundary = |at: usize| (at - 3..=at).rfind(|&at| self.window[at] & 0xc0 != 0x80).unwrap_or(at);
+        let from = if self.open.cut.bytes > 0 { start + self.open.cut.at } else { boundary(start + keep) };
+        let to = boundary(self.window.len() - keep);
+        self.window.drain(from..to);
+        self.open.length -= to - from;
+        self.open.cut = Cut { at: from - start, bytes: self.open.cut.bytes + (to - from) as u64 };
+        self.untouched = false;
+    }
+}
+
+fn with_bytes<'a>(spans: &'a [Span], mut window: &'a [u8]) -> impl Iterator<Item = (&'a Span, &'a [u8])> {
+    spans.iter().map(move |span| {
+        let (raw, rest) = window.split_at(span.length);
+        window = rest;
+        (span, raw)
+    })
+}

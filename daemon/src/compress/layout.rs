@@ -1,0 +1,99 @@
+//! What a line's form says, whatever tool printed it: its prefix, depth, source location, and whether it only
+//! continues the line above.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("a fixed pattern")
+}
+
+/// What CI runners, BuildKit and Compose put in front of every line.
+static PREFIX: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"^\x{feff}?(?:\[?[0-9]{4}-[0-9]{2}-[0-9]{2}[T ][0-9:.,]{8,}(?:Z|[+-][0-9:]{4,5})?\]?(?: |$)|\[[0-9:.]{8,}\] )?",
+        r"(?:#[0-9]+ [0-9]+\.[0-9]+(?: |$)|[a-z][a-z0-9_.-]*[_-][0-9]+ +\| ?)?",
+    ))
+});
+
+static LOCATION: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"^(?:(?:[A-Za-z]:)?[^ \t:(]*[^ \t:(.]\.[A-Za-z][A-Za-z0-9+]*(?::[0-9]+(?::[0-9]+)?(?::| - | [A-Za-z])",
+        r"|\([0-9]+(?:,[0-9]+)?\) ?:)|[0-9]+:[0-9]+  )",
+    ))
+});
+
+/// The line without its prefix.
+pub fn body(line: &str) -> &str {
+    let may_have_prefix = line.starts_with(|c: char| c.is_ascii_digit() || matches!(c, '[' | '#' | '\u{feff}'))
+        || line.bytes().take(48).any(|byte| byte == b'|');
+    let prefix = if may_have_prefix { PREFIX.find(line) } else { None };
+    &line[prefix.map_or(0, |found| found.end())..]
+}
+
+pub fn indent(body: &str) -> usize {
+    let width = |byte| match byte {
+        b' ' => Some(1),
+        b'\t' => Some(8),
+        _ => None,
+    };
+    body.bytes().map_while(width).sum()
+}
+
+/// The length of the `file:line:column:` that `content` starts with.
+pub fn location(content: &str) -> Option<usize> {
+    LOCATION.find(content).map(|found| found.end())
+}
+
+/// A line that points to the source of the diagnostic above it.
+pub fn is_pointer(content: &str) -> bool {
+    ["--> ", "┌─ ", "╭─[", ",-["].iter().any(|arrow| content.starts_with(arrow))
+}
+
+/// A line of `^^^` or `~~~` under quoted source.
+pub fn is_underline(content: &str) -> bool {
+    content.starts_with(['^', '~']) && content.bytes().all(|byte| matches!(byte, b'^' | b'~' | b' ' | b'-'))
+}
+
+/// Quoted source with a gutter, such as `> 43 | expect(x)`, or the marks under it.
+pub fn is_excerpt(content: &str) -> bool {
+    let numbered = content.trim_start_matches(['>', ' ']);
+    let rest = numbered.trim_start_matches(|c: char| c.is_ascii_digit());
+    let has_number = rest.len() < numbered.len();
+    rest.trim_start().starts_with('|') || (has_number && rest.starts_with(" │")) || is_underline(content)
+}
+
+/// A remark that belongs to the diagnostic above it, even when it is not indented.
+pub fn is_remark(content: &str) -> bool {
+    let message = content[location(content).unwrap_or(0)..].trim_start();
+    content == "..." || ["note: ", "help: ", "= note", "= help"].iter().any(|label| message.starts_with(label))
+}
+
+/// A line that one side of a comparison has and the other lacks.
+pub fn is_difference(content: &str) -> bool {
+    content.strip_prefix("E ").unwrap_or(content).trim_start().starts_with(['+', '-'])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn prefixes_are_set_aside() {
+        assert_eq!(body("2026-04-22T16:11:57.0015965Z   at x"), "  at x");
+        assert_eq!(body("#12 0.149 error: x"), "error: x");
+        assert_eq!(body("web-1  | ready"), "ready");
+        assert_eq!(body("12 | let x"), "12 | let x");
+    }
+
+    #[test]
+    fn locations_need_a_file_and_a_line() {
+        for located in ["src/a.c:3:45: x", "a.ts(3,4): x", "a.ts:2:1 - x", r"C:\a.py:7: x", "12:5  error"] {
+            assert!(location(located).is_some(), "{located}");
+        }
+        for other in ["12:30:01 started", "http://example.com:80: x", "127.0.0.1:80: x", "a.c: In function"] {
+            assert_eq!(location(other), None, "{other}");
+        }
+    }
+}

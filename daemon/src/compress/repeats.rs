@@ -1,0 +1,144 @@
+//! Decides how much to show of lines and diagnostics that repeat.
+
+use foldhash::{HashMap, HashSet};
+
+use super::filter::Mark;
+use super::rows::Row;
+use super::severity::Severity;
+use super::{layout, shape};
+
+/// Similar lines that take less room than this are all shown: a short list is evidence, not noise.
+const SMALL_GROUP_BYTES: usize = 600;
+/// The same, for lines that a filter calls progress.
+const SMALL_PROGRESS_BYTES: usize = 200;
+const MIN_SIMILAR: usize = 4;
+const MIN_IDENTICAL: usize = 6;
+
+/// Groups the rows at `positions` that repeat one another, in order. Rows in no group are worth reading each.
+pub fn of_lines(rows: &[Row], positions: &[usize]) -> Vec<Vec<usize>> {
+    let contents: Vec<&str> = positions.iter().map(|&position| rows[position].content).collect();
+    let keys =
+        shape::of_lines(&contents).into_iter().zip(positions).map(|(key, &position)| match rows[position].mark {
+            Some(Mark::Fold(pattern)) => (pattern as u64, position),
+            _ => (key, position),
+        });
+    let mut groups = group(keys);
+    groups.retain(|members| {
+        let first = &rows[members[0]];
+        let bytes: usize = members.iter().map(|&member| rows[member].indent + rows[member].content.len()).sum();
+        let small = if first.mark.is_some() { SMALL_PROGRESS_BYTES } else { SMALL_GROUP_BYTES };
+        (members.len() >= MIN_SIMILAR && bytes >= small)
+            || (members.len() >= MIN_IDENTICAL && members.iter().all(|&member| rows[member].content == first.content))
+            || members.iter().map(|&member| rows[member].skipped_alike).sum::<u64>() >= MIN_IDENTICAL as u64
+    });
+    groups
+}
+
+/// A head and the rows that continue it.
+pub struct Diagnostic {
+    pub head: usize,
+    pub body: Vec<usize>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Extent {
+    Whole,
+    /// Its message, location and values, without the quoted source.
+    Brief,
+    Counted,
+}
+
+/// How many bytes one group of similar diagnostics gets for whole ones, and for brief ones as well.
+#[derive(Clone, Copy)]
+pub struct Allowance {
+    pub whole: usize,
+    pub brief: usize,
+}
+
+impl Diagnostic {
+    pub fn all(rows: &[Row]) -> Vec<Self> {
+        let mut found: Vec<Self> = Vec::new();
+        for (position, row) in rows.iter().enumerate() {
+            if row.is_head {
+                found.push(Self { head: position, body: Vec::new() });
+            } else if let Some(Ok(owner)) = row.owner.map(|head| found.binary_search_by_key(&head, |it| it.head)) {
+                found[owner].body.push(position);
+            }
+        }
+        found
+    }
+
+    /// The body rows of the brief form.
+    pub fn gist(&self, rows: &[Row]) -> impl Iterator<Item = usize> {
+        let is_error = rows[self.head].severity > Severity::Warning;
+        let tells = move |position: &usize| {
+            let content = rows[*position].content;
+            layout::is_pointer(content) || (is_error && !layout::is_excerpt(content))
+        };
+        self.body.iter().copied().filter(tells).take(if is_error { 4 } else { 1 })
+    }
+
+    /// The same for diagnostics that report the same kind of problem.
+    fn kind(&self, rows: &[Row]) -> u64 {
+        let head = &rows[self.head];
+        let message = shape::hash((head.severity as u8, shape::of_message(head.content)));
+        if head.is_located || head.severity < Severity::Error {
+            return message;
+        }
+        // A head such as "Traceback" is the same for every problem: the body tells them apart.
+        let telling = self.gist(rows).chain(self.body.last().copied());
+        telling.fold(message, |sum, position| shape::hash((sum, shape::of_message(rows[position].content))))
+    }
+
+    fn contents<'a>(&self, rows: &[Row<'a>]) -> impl Iterator<Item = &'a str> {
+        std::iter::once(&self.head).chain(&self.body).map(|&position| rows[position].content)
+    }
+
+    /// The same for one problem that is reported again with other times and ids.
+    fn identity(&self, rows: &[Row]) -> u64 {
+        let head = rows[self.head].content;
+        let place = &head[..layout::location(head).unwrap_or(0)];
+        let gist: Vec<&str> = self.gist(rows).map(|position| rows[position].content).collect();
+        shape::hash((place, shape::without_serials(head), gist))
+    }
+}
+
+/// Groups similar diagnostics, as positions in `diagnostics`.
+pub fn of_diagnostics(rows: &[Row], diagnostics: &[Diagnostic]) -> Vec<Vec<usize>> {
+    group(diagnostics.iter().enumerate().map(|(position, diagnostic)| (diagnostic.kind(rows), position)))
+}
+
+/// How much to show of each of a group of similar diagnostics.
+pub fn extents(rows: &[Row], members: &[&Diagnostic], allowance: Allowance) -> Vec<Extent> {
+    let (mut texts, mut identities) = (HashSet::default(), HashSet::default());
+    let mut spent = 0;
+    let mut extent = |member: &&Diagnostic| {
+        let whole_bytes: usize = member.contents(rows).map(str::len).sum();
+        let brief_bytes: usize = member.gist(rows).chain([member.head]).map(|at| rows[at].content.len()).sum();
+        let is_copy = !texts.insert(member.contents(rows).fold(0, |sum, content| shape::hash((sum, content))));
+        let is_new = identities.insert(member.identity(rows));
+        let room = if is_copy { allowance.whole / 4 } else { allowance.whole };
+        if spent == 0 || spent + whole_bytes <= room {
+            spent += whole_bytes;
+            Extent::Whole
+        } else if is_new && spent + brief_bytes <= allowance.brief {
+            spent += brief_bytes;
+            Extent::Brief
+        } else {
+            Extent::Counted
+        }
+    };
+    members.iter().map(&mut extent).collect()
+}
+
+/// The positions that share each key, in order of first appearance.
+fn group(keyed: impl Iterator<Item = (u64, usize)>) -> Vec<Vec<usize>> {
+    let mut numbers: HashMap<u64, usize> = HashMap::default();
+    let mut groups: Vec<Vec<usize>> = Vec::new();
+    for (key, position) in keyed {
+        let number = *numbers.entry(key).or_insert(groups.len());
+        groups.resize_with(groups.len().max(number + 1), Vec::new);
+        groups[number].push(position);
+    }
+    groups
+}

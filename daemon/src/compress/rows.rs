@@ -1,0 +1,155 @@
+//! Reads a log's lines: what the filters say of each, how alarming it is, and which diagnostic it belongs to.
+
+use super::filter::{Filter, Mark};
+use super::layout;
+use super::line::{Kind, Line};
+use super::severity::{self, Severity};
+
+/// Patterns see this much of a line.
+const MATCH_REACH: usize = 8_000;
+
+#[derive(Debug, Default)]
+pub struct Row<'a> {
+    /// The line without its prefix and indentation. Empty for a blank line and for one that is not output.
+    pub content: &'a str,
+    pub indent: usize,
+    pub mark: Option<Mark>,
+    pub severity: Severity,
+    pub is_tally: bool,
+    pub is_located: bool,
+    /// It starts a diagnostic.
+    pub is_head: bool,
+    /// The head of the diagnostic that it continues.
+    pub owner: Option<usize>,
+    /// How many lines it stands for, itself aside.
+    pub skipped_alike: u64,
+}
+
+impl Row<'_> {
+    pub fn is_blank(&self) -> bool {
+        self.content.is_empty()
+    }
+
+    pub fn is_dropped(&self) -> bool {
+        matches!(self.mark, Some(Mark::Drop | Mark::DropBlock))
+    }
+
+    /// Neither blank nor dropped.
+    pub fn is_live(&self) -> bool {
+        !self.is_blank() && !self.is_dropped()
+    }
+}
+
+pub fn read<'a>(lines: &'a [Line], filters: &[&Filter]) -> Vec<Row<'a>> {
+    let mut rows: Vec<Row> = lines.iter().map(|line| read_line(line, filters)).collect();
+    drop_blocks(&mut rows);
+    drop_headings_of_passes(&mut rows);
+    find_diagnostics(&mut rows);
+    rows
+}
+
+fn read_line<'a>(line: &'a Line, filters: &[&Filter]) -> Row<'a> {
+    if line.kind != Kind::Text {
+        return Row::default();
+    }
+    let text = &line.text[..line.text.floor_char_boundary(MATCH_REACH)];
+    let body = layout::body(text).trim_end();
+    let marks = filters.iter().enumerate().filter_map(|(number, filter)| {
+        let mark = filter.mark(body).or_else(|| if text.starts_with(body) { None } else { filter.mark(text) })?;
+        // Folds of different filters stay apart.
+        Some(if let Mark::Fold(pattern) = mark { Mark::Fold(pattern * filters.len() + number) } else { mark })
+    });
+    let (mark, content) = (marks.max(), body.trim_start());
+    let mut row =
+        Row { content, indent: layout::indent(body), mark, skipped_alike: line.skipped_alike, ..Row::default() };
+    if row.is_live() && !matches!(mark, Some(Mark::Fold(_))) {
+        let signals = severity::read(content);
+        row.severity = if mark == Some(Mark::Error) { Severity::Error } else { signals.severity };
+        row.is_tally = signals.is_tally;
+        row.is_located = layout::location(content).is_some();
+    }
+    row
+}
+
+fn drop_blocks(rows: &mut [Row]) {
+    let mut depth = None;
+    for row in rows {
+        let is_excerpt = layout::is_excerpt(row.content);
+        let continues = depth.is_some_and(|depth| row.indent > depth || is_excerpt) && !row.is_blank();
+        if continues
+            && row.mark < Some(Mark::Error)
+            && (is_excerpt || row.severity < Severity::Error || depth > Some(0))
+        {
+            row.mark = Some(Mark::Drop);
+        } else {
+            depth = (row.mark == Some(Mark::DropBlock)).then_some(row.indent);
+        }
+    }
+}
+
+/// A suite's name says nothing once all the tests under it are gone.
+fn drop_headings_of_passes(rows: &mut [Row]) {
+    let mut is_pass: Vec<bool> = rows.iter().map(|row| row.is_dropped() && severity::is_pass(row.content)).collect();
+    // The depths of the rows below that are still without a heading, and whether each run of them passed.
+    let mut below: Vec<(usize, bool)> = Vec::new();
+    for (position, row) in rows.iter_mut().enumerate().rev() {
+        if row.is_blank() {
+            below.clear();
+            continue;
+        }
+        let mut all_passed = None;
+        while let Some((_, passed)) = below.pop_if(|(indent, _)| *indent > row.indent) {
+            all_passed = Some(passed && all_passed.unwrap_or(true));
+        }
+        if all_passed == Some(true) && row.mark.is_none() && row.severity < Severity::Error && row.indent > 0 {
+            (row.mark, is_pass[position]) = (Some(Mark::Drop), true);
+        }
+        below.push((row.indent, is_pass[position]));
+    }
+}
+
+fn find_diagnostics(rows: &mut [Row]) {
+    let mut open: Vec<usize> = Vec::new();
+    for position in 0..rows.len() {
+        let row = &rows[position];
+        if row.is_blank() {
+            continue;
+        }
+        let (above, below) = (position.checked_sub(1).map(|above| &rows[above]), rows.get(position + 1));
+        let after_blank = above.is_none_or(Row::is_blank);
+        let is_source = layout::is_excerpt(row.content)
+            || (!row.is_located && below.is_some_and(|below| layout::is_underline(below.content)));
+        let is_attached = is_source
+            || layout::is_pointer(row.content)
+            || (!after_blank && layout::is_remark(row.content))
+            || above.is_some_and(|above| is_explanation(above.content) && is_explanation(row.content));
+        // Only an error's body goes on past a blank line.
+        let ends = |head: &mut usize| {
+            row.indent <= rows[*head].indent || (after_blank && rows[*head].severity < Severity::Error)
+        };
+        while !is_attached && open.pop_if(ends).is_some() {}
+        if row.is_dropped() {
+            continue;
+        }
+        let owner = open.last().copied();
+        let is_pointed_at = below.is_some_and(|below| layout::is_pointer(below.content));
+        let is_head = match owner {
+            Some(_) if is_attached => false,
+            Some(_) => row.severity == Severity::Error || (row.is_located && row.severity == Severity::Warning),
+            None => !is_source && (row.severity > Severity::Plain || row.is_located || is_pointed_at),
+        };
+        let row = &mut rows[position];
+        row.is_located |= is_head && is_pointed_at;
+        if is_head {
+            row.is_head = true;
+            open.push(position);
+        } else if row.mark.is_none() && !row.is_tally {
+            row.owner = owner;
+        }
+    }
+}
+
+/// A line of pytest's account of a failure.
+fn is_explanation(content: &str) -> bool {
+    content == "E" || content.starts_with("E  ")
+}

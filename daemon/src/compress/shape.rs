@@ -1,0 +1,124 @@
+//! Finds lines that are the same message with other values in it.
+
+use std::hash::{BuildHasher, Hash};
+
+use foldhash::fast::FixedState;
+use foldhash::{HashMap, HashSet};
+
+/// Lines that agree this far are taken to agree.
+const REACH: usize = 600;
+/// Stands for any number, id, path or quoted name.
+const VALUE: &str = "";
+/// A column of names shows only among this many lines.
+const FAMILY_SIZE: usize = 8;
+
+pub fn hash(value: impl Hash) -> u64 {
+    FixedState::default().hash_one(value)
+}
+
+fn tokens(line: &str) -> impl Iterator<Item = &str> {
+    let separates = |c: char| !c.is_alphanumeric() && !matches!(c, '_' | '-' | '.' | '/' | '\\' | '@' | '+' | '~');
+    let line = &line[..line.floor_char_boundary(REACH)];
+    line.split(separates).map(|token| token.trim_matches(['.', '-'])).filter(|token| !token.is_empty())
+}
+
+/// A number, a time or a hash: different each time, and naming nothing.
+fn is_serial(token: &str) -> bool {
+    token.starts_with(|c: char| c.is_ascii_digit())
+        || (token.len() >= 6 && token.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-'))
+}
+
+fn is_value(token: &str) -> bool {
+    token.bytes().any(|byte| byte.is_ascii_digit() || matches!(byte, b'/' | b'\\' | b'.'))
+        || is_serial(token)
+        || matches!(token, "ms" | "s" | "B" | "kB" | "KB" | "MB" | "KiB" | "MiB")
+}
+
+/// The line's words, with each run of values as one `VALUE`.
+fn template(line: &str) -> Vec<&str> {
+    let mut words: Vec<&str> = tokens(line).map(|token| if is_value(token) { VALUE } else { token }).collect();
+    words.dedup_by(|next, previous| *next == VALUE && *previous == VALUE);
+    words
+}
+
+/// The same for lines that differ only in numbers and hashes.
+pub fn without_serials(line: &str) -> u64 {
+    tokens(line).filter(|token| !is_serial(token)).fold(0, |sum, token| hash((sum, token)))
+}
+
+/// The same for diagnostics that differ only in values and in the names they quote.
+pub fn of_message(line: &str) -> u64 {
+    // In a JSON record everything is quoted.
+    if line.starts_with('{') {
+        return hash(template(line));
+    }
+    let unquoted = line.split(['`', '\'', '"', '‘', '’']).step_by(2);
+    unquoted.fold(0, |sum, part| hash((sum, template(part))))
+}
+
+/// A key for each line, the same for lines that differ only in values or in a column of names, as in
+/// `Installing rake` and `Installing rack`. A rare word in a column that seldom changes sets its line apart.
+pub fn of_lines(lines: &[&str]) -> Vec<u64> {
+    let mut keys = Vec::with_capacity(lines.len());
+    let mut families: HashMap<u64, Vec<usize>> = HashMap::default();
+    for (position, line) in lines.iter().enumerate() {
+        let words = template(line);
+        // Lines without words, such as rulers and brackets, are alike only when they are equal.
+        keys.push(if words.is_empty() { hash(line) } else { hash((line.starts_with(['+', '-']), &words)) });
+        if let Some(anchor) = words.iter().position(|word| *word != VALUE) {
+            // The name may come first, as in `billing fee for 12`, so the last word founds a family too.
+            families.entry(hash((words.len(), anchor, words[anchor]))).or_default().push(position);
+            if let Some(last) = words.iter().rposition(|word| *word != VALUE).filter(|&last| last > anchor + 1) {
+                families.entry(hash((words.len(), last, words[last]))).or_default().push(position);
+            }
+        }
+    }
+    let mut families: Vec<Vec<usize>> = families.into_values().filter(|family| family.len() >= FAMILY_SIZE).collect();
+    // The largest family of a line has the last word.
+    families.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
+    for family in families {
+        merge_names(&family, lines, &mut keys);
+    }
+    keys
+}
+
+fn merge_names(family: &[usize], lines: &[&str], keys: &mut [u64]) {
+    let width = template(lines[family[0]]).len();
+    let mut columns = vec![HashSet::default(); width];
+    for &position in family {
+        for (column, word) in columns.iter_mut().zip(template(lines[position])) {
+            column.insert(word);
+        }
+    }
+    let holds_names: Vec<bool> =
+        columns.iter().map(|column| column.len() >= FAMILY_SIZE && column.len() * 5 >= family.len()).collect();
+    let names = holds_names.iter().filter(|&&names| names).count();
+    if names == 0 || names * 2 > width {
+        return;
+    }
+    for &position in family {
+        let words = template(lines[position]).into_iter().zip(&holds_names);
+        keys[position] = words.fold(1, |sum, (word, &name)| hash((sum, if name { VALUE } else { word })));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_fold_but_a_rare_outcome_does_not() {
+        let names = ["rake", "rack", "puma", "json", "thor", "mail", "racc", "erb", "irb"];
+        let mut lines: Vec<String> = names.iter().map(|name| format!("Installing {name} 1.2 done")).collect();
+        lines.push("Installing pg 1.5 skipped".into());
+        let keys = of_lines(&lines.iter().map(String::as_str).collect::<Vec<_>>());
+        assert!(keys[..9].iter().all(|key| *key == keys[0]));
+        assert_ne!(keys[9], keys[0]);
+    }
+
+    #[test]
+    fn messages_ignore_locations_and_quoted_names() {
+        assert_eq!(of_message("a.c:3: unused ‘x’"), of_message("lib/b.c:14: unused ‘flags’"));
+        assert_ne!(of_message("a.c:3: unused ‘x’"), of_message("a.c:3: undeclared ‘x’"));
+    }
+}
