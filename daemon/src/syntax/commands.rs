@@ -3,10 +3,10 @@
 use super::reader::{Parsed, Reader};
 use super::{Assignment, Command, CommandKind, List, Part, Pipeline, Separator, Shells, Word};
 
-const CLOSING_KEYWORDS: &[&str] = &["then", "elif", "else", "fi", "do", "done", "esac", "}"];
+pub const CLOSING_KEYWORDS: &[&str] = &["then", "elif", "else", "fi", "do", "done", "esac", "}"];
 
 /// Builtins whose arguments may be array assignments.
-const DECLARATIONS: &[&str] = &["declare", "typeset", "local", "export", "readonly"];
+pub const DECLARATIONS: &[&str] = &["declare", "typeset", "local", "export", "readonly"];
 
 impl<'a> Reader<'a> {
     /// Reads pipelines up to whatever closes the list, which is left for the caller.

@@ -3,7 +3,8 @@
 use super::reader::{Parsed, Reader};
 use super::{CommandKind, List, Shells, Word};
 
-const OPENING_KEYWORDS: &[&str] = &["{", "if", "while", "until", "for", "select", "case", "[[", "function", "coproc"];
+pub const OPENING_KEYWORDS: &[&str] =
+    &["{", "if", "while", "until", "for", "select", "case", "[[", "function", "coproc"];
 
 impl<'a> Reader<'a> {
     /// Reads a compound command, if one starts here.

@@ -16,6 +16,7 @@ mod tests;
 
 use serde::{Deserialize, Serialize};
 
+pub use commands::DECLARATIONS;
 pub use outline::{Outline, Stage, outline};
 pub use tree::*;
 
@@ -57,4 +58,10 @@ pub fn is_name(text: &str) -> bool {
 
 pub fn is_name_char(c: char) -> bool {
     c.is_ascii_alphanumeric() || c == '_'
+}
+
+pub fn is_keyword(word: &str) -> bool {
+    [compound::OPENING_KEYWORDS, commands::CLOSING_KEYWORDS, &["!", "time", "in", "]]"]]
+        .iter()
+        .any(|set| set.contains(&word))
 }

@@ -1,0 +1,223 @@
+//! One set of rules, as a settings file or a connection's flags state it.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use regex::{Regex, RegexBuilder};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Rules {
+    /// `None` allows every command; an empty list allows none.
+    pub allow: Option<Vec<Rule>>,
+    /// Program names here always ignore their folder, their case and `.exe`, `.cmd` or `.bat`.
+    pub deny: Vec<Rule>,
+    /// `&` stops neither `&&` nor `2>&1`.
+    pub blocked_operators: Vec<String>,
+    pub blocked_arguments: Vec<ArgumentPattern>,
+    /// In characters.
+    pub max_command_length: Option<usize>,
+    /// Already resolved.
+    pub allowed_dirs: Option<Vec<PathBuf>>,
+    /// Where these came from, for refusals: `--deny`, `config.toml`.
+    pub origin: String,
+}
+
+impl Rules {
+    pub fn has_lists(&self) -> bool {
+        self.allow.is_some() || !self.deny.is_empty()
+    }
+
+    /// Whether a verdict needs the command parsed.
+    pub(super) fn reads_commands(&self) -> bool {
+        self.has_lists()
+            || self.allowed_dirs.is_some()
+            || !self.blocked_operators.is_empty()
+            || !self.blocked_arguments.is_empty()
+    }
+
+    pub(super) fn allows_dir(&self, dir: &Path) -> bool {
+        self.allowed_dirs.as_ref().is_none_or(|roots| roots.iter().any(|root| is_inside(dir, root)))
+    }
+
+    /// Whether `layers` together refuse everything that these rules refuse.
+    pub(super) fn is_implied_by(&self, layers: &[Rules]) -> bool {
+        let some_layer = |holds: &dyn Fn(&Rules) -> bool| layers.iter().any(holds);
+        let within =
+            |narrow: &[Rule], wide: &[Rule]| narrow.iter().all(|rule| wide.iter().any(|other| other.covers(rule)));
+        self.allow
+            .as_ref()
+            .is_none_or(|wide| some_layer(&|layer| layer.allow.as_ref().is_some_and(|own| within(own, wide))))
+            && self.deny.iter().all(|rule| some_layer(&|layer| layer.deny.iter().any(|own| own.covers(rule))))
+            && self.blocked_operators.iter().all(|entry| some_layer(&|layer| layer.blocked_operators.contains(entry)))
+            && self.blocked_arguments.iter().all(|entry| some_layer(&|layer| layer.blocked_arguments.contains(entry)))
+            && self
+                .max_command_length
+                .is_none_or(|most| some_layer(&|layer| layer.max_command_length.is_some_and(|own| own <= most)))
+            && (self.allowed_dirs.is_none()
+                || some_layer(&|layer| {
+                    layer.allowed_dirs.as_ref().is_some_and(|own| own.iter().all(|dir| self.allows_dir(dir)))
+                }))
+    }
+}
+
+fn is_inside(dir: &Path, root: &Path) -> bool {
+    let lower = |path: &Path| PathBuf::from(path.to_string_lossy().to_lowercase());
+    dir.starts_with(root) || (std::path::MAIN_SEPARATOR == '\\' && lower(dir).starts_with(lower(root)))
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{text:?} {problem}")]
+pub struct InvalidRule {
+    pub text: String,
+    pub problem: String,
+}
+
+impl InvalidRule {
+    fn new(text: &str, problem: impl Into<String>) -> Self {
+        Self { text: text.into(), problem: problem.into() }
+    }
+}
+
+/// The first words of a command, such as `git push`; or `>`, which stands for writing a file.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Rule {
+    pub(super) program: String,
+    pub(super) arguments: Vec<String>,
+}
+
+impl Rule {
+    /// Reads rules separated by commas or line breaks. Blank entries are skipped.
+    pub fn parse_list(list: &str) -> Result<Vec<Rule>, InvalidRule> {
+        list.split([',', '\n']).filter(|entry| !entry.trim().is_empty()).map(str::parse).collect()
+    }
+
+    /// Whether every command that `other` names is one that this names.
+    fn covers(&self, other: &Rule) -> bool {
+        self.program == other.program && other.arguments.starts_with(&self.arguments)
+    }
+}
+
+impl FromStr for Rule {
+    type Err = InvalidRule;
+
+    /// A rule that could never match is an error: in a deny list it would protect nothing.
+    fn from_str(text: &str) -> Result<Self, InvalidRule> {
+        let mut words = split_words(text).ok_or_else(|| InvalidRule::new(text, "has a quote that is not closed"))?;
+        if words.first().is_none_or(String::is_empty) {
+            return Err(InvalidRule::new(text, "is empty: a rule names a command, such as \"git push\""));
+        }
+        let program = words.remove(0);
+        if program.contains(['*', '?']) || words.last().is_some_and(|word| word == "*" || word.ends_with(":*")) {
+            return Err(InvalidRule::new(
+                text,
+                "has a wildcard: a rule is a command's first words and covers all that follow",
+            ));
+        }
+        if text.contains([',', ';', '|']) || words.iter().any(|word| word.starts_with('&')) {
+            return Err(InvalidRule::new(text, "holds more than one command: give each a rule of its own"));
+        }
+        Ok(Self { program, arguments: words })
+    }
+}
+
+/// Splits at spaces outside quotes. A backslash is plain text, as in a Windows path.
+fn split_words(text: &str) -> Option<Vec<String>> {
+    let (mut words, mut word, mut quote) = (Vec::new(), None::<String>, None);
+    for c in text.chars() {
+        match quote {
+            Some(open) if c == open => quote = None,
+            None if c == '"' || c == '\'' => quote = Some(c),
+            None if c.is_whitespace() || c == '\u{feff}' => words.extend(word.take()),
+            _ => word.get_or_insert_default().push(c),
+        }
+    }
+    words.extend(word);
+    quote.is_none().then_some(words)
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let quote = |word: &String| match word.contains(|c: char| c.is_whitespace() || c == '"' || c == '\'') {
+            true => format!("\"{}\"", word.replace('"', "\"'\"'\"")),
+            false => word.clone(),
+        };
+        f.write_str(&[&self.program].into_iter().chain(&self.arguments).map(quote).collect::<Vec<_>>().join(" "))
+    }
+}
+
+/// A regular expression that must match a whole argument, in any case.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct ArgumentPattern {
+    text: String,
+    regex: Regex,
+}
+
+impl ArgumentPattern {
+    /// Reads patterns separated by commas. Blank entries are skipped.
+    pub fn parse_list(list: &str) -> Result<Vec<ArgumentPattern>, InvalidRule> {
+        list.split([',', '\n']).filter(|entry| !entry.trim().is_empty()).map(str::parse).collect()
+    }
+
+    pub fn matches(&self, argument: &str) -> bool {
+        self.regex.is_match(argument)
+    }
+}
+
+impl FromStr for ArgumentPattern {
+    type Err = InvalidRule;
+
+    fn from_str(text: &str) -> Result<Self, InvalidRule> {
+        let text = text.trim();
+        if text.is_empty() {
+            return Err(InvalidRule::new(text, "is empty: a pattern names an argument, such as \"--force\""));
+        }
+        // Checked alone first, since `a)(b` would pass once wrapped.
+        let anchored =
+            Regex::new(text).and_then(|_| RegexBuilder::new(&format!("^(?:{text})$")).case_insensitive(true).build());
+        let regex = anchored.map_err(|error| {
+            let message = error.to_string();
+            let cause = message.lines().last().unwrap_or_default().trim_start_matches("error: ");
+            InvalidRule::new(text, format!("is not a regular expression: {cause}"))
+        })?;
+        Ok(Self { text: text.into(), regex })
+    }
+}
+
+impl PartialEq for ArgumentPattern {
+    fn eq(&self, other: &Self) -> bool {
+        self.text == other.text
+    }
+}
+
+impl Eq for ArgumentPattern {}
+
+impl fmt::Display for ArgumentPattern {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}
+
+macro_rules! stored_as_text {
+    ($($name:ty),*) => {$(
+        impl TryFrom<String> for $name {
+            type Error = InvalidRule;
+
+            fn try_from(text: String) -> Result<Self, InvalidRule> {
+                text.parse()
+            }
+        }
+
+        impl From<$name> for String {
+            fn from(value: $name) -> String {
+                value.to_string()
+            }
+        }
+    )*};
+}
+
+stored_as_text!(Rule, ArgumentPattern);
