@@ -1,0 +1,126 @@
+//! What is known of a run.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+
+use super::{Extent, RunId};
+
+pub const TIMEOUT_EXIT_CODE: i32 = 124;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Running,
+    Completed,
+    Failed,
+    TimedOut,
+    Stopped,
+    Blocked,
+    /// Its keeper died without recording how it ended.
+    Lost,
+}
+
+impl Status {
+    pub const ALL: [Self; 7] =
+        [Self::Running, Self::Completed, Self::Failed, Self::TimedOut, Self::Stopped, Self::Blocked, Self::Lost];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Running => "running",
+            Self::Completed => "completed",
+            Self::Failed => "failed",
+            Self::TimedOut => "timed_out",
+            Self::Stopped => "stopped",
+            Self::Blocked => "blocked",
+            Self::Lost => "lost",
+        }
+    }
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.name())
+    }
+}
+
+impl FromStr for Status {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let name = text.trim().to_lowercase().replace([' ', '-'], "_");
+        let found = Self::ALL.into_iter().find(|status| status.name() == name);
+        found
+            .ok_or_else(|| format!("Unknown status {text:.40?}. Use one of: {}.", Self::ALL.map(Self::name).join(", ")))
+    }
+}
+
+/// How a run ended. Keepers write this to disk, and later daemons read it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Exit {
+    pub cause: Cause,
+    pub code: Option<i32>,
+    pub signal: Option<i32>,
+    pub ended_at: DateTime<Utc>,
+    /// The exit codes of the last pipeline's stages.
+    #[serde(default)]
+    pub stages: Vec<i32>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Cause {
+    Exited,
+    TimedOut,
+    Stopped,
+    NotStarted(String),
+    Lost,
+}
+
+impl Exit {
+    pub fn without_code(cause: Cause, ended_at: DateTime<Utc>) -> Self {
+        Self { cause, code: None, signal: None, ended_at, stages: Vec::new() }
+    }
+
+    pub fn status(&self) -> Status {
+        match self.cause {
+            Cause::Exited if self.code == Some(0) => Status::Completed,
+            Cause::Exited | Cause::NotStarted(_) => Status::Failed,
+            Cause::TimedOut => Status::TimedOut,
+            Cause::Stopped => Status::Stopped,
+            Cause::Lost => Status::Lost,
+        }
+    }
+}
+
+/// A run as history shows it. Its JSON form is public: `shellkeep history --json` and the HTTP API.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Record {
+    #[serde(rename = "executionId")]
+    pub id: RunId,
+    /// With secrets masked.
+    pub command: String,
+    pub directory: PathBuf,
+    pub shell: String,
+    pub session: String,
+    pub status: Status,
+    pub exit_code: Option<i32>,
+    pub started_at: DateTime<Utc>,
+    pub ended_at: Option<DateTime<Utc>>,
+    #[serde(flatten)]
+    pub extent: Extent,
+    /// Why it was refused or could not start.
+    pub reason: Option<String>,
+    /// The command has ended, but processes that it started have not.
+    pub children_running: bool,
+}
+
+impl Record {
+    pub fn is_live(&self) -> bool {
+        self.status == Status::Running || self.children_running
+    }
+}

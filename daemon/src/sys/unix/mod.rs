@@ -1,0 +1,17 @@
+//! Linux and macOS.
+
+pub mod activation;
+mod files;
+mod process;
+mod report;
+pub mod sandbox;
+mod socket;
+mod table;
+mod tree;
+
+pub use files::*;
+pub use process::*;
+pub use report::ReportChannel;
+pub use socket::*;
+pub use table::ancestors;
+pub use tree::Tree;

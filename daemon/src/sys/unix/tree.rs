@@ -1,0 +1,139 @@
+//! A command and everything that it starts. Only a keeper may use this: it reaps every child of the process.
+
+use std::fs::File;
+use std::io;
+use std::os::unix::process::CommandExt;
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use rustix::fs::{Mode, OFlags};
+use rustix::io::{Errno, FdFlags};
+use rustix::process::{self, Pid, Signal, WaitOptions};
+use rustix::pty::{self, OpenptFlags};
+use rustix::termios::{self, Winsize};
+
+use super::process::pid;
+use super::{sandbox, table};
+use crate::sys::{Ending, Launch, Streams, TERMINAL_COLUMNS, TERMINAL_ROWS, TreeEvent, Wiring};
+
+pub struct Tree {
+    leader: u32,
+    on_terminal: bool,
+}
+
+impl Tree {
+    pub fn spawn(launch: Launch) -> io::Result<(Self, Streams)> {
+        let mut command = Command::new(&launch.program);
+        command.args(&launch.arguments).args(&launch.verbatim_argument).current_dir(&launch.directory);
+        command.env_clear().envs(launch.environment);
+        let on_terminal = launch.wiring == Wiring::Terminal;
+        let streams = match launch.wiring {
+            Wiring::Terminal => wire_terminal(&mut command)?,
+            wiring => wire_pipes(&mut command, wiring == Wiring::Split, launch.wants_input)?,
+        };
+        let own_umask = process::umask(Mode::from_bits_truncate(launch.umask as _));
+        let child = sandbox::spawn_within(&launch.confinements, &mut command);
+        process::umask(own_umask);
+        Ok((Self { leader: child?.id(), on_terminal }, streams))
+    }
+
+    pub fn leader(&self) -> u32 {
+        self.leader
+    }
+
+    /// Reaps on a thread of its own, and tells `listener` how things end.
+    pub fn watch(&self, listener: impl Fn(TreeEvent) + Send + 'static) -> io::Result<()> {
+        let leader = pid(self.leader);
+        let reap = move || {
+            loop {
+                match process::wait(WaitOptions::empty()) {
+                    Ok(Some((ended, status))) if Some(ended) == leader => {
+                        let signal = status.terminating_signal();
+                        let code = status.exit_status().unwrap_or(128 + signal.unwrap_or_default());
+                        listener(TreeEvent::LeaderEnded(Ending { code, signal }));
+                    }
+                    Ok(_) | Err(Errno::INTR) => {}
+                    Err(_) => break,
+                }
+            }
+            // Without a subreaper orphans go to init, and only their process group shows that they live.
+            while !cfg!(target_os = "linux") && leader.is_some_and(group_lives) {
+                std::thread::sleep(Duration::from_millis(50));
+            }
+            listener(TreeEvent::AllEnded);
+        };
+        std::thread::Builder::new().spawn(reap).map(drop)
+    }
+
+    /// Asks every process to end.
+    pub fn terminate(&self) {
+        // An interactive shell ignores TERM, and a stopped process acts on nothing until it continues.
+        let hangup = self.on_terminal.then_some(Signal::HUP);
+        self.signal([Some(Signal::TERM), hangup, Some(Signal::CONT)].into_iter().flatten());
+    }
+
+    pub fn kill(&self) {
+        self.signal([Signal::KILL].into_iter());
+    }
+
+    fn signal(&self, signals: impl Iterator<Item = Signal>) {
+        let group = pid(self.leader);
+        let known: Vec<Pid> = table::descendants(std::process::id()).into_iter().filter_map(pid).collect();
+        let (members, strays): (Vec<Pid>, Vec<Pid>) =
+            known.iter().partition(|&&process| process::getpgid(Some(process)).ok() == group);
+        // Once the group is empty its number may be someone else's.
+        let group = group.filter(|_| known.is_empty() || !members.is_empty());
+        for signal in signals {
+            if let Some(group) = group {
+                let _ = process::kill_process_group(group, signal);
+            }
+            for &stray in &strays {
+                let _ = process::kill_process(stray, signal);
+            }
+        }
+    }
+}
+
+fn group_lives(group: Pid) -> bool {
+    process::test_kill_process_group(group).is_ok()
+}
+
+fn wire_pipes(command: &mut Command, split: bool, wants_input: bool) -> io::Result<Streams> {
+    let (output, stdout) = io::pipe()?;
+    let mut streams = Streams { output: Box::new(output), errors: None, input: None };
+    if split {
+        let (errors, stderr) = io::pipe()?;
+        command.stderr(stderr);
+        streams.errors = Some(Box::new(errors));
+    } else {
+        command.stderr(stdout.try_clone()?);
+    }
+    command.stdout(stdout).stdin(Stdio::null()).process_group(0);
+    if wants_input {
+        let (stdin, input) = io::pipe()?;
+        command.stdin(stdin);
+        streams.input = Some(Box::new(input));
+    }
+    Ok(streams)
+}
+
+fn wire_terminal(command: &mut Command) -> io::Result<Streams> {
+    let master = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY)?;
+    rustix::io::fcntl_setfd(&master, FdFlags::CLOEXEC)?;
+    pty::grantpt(&master)?;
+    pty::unlockpt(&master)?;
+    let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
+    let terminal = rustix::fs::open(pty::ptsname(&master, Vec::new())?, flags, Mode::empty())?;
+    let size = Winsize { ws_row: TERMINAL_ROWS, ws_col: TERMINAL_COLUMNS, ws_xpixel: 0, ws_ypixel: 0 };
+    termios::tcsetwinsize(&terminal, size)?;
+    command.stdin(terminal.try_clone()?).stdout(terminal.try_clone()?).stderr(terminal);
+    // SAFETY: both are plain system calls, which are safe between fork and exec.
+    unsafe {
+        command.pre_exec(|| {
+            process::setsid()?;
+            Ok(process::ioctl_tiocsctty(rustix::stdio::stdin())?)
+        })
+    };
+    let master = File::from(master);
+    Ok(Streams { output: Box::new(master.try_clone()?), errors: None, input: Some(Box::new(master)) })
+}
