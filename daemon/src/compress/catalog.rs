@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock, OnceLock};
 use aho_corasick::AhoCorasick;
 use foldhash::HashMap;
 
-use super::command::{self, Invocation};
+use super::command::Invocation;
 use super::filter::{Filter, FilterError};
 
 macro_rules! embed {
@@ -25,26 +25,29 @@ const SOURCES: &[(&str, &str)] = embed!(
 );
 
 static BUILTIN: LazyLock<Shelf> = LazyLock::new(|| {
-    let parse = |(name, source): &(&str, &str)| Filter::parse(Path::new(name), source).expect("checked by a test");
+    let parse =
+        |(name, source): &(&str, &str)| Filter::parse(Path::new(name), source, false).expect("checked by a test");
     Shelf::new(SOURCES.iter().map(parse).collect())
 });
 
 #[derive(Debug)]
 struct Shelf {
     filters: Vec<Filter>,
-    by_program: HashMap<String, Vec<usize>>,
+    /// Every entry of `commands`, and the filter that it belongs to.
+    by_program: HashMap<String, Vec<(Invocation, usize)>>,
     /// Every `recognise` text, and the filter that each belongs to.
     signatures: OnceLock<Option<(AhoCorasick, Vec<usize>)>>,
 }
 
 impl Shelf {
     fn new(filters: Vec<Filter>) -> Self {
-        let mut by_program: HashMap<String, Vec<usize>> = HashMap::default();
+        let mut by_program: HashMap<String, Vec<_>> = HashMap::default();
         for (number, filter) in filters.iter().enumerate() {
-            for program in filter.spec.commands.iter().filter_map(|words| words.get_ref().split_whitespace().next()) {
-                let numbers = by_program.entry(command::bare_name(program).to_lowercase()).or_default();
-                numbers.push(number);
-                numbers.dedup();
+            for command in &filter.spec.commands {
+                let words: Vec<String> = command.get_ref().split_whitespace().map(str::to_owned).collect();
+                if let Some(pattern) = Invocation::new(&words) {
+                    by_program.entry(pattern.program.clone()).or_default().push((pattern, number));
+                }
             }
         }
         Self { filters, by_program, signatures: OnceLock::new() }
@@ -52,11 +55,8 @@ impl Shelf {
 
     /// The filter that names most of the invocation's words.
     fn for_command(&self, invocation: &Invocation) -> Option<&Filter> {
-        let candidates = self.by_program.get(&invocation.program)?.iter().map(|&number| &self.filters[number]);
-        let matched = candidates.filter_map(|filter| {
-            Some((filter.spec.commands.iter().filter_map(|words| invocation.matches(words.get_ref())).max()?, filter))
-        });
-        matched.max_by_key(|(words, _)| *words).map(|(_, filter)| filter)
+        let matching = self.by_program.get(&invocation.program)?.iter().filter(|(it, _)| invocation.matches(it));
+        matching.max_by_key(|(pattern, _)| pattern.arguments.len()).map(|(_, number)| &self.filters[*number])
     }
 
     fn recognised<'a>(&self, lines: impl Iterator<Item = &'a str>) -> impl Iterator<Item = &Filter> {
@@ -90,7 +90,8 @@ impl Filters {
     /// `files` holds each file's path and text. A file with a built-in filter's name takes that filter's place.
     pub fn with_user(files: &[(PathBuf, String)]) -> Result<Self, FilterError> {
         let sources = || files.iter().map(|(file, source)| (file, source.trim_start_matches('\u{feff}')));
-        let filters = sources().map(|(file, source)| Filter::parse(file, source)).collect::<Result<Vec<_>, _>>()?;
+        let filters =
+            sources().map(|(file, source)| Filter::parse(file, source, true)).collect::<Result<Vec<_>, _>>()?;
         let names = || filters.iter().map(|filter| filter.name.as_str()).chain(SOURCES.iter().map(|(name, _)| *name));
         for (filter, (file, source)) in filters.iter().zip(sources()) {
             filter.check(file, source, |wanted| names().any(|name| name.eq_ignore_ascii_case(wanted.trim())))?;
@@ -102,13 +103,9 @@ impl Filters {
         self.own().chain(&BUILTIN.filters).find(|filter| filter.name.eq_ignore_ascii_case(name.trim()))
     }
 
-    /// The user's own filter for this invocation.
-    pub(super) fn own_for(&self, invocation: &Invocation) -> Option<&Filter> {
-        self.user.as_ref()?.for_command(invocation)
-    }
-
-    pub(super) fn builtin_for(&self, invocation: &Invocation) -> Option<&Filter> {
-        BUILTIN.for_command(invocation).filter(|filter| !self.is_replaced(filter))
+    pub(super) fn for_command(&self, invocation: &Invocation) -> Option<&Filter> {
+        let own = self.user.as_ref().and_then(|shelf| shelf.for_command(invocation));
+        own.or_else(|| BUILTIN.for_command(invocation).filter(|filter| !self.is_replaced(filter)))
     }
 
     /// The filters whose tools have left their marks in these lines.

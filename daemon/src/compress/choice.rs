@@ -27,47 +27,39 @@ const ANSWER_OPTIONS: &[&str] = &[
 ];
 /// Holds the patterns for lines that are noise in any log.
 const COMMON: &str = "common";
+const MAX_SUBJECTS: usize = 32;
 
 #[derive(Clone)]
 pub struct Choice<'a> {
     pub role: Role,
     pub filters: Vec<&'a Filter>,
-    /// A filter says that this output is an answer; it is not merely from an unknown command.
+    /// The output is known to be an answer; it is not merely from a program that nothing is known of.
     pub is_known_answer: bool,
     pub views_log_file: bool,
+    pub subjects: Vec<String>,
 }
 
 impl<'a> Choice<'a> {
     pub fn from_command(catalog: &'a Filters, command: &str) -> Self {
         let printers = command::printers(command).unwrap_or_default();
-        let views_log_file = printers.iter().any(Invocation::views_log_file);
-        let mut choice = Self { role: Role::Log, filters: Vec::new(), is_known_answer: false, views_log_file };
-        let (mut printing, mut answers) = (0, 0);
-        for invocation in &printers {
-            let own = catalog.own_for(invocation);
-            let filter = own.or_else(|| catalog.builtin_for(invocation));
-            let prints_log = filter.is_some_and(|filter| filter.spec.output != Role::Answer);
-            // A tool whose stdout goes to a file still prints its log on stderr.
-            if (own.is_none() && invocation.is_quiet())
-                || (invocation.stdout_redirected && filter.is_none_or(|it| !it.has_rules()) && !prints_log)
-            {
-                continue;
+        let parts: Vec<Part> = printers.iter().filter_map(|invocation| Part::of(catalog, invocation)).collect();
+        let mut choice = Self {
+            role: parts.iter().map(Part::role).min().unwrap_or(Role::Answer),
+            filters: Vec::new(),
+            is_known_answer: !parts.is_empty() && parts.iter().all(Part::is_pure_answer),
+            views_log_file: printers.iter().any(Invocation::views_log_file),
+            subjects: printers.iter().flat_map(Invocation::subjects).take(MAX_SUBJECTS).map(str::to_owned).collect(),
+        };
+        for part in &parts {
+            if let Part::Filtered(filter) = part {
+                choice.add(catalog, filter);
             }
-            printing += 1;
-            let asks_for_answer = (own.is_none() && asks_for_answer(invocation))
-                || filter.is_some_and(|filter| filter.is_excepted(&invocation.arguments));
-            let role = filter.filter(|_| !asks_for_answer).map_or(Role::Answer, |filter| filter.spec.output);
-            answers += usize::from(asks_for_answer || (filter.is_some() && !prints_log));
-            choice.role = choice.role.min(role);
-            filter.filter(|_| !asks_for_answer).into_iter().for_each(|filter| choice.add(catalog, filter));
         }
-        choice.is_known_answer = answers > 0 && answers == printing;
-        if printing == 0 {
-            choice.role = Role::Answer;
-        } else if printing > 1 && choice.role == Role::Answer {
-            // One command's patterns must not eat another's answer. Beside an unknown command, those of a tool with
-            // a format of its own are safe enough.
-            choice.filters.retain(|filter| answers == 0 && !filter.spec.recognise.is_empty());
+        if parts.len() > 1 && choice.role == Role::Answer {
+            // One command's patterns must not eat another's answer. Beside a program that nothing is known of, those
+            // of a tool with a format of its own are safe enough.
+            let has_answer = parts.iter().any(Part::is_pure_answer);
+            choice.filters.retain(|filter| !has_answer && (filter.is_users || !filter.spec.recognise.is_empty()));
         }
         choice
     }
@@ -111,6 +103,43 @@ impl<'a> Choice<'a> {
             for used in filter.spec.uses.iter().filter_map(|name| catalog.named(name.get_ref())) {
                 self.add(catalog, used);
             }
+        }
+    }
+}
+
+/// One pipeline's share of the output.
+enum Part<'a> {
+    Filtered(&'a Filter),
+    /// A tool was asked for something other than its log.
+    Asked,
+    Unknown,
+}
+
+impl<'a> Part<'a> {
+    /// `None` for a pipeline that shows nothing worth a choice.
+    fn of(catalog: &'a Filters, invocation: &Invocation) -> Option<Self> {
+        let part = match catalog.for_command(invocation) {
+            Some(filter) if filter.is_excepted(&invocation.arguments) => Self::Asked,
+            Some(filter) if filter.is_users => Self::Filtered(filter),
+            _ if invocation.is_quiet() => return None,
+            _ if asks_for_answer(invocation) => Self::Asked,
+            Some(filter) => Self::Filtered(filter),
+            None => Self::Unknown,
+        };
+        // A tool whose stdout goes to a file still prints its log on stderr.
+        let prints_log = matches!(part, Self::Filtered(_)) && !part.is_pure_answer();
+        (prints_log || !invocation.stdout_redirected).then_some(part)
+    }
+
+    fn role(&self) -> Role {
+        if let Self::Filtered(filter) = self { filter.spec.output } else { Role::Answer }
+    }
+
+    fn is_pure_answer(&self) -> bool {
+        match self {
+            Self::Filtered(filter) => filter.spec.output == Role::Answer && !filter.has_rules(),
+            Self::Asked => true,
+            Self::Unknown => false,
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Finds, in a command line, the programs whose output the caller will see.
 
-use crate::syntax::{self, Stage};
+use crate::syntax;
 
 /// Commands that print nothing, or only what the caller wrote.
 const QUIET: &str = ". : [ [[ cd chmod clear cp echo exit export false ln mkdir mv popd printf pushd rm set sleep \
@@ -54,32 +54,43 @@ pub struct Invocation {
 }
 
 impl Invocation {
-    /// How many words of `pattern`, such as `git push`, this invocation matches past its options; `None` unless all.
-    pub fn matches(&self, pattern: &str) -> Option<usize> {
-        let mut wanted = pattern.split_whitespace();
-        if !bare_name(wanted.next()?).eq_ignore_ascii_case(&self.program) {
-            return None;
+    /// The program that `words` run in the end.
+    pub fn new(mut words: &[String]) -> Option<Self> {
+        while let Some(inner) = wrapped(words).filter(|inner| !inner.is_empty()) {
+            words = inner;
         }
+        let (program, arguments) = words.split_first()?;
+        let program = bare_name(&program.to_lowercase()).to_owned();
+        Some(Self { program, arguments: arguments.to_vec(), stdout_redirected: false })
+    }
+
+    /// Whether this starts with the words of `pattern`, such as `git push`, options aside.
+    pub fn matches(&self, pattern: &Self) -> bool {
         let mut arguments = self.arguments.iter();
-        let mut matched = 1;
-        for word in wanted {
+        let is_next = |word: &String| {
             // A word after an option may be that option's value, as in `git -C dir push`.
             let mut may_be_value = false;
-            loop {
-                let argument = arguments.next()?;
+            for argument in arguments.by_ref() {
                 // `npm run test` covers `npm run test:unit`.
                 if argument.strip_prefix(word).is_some_and(|rest| rest.is_empty() || rest.starts_with(':')) {
-                    break;
+                    return true;
                 }
-                let is_option = argument.starts_with(['-', '+']);
-                if !is_option && !may_be_value {
-                    return None;
+                if !argument.starts_with(['-', '+']) && !may_be_value {
+                    break;
                 }
                 may_be_value = argument.starts_with('-') && !argument.contains('=');
             }
-            matched += 1;
-        }
-        Some(matched)
+            false
+        };
+        self.program == pattern.program && pattern.arguments.iter().all(is_next)
+    }
+
+    /// The packages, files and tests that the caller asked for, without their versions.
+    pub fn subjects(&self) -> impl Iterator<Item = &str> {
+        let operands = self.arguments.iter().filter(|word| !word.starts_with('-'));
+        let names =
+            operands.filter_map(|word| word.trim_start_matches('@').split(['=', '<', '>', '@', ':', '[']).next());
+        names.filter(|name| name.len() > 2)
     }
 
     pub fn is_quiet(&self) -> bool {
@@ -102,7 +113,7 @@ pub fn printers(command: &str) -> Option<Vec<Invocation>> {
 
 fn collect(command: &str, depth: usize, found: &mut Vec<Invocation>) -> Option<()> {
     for pipeline in syntax::outline(command).ok()?.pipelines {
-        let mut stages: Vec<Option<Invocation>> = pipeline.iter().map(unwrapped).collect();
+        let mut stages: Vec<Option<Invocation>> = pipeline.iter().map(|stage| Invocation::new(&stage.words)).collect();
         let only_views = |stage: &Option<Invocation>| stage.as_ref().is_some_and(|it| is_in(VIEWERS, &it.program));
         let shaper = stages.iter().rposition(|stage| !only_views(stage)).unwrap_or(0);
         // The pipelines inside a compound command are listed after it.
@@ -120,19 +131,6 @@ fn shell_script(invocation: &Invocation) -> Option<&str> {
     let is_dash_c = |word: &String| word.starts_with('-') && !word.starts_with("--") && word.ends_with('c');
     let position = invocation.arguments.iter().position(is_dash_c).filter(|_| is_in(SHELLS, &invocation.program))?;
     invocation.arguments.get(position + 1).map(String::as_str)
-}
-
-fn unwrapped(stage: &Stage) -> Option<Invocation> {
-    let mut words = stage.words.as_slice();
-    while let Some(inner) = wrapped(words).filter(|inner| !inner.is_empty()) {
-        words = inner;
-    }
-    let (program, arguments) = words.split_first()?;
-    Some(Invocation {
-        program: bare_name(program).to_lowercase(),
-        arguments: arguments.to_vec(),
-        stdout_redirected: false,
-    })
 }
 
 /// The command that `words` only launches.
@@ -156,7 +154,7 @@ fn wrapped(words: &[String]) -> Option<&[String]> {
 }
 
 /// A program's name without its folder, Windows suffix or version: `/usr/bin/gcc-12` is `gcc`.
-pub fn bare_name(word: &str) -> &str {
+fn bare_name(word: &str) -> &str {
     let name = word.rsplit(['/', '\\']).next().unwrap_or(word);
     let name = [".exe", ".cmd", ".bat"].iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(name);
     let name = name.split('@').next().unwrap_or(name);
@@ -194,10 +192,11 @@ mod tests {
 
     #[test]
     fn patterns_match_past_options_only() {
-        let matches = |command, pattern| printers(command).unwrap()[0].matches(pattern);
-        assert_eq!(matches("git -C dir --no-pager push", "git push"), Some(2));
-        assert_eq!(matches("cargo +nightly test", "cargo test"), Some(2));
-        assert_eq!(matches("npm run test:unit", "npm run test"), Some(3));
-        assert_eq!(matches("git stash push", "git push"), None);
+        let matches = |command, pattern| printers(command).unwrap()[0].matches(&printers(pattern).unwrap()[0]);
+        assert!(matches("git -C dir --no-pager push", "git push"));
+        assert!(matches("cargo +nightly test", "cargo test"));
+        assert!(matches("npm run test:unit", "npm run test"));
+        assert!(matches("uv run tool.py", "./TOOL.py"));
+        assert!(!matches("git stash push", "git push"));
     }
 }

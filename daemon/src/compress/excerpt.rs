@@ -1,7 +1,5 @@
 //! Plans the reply for an answer that is over a cap. Every line shown is as it was printed.
 
-use std::borrow::Cow;
-
 use super::line::{CLIP_MARKER_BYTES, Kind, Line};
 use super::render::{self, Candidate, HIDDEN, Plan, Score};
 
@@ -65,10 +63,17 @@ impl<'a> Excerpt<'a> {
     pub fn into_plan(self) -> Plan<'a> {
         let candidate = |(line, score): (&'a Line, Score)| {
             let width = if line.kind == Kind::Lost { usize::MAX } else { self.width };
-            Candidate { text: Cow::Borrowed(&line.text), score, width }
+            Candidate { text: &line.text, score, width }
         };
         let candidates = self.lines.iter().zip(self.scores).map(candidate).collect();
-        Plan { candidates, groups: Vec::new(), modest_bytes: self.budget, most_bytes: self.budget, keeps_runs: true }
+        Plan {
+            candidates,
+            groups: Vec::new(),
+            essential: HIDDEN,
+            modest_bytes: self.budget,
+            most_bytes: self.budget,
+            keeps_runs: true,
+        }
     }
 
     fn size(&self, position: usize) -> usize {

@@ -94,6 +94,7 @@ struct Compiled {
 #[derive(Debug)]
 pub struct Filter {
     pub name: String,
+    pub is_users: bool,
     pub spec: Spec,
     except: OnceLock<RegexSet>,
     compiled: OnceLock<Compiled>,
@@ -103,11 +104,11 @@ const CHECKED: &str = "a user's patterns are checked on loading, and the built-i
 
 impl Filter {
     /// Reads the TOML, and leaves the patterns for later.
-    pub fn parse(file: &Path, source: &str) -> Result<Self, FilterError> {
+    pub fn parse(file: &Path, source: &str, is_users: bool) -> Result<Self, FilterError> {
         let spec = toml::from_str(source)
             .map_err(|error| fault(file, source, error.span().map_or(0, |span| span.start), error.message()))?;
         let name = file.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
-        Ok(Self { name, spec, except: OnceLock::new(), compiled: OnceLock::new() })
+        Ok(Self { name, is_users, spec, except: OnceLock::new(), compiled: OnceLock::new() })
     }
 
     /// Finds every fault that would otherwise show only when the filter is used.
@@ -142,11 +143,7 @@ impl Filter {
     }
 
     pub fn has_rules(&self) -> bool {
-        self.marked_patterns().next().is_some() || self.rewrites() || self.limits_lines()
-    }
-
-    pub fn rewrites(&self) -> bool {
-        !self.spec.replace.is_empty()
+        self.marked_patterns().next().is_some() || !self.spec.replace.is_empty() || self.limits_lines()
     }
 
     pub fn limits_lines(&self) -> bool {

@@ -137,10 +137,12 @@ fn diffed_file(header: &str) -> &str {
 }
 
 fn searched_file(line: &str) -> Option<&str> {
-    let (name, _) = line.split_once(':')?;
-    let is_context = name.split('-').skip(1).any(|part| part.parse::<u32>().is_ok())
-        && name.ends_with(|c: char| !c.is_ascii_alphanumeric());
-    let is_path = name.contains(['/', '.']) && !name.contains([' ', '\t', '"', '{', '[']);
+    let (name, rest) = line.split_once(':')?;
+    let is_number = |text: &str| text.parse::<u32>().is_ok();
+    let is_path =
+        name.contains(['/', '.']) && name.contains(char::is_alphabetic) && !name.contains([' ', '\t', '"', '{', '[']);
+    // `file-12-key: value` is a line of context, and `file-12-b:7:text` a match.
+    let is_context = name.split('-').skip(1).any(is_number) && !rest.split(':').next().is_some_and(is_number);
     (is_path && !is_context).then_some(name)
 }
 

@@ -61,7 +61,9 @@ pub fn is_excerpt(content: &str) -> bool {
     let numbered = content.trim_start_matches(['>', ' ']);
     let rest = numbered.trim_start_matches(|c: char| c.is_ascii_digit());
     let has_number = rest.len() < numbered.len();
-    rest.trim_start().starts_with('|') || (has_number && rest.starts_with(" │")) || is_underline(content)
+    let is_numbered_source = has_number
+        && (matches!(rest, " +" | " -") || [" │", " + ", " - ", " ~ "].iter().any(|it| rest.starts_with(it)));
+    rest.trim_start().starts_with('|') || is_numbered_source || is_underline(content)
 }
 
 /// A remark that belongs to the diagnostic above it, even when it is not indented.

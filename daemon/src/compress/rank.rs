@@ -1,22 +1,30 @@
 //! The general reducer: gives each line of a log a score from its severity, its rarity and its position.
 
+use foldhash::HashMap;
+
 use super::filter::Mark;
-use super::layout;
-use super::render::{ESSENTIAL, HIDDEN, Score};
+use super::render::{HIDDEN, Score};
 use super::repeats::{self, Allowance, Diagnostic, Extent};
 use super::rows::Row;
-use super::severity::Severity;
+use super::severity::{self, Severity};
+use super::{layout, shape};
 
 const ENDING: Score = 125;
-const KEPT: Score = 118;
+const KEPT_BY_USER: Score = 118;
 const FAILING_TALLY: Score = 116;
 const ERROR: Score = 100;
+const KEPT: Score = 84;
 /// A diagnostic with a location but no label, or the warning that must have failed the command.
 const LIKELY_CAUSE: Score = 88;
 const TALLY: Score = 80;
+/// From here up are errors and what stands close to them.
+pub const ALARMING: Score = 75;
 const TROUBLE: Score = 72;
+const NAMED: Score = 68;
 const OPENING: Score = 66;
 const WARNING: Score = 56;
+/// From here up are all distinct diagnostics.
+pub const DIAGNOSTIC: Score = 50;
 const DEEP_IN_BODY: Score = 45;
 const ORDINARY: Score = 30;
 const SAMPLE: Score = 24;
@@ -25,6 +33,11 @@ const ENDING_LINES: usize = 3;
 /// How much of a long body counts as its start and as its end.
 const BODY_START: usize = 30;
 const BODY_END: usize = 8;
+const MAX_HEADINGS: usize = 3;
+/// A word of the command singles out a repeated line only if no more than this many have it.
+const MAX_NAMED: usize = 2;
+const WHOLE_FINDINGS: usize = 6;
+const LAST_TALLIES: usize = 4;
 const NEAR_LINES: usize = 12;
 const VERDICT_LINES: usize = 24;
 
@@ -41,16 +54,21 @@ pub struct Ranking {
 struct Ranker<'a> {
     rows: &'a [Row<'a>],
     failed: bool,
-    last_error: Option<usize>,
+    /// Where a CI job's steps are declared failed, or else the last error. Causes come shortly before them.
+    verdicts: Vec<usize>,
     scores: Vec<Score>,
     groups: Vec<Vec<usize>>,
 }
 
-/// `failed` is false only for a command that has exited with 0.
-pub fn rank(rows: &[Row], failed: bool) -> Ranking {
-    let last_error = rows.iter().rposition(|row| row.is_head && row.severity == Severity::Error);
-    let mut ranker = Ranker { rows, failed, last_error, scores: vec![HIDDEN; rows.len()], groups: Vec::new() };
-    ranker.score_ordinary_lines();
+/// `failed` is false only for a command that has exited with 0. `subjects` are the names in that command.
+pub fn rank(rows: &[Row], failed: bool, subjects: &[String]) -> Ranking {
+    let errors = || (0..rows.len()).filter(|&at| rows[at].is_head && rows[at].severity == Severity::Error);
+    let mut verdicts: Vec<usize> = errors().filter(|&at| severity::is_job_verdict(rows[at].content)).collect();
+    if verdicts.is_empty() {
+        verdicts.extend(errors().next_back());
+    }
+    let mut ranker = Ranker { rows, failed, verdicts, scores: vec![HIDDEN; rows.len()], groups: Vec::new() };
+    ranker.score_ordinary_lines(subjects);
     ranker.score_diagnostics();
     ranker.score_surroundings();
     ranker.score_ends();
@@ -62,16 +80,26 @@ pub fn is_rare(score: Score) -> bool {
     score > SAMPLE
 }
 
+fn names(line: &str, subject: &str) -> bool {
+    let joins = |c: char| c.is_alphanumeric() || matches!(c, '-' | '_');
+    line.contains(subject)
+        && line
+            .match_indices(subject)
+            .any(|(at, _)| !line[..at].ends_with(joins) && !line[at + subject.len()..].starts_with(joins))
+}
+
 impl Ranker<'_> {
     fn raise(&mut self, position: usize, score: Score) {
         self.scores[position] = self.scores[position].max(score);
     }
 
-    /// Up to 10 for being close to where the log last reported an error, or else to its end.
+    /// Up to 10 for coming shortly before a verdict, or before the end if there is none; -20 for coming after all.
     fn closeness(&self, position: usize) -> Score {
-        let focus = self.last_error.unwrap_or(self.rows.len());
-        let distance = if position > focus { (position - focus) * 4 } else { focus - position };
-        (1_500 / (150 + distance)) as Score
+        let next = self.verdicts.get(self.verdicts.partition_point(|&verdict| verdict < position));
+        match (next, self.verdicts.last()) {
+            (None, Some(&last)) if severity::is_job_verdict(self.rows[last].content) => -20,
+            _ => (1_500 / (150 + next.unwrap_or(&self.rows.len()) - position)) as Score,
+        }
     }
 
     fn is_ordinary(&self, position: usize) -> bool {
@@ -79,22 +107,32 @@ impl Ranker<'_> {
         row.is_live() && !row.is_head && row.owner.is_none()
     }
 
-    fn score_ordinary_lines(&mut self) {
+    fn score_ordinary_lines(&mut self, subjects: &[String]) {
         let ordinary: Vec<usize> = (0..self.rows.len()).filter(|&position| self.is_ordinary(position)).collect();
         for &position in &ordinary {
-            let base = if self.rows[position].is_tally { TALLY } else { ORDINARY };
-            self.scores[position] = base + self.closeness(position);
+            self.scores[position] = ORDINARY + self.closeness(position).max(0);
         }
+        let rows = self.rows;
+        let last_tallies: Vec<usize> =
+            ordinary.iter().rev().copied().filter(|&at| rows[at].is_tally).take(LAST_TALLIES).collect();
         for members in repeats::of_lines(self.rows, &ordinary) {
             let (first, last) = (members[0], members[members.len() - 1]);
-            let last_score = if self.rows[last].is_tally { TALLY } else { SAMPLE };
+
             members.iter().for_each(|&member| self.scores[member] = HIDDEN);
             self.scores[first] = SAMPLE;
             if self.rows[last].content != self.rows[first].content {
-                self.scores[last] = last_score;
+                self.scores[last] = SAMPLE;
+            }
+            for subject in subjects {
+                let naming = members.iter().copied().filter(|&member| names(self.rows[member].content, subject));
+                let naming: Vec<usize> = naming.take(MAX_NAMED + 1).collect();
+                if naming.len() <= MAX_NAMED {
+                    naming.into_iter().for_each(|member| self.raise(member, NAMED));
+                }
             }
             self.groups.push(members);
         }
+        last_tallies.into_iter().for_each(|position| self.raise(position, TALLY));
     }
 
     fn score_diagnostics(&mut self) {
@@ -103,6 +141,8 @@ impl Ranker<'_> {
             .iter()
             .map(|it| &self.rows[it.head])
             .any(|head| head.severity == Severity::Error && !head.is_tally);
+        let mut findings = 0;
+        let mut turns: HashMap<u64, usize> = HashMap::default();
         for group in repeats::of_diagnostics(self.rows, &diagnostics) {
             let members: Vec<&Diagnostic> = group.iter().map(|&position| &diagnostics[position]).collect();
             let (base, allowance) = self.standing(&self.rows[members[0].head], has_cause);
@@ -116,9 +156,16 @@ impl Ranker<'_> {
                 *extent = Extent::Brief;
             }
             let shown = members.iter().zip(extents).filter(|(_, extent)| *extent != Extent::Counted);
-            for (nth, (member, extent)) in shown.enumerate() {
+            let turn = turns.entry(shape::of_topic(self.rows[first].content)).or_default();
+            for (member, mut extent) in shown {
+                // A linter's findings are many and need little explaining.
+                if self.rows[first].is_located && base < ERROR {
+                    findings += 1;
+                    extent = if findings > WHOLE_FINDINGS { Extent::Brief } else { extent };
+                }
                 // Every kind of problem gets its turn before any gets a second.
-                let repetition = if nth == 0 { 0 } else { (11 + nth).min(24) as Score };
+                let repetition = if *turn == 0 { 0 } else { (10 + 4 * *turn).min(40) as Score };
+                *turn += 1;
                 let wordiness = (self.rows[member.head].content.len() / 150).min(6) as Score;
                 self.score_diagnostic(member, extent, base + self.closeness(member.head) - repetition - wordiness);
             }
@@ -146,17 +193,10 @@ impl Ranker<'_> {
         for position in diagnostic.gist(self.rows) {
             self.raise(position, score - 1);
         }
-        // The file or suite that an indented diagnostic stands under.
-        let mut indent = self.rows[diagnostic.head].indent;
-        for position in (0..diagnostic.head).rev().take(300) {
-            let row = &self.rows[position];
-            if indent == 0 {
-                break;
-            } else if !row.is_blank() && row.indent < indent && !(row.is_head && row.is_located) {
-                indent = row.indent;
-                if row.is_live() && row.owner.is_none() {
-                    self.raise(position, score - 2);
-                }
+        let rows = self.rows;
+        for heading in std::iter::successors(rows[diagnostic.head].heading, |&at| rows[at].heading).take(MAX_HEADINGS) {
+            if rows[heading].is_live() && rows[heading].owner.is_none() {
+                self.raise(heading, score - 2);
             }
         }
     }
@@ -192,20 +232,23 @@ impl Ranker<'_> {
         let live: Vec<usize> = (0..rows.len()).filter(|&at| rows[at].is_live() && rows[at].owner.is_none()).collect();
         let scores = self.scores.clone();
         for (nth, &head) in live.iter().enumerate() {
-            let is_verdict = self.failed && Some(head) == self.last_error;
-            if !rows[head].is_head || (scores[head] < ESSENTIAL && !is_verdict) {
+            let is_verdict = self.failed && scores[head] > HIDDEN && self.verdicts.binary_search(&head).is_ok();
+            if !rows[head].is_head || (scores[head] < ALARMING && !is_verdict) {
                 continue;
             }
             let score = if is_verdict { ERROR + 10 } else { scores[head].min(ERROR + 10) };
             let (reach, slope) = if is_verdict { (VERDICT_LINES, 1) } else { (NEAR_LINES, 3) };
             let before = live[..nth].iter().rev().take(reach).zip((0..).step_by(slope));
-            let after = live[nth + 1..].iter().take(NEAR_LINES).zip((0..).step_by(3));
+            let is_job_verdict = severity::is_job_verdict(rows[head].content);
+            let after = live[nth + 1..].iter().take(if is_job_verdict { 0 } else { NEAR_LINES }).zip((0..).step_by(3));
             for (&position, distance) in before.chain(after) {
                 // A repeated line just above an error may name the step that failed.
                 let names_step =
                     position + 1 == head && rows[head].severity == Severity::Error && self.is_ordinary(position);
                 if is_rare(scores[position]) || names_step {
                     self.raise(position, score - 12 - distance);
+                } else if scores[position] > HIDDEN {
+                    self.raise(position, score - 30 - distance);
                 }
             }
         }
@@ -220,11 +263,11 @@ impl Ranker<'_> {
             }
         }
         live().take(1).for_each(|position| self.raise(position, OPENING));
-        live()
-            .filter(|&position| rows[position].mark == Some(Mark::Keep))
-            .for_each(|position| self.raise(position, KEPT));
+        for position in live().filter(|&position| rows[position].mark == Some(Mark::Keep)) {
+            self.raise(position, if rows[position].is_marked_by_user { KEPT_BY_USER } else { KEPT });
+        }
         // With no error to show, the last line is the best clue to where a command stopped, noise or not.
-        if live().next().is_none() || (self.failed && self.last_error.is_none()) {
+        if live().next().is_none() || (self.failed && self.verdicts.is_empty()) {
             rows.iter().rposition(|row| !row.is_blank()).into_iter().for_each(|position| self.raise(position, ENDING));
         }
     }

@@ -9,14 +9,12 @@ use super::line::{Kind, Line};
 pub type Score = i32;
 /// Shown only where that is shorter than a marker.
 pub const HIDDEN: Score = 0;
-/// From here up, lines may use all of a plan's room.
-pub const ESSENTIAL: Score = 75;
 
 /// Room for ` [+N similar]`.
 const COUNT_BYTES: usize = 32;
 
 pub struct Candidate<'a> {
-    pub text: Cow<'a, str>,
+    pub text: &'a str,
     pub score: Score,
     /// Past this it is clipped.
     pub width: usize,
@@ -27,7 +25,9 @@ pub struct Plan<'a> {
     pub candidates: Vec<Candidate<'a>>,
     /// Lines that repeat one another.
     pub groups: Vec<Vec<usize>>,
-    /// The size at which lines below `ESSENTIAL` stop being added.
+    /// Lines with at least this score may use all the room.
+    pub essential: Score,
+    /// The size at which the others stop being added.
     pub modest_bytes: usize,
     /// The size at which all do.
     pub most_bytes: usize,
@@ -95,10 +95,10 @@ fn select(lines: &[Line], plan: &Plan, max_lines: usize) -> Vec<bool> {
         let neighbours = [position.checked_sub(1), Some(position + 1).filter(|&next| next < lines.len())];
         let gaps_beside = neighbours.iter().flatten().filter(|&&neighbour| !shown[neighbour]).count();
         let count_bytes = if group_of[position].is_some_and(|group| !is_counted[group]) { COUNT_BYTES } else { 0 };
-        let text_bytes = line.clip(&candidate.text, candidate.width).len() + 1;
+        let text_bytes = line.clip(candidate.text, candidate.width).len() + 1;
         // Showing a line splits its gap in two, shortens it or closes it.
         let grown = bytes + text_bytes + count_bytes + gaps_beside * gap_bytes - gap_bytes;
-        let room = if score(position) >= ESSENTIAL { plan.most_bytes } else { plan.modest_bytes };
+        let room = if score(position) >= plan.essential { plan.most_bytes } else { plan.modest_bytes };
         if grown <= room {
             (shown[position], bytes, count) = (true, grown, count + usize::from(is_output));
             group_of[position].into_iter().for_each(|group| is_counted[group] = true);
@@ -147,7 +147,7 @@ fn write(lines: &[Line], plan: &Plan, shown: &[bool], counts: &[u64]) -> Rendere
             rendered.text.push_str(&marker(line.first, last));
             rendered.gaps.push(line.first..=last);
         } else if shown[position] {
-            let text = line.clip(&candidate.text, candidate.width);
+            let text = line.clip(candidate.text, candidate.width);
             if matches!(text, Cow::Owned(_)) {
                 rendered.gaps.push(line.first..=line.last);
             }

@@ -48,7 +48,8 @@ pub enum Extent {
     Counted,
 }
 
-/// How many bytes one group of similar diagnostics gets for whole ones, and for brief ones as well.
+/// How many bytes one group of similar diagnostics gets for whole ones, and for brief ones as well. Those
+/// about a name not yet mentioned get three times the second.
 #[derive(Clone, Copy)]
 pub struct Allowance {
     pub whole: usize,
@@ -73,7 +74,14 @@ impl Diagnostic {
         let is_error = rows[self.head].severity > Severity::Warning;
         let tells = move |position: &usize| {
             let content = rows[*position].content;
-            layout::is_pointer(content) || (is_error && !layout::is_excerpt(content))
+            let has_words = content.contains(char::is_alphanumeric);
+            // In quoted source, the words under the carets hold the values.
+            let explains = if layout::is_excerpt(content) {
+                content.starts_with('|') && content.contains('^')
+            } else {
+                !content.starts_with("help")
+            };
+            layout::is_pointer(content) || (is_error && has_words && explains)
         };
         self.body.iter().copied().filter(tells).take(if is_error { 4 } else { 1 })
     }
@@ -94,12 +102,22 @@ impl Diagnostic {
         std::iter::once(&self.head).chain(&self.body).map(|&position| rows[position].content)
     }
 
+    fn heading<'a>(&self, rows: &[Row<'a>]) -> Option<&'a str> {
+        rows[self.head].heading.map(|heading| rows[heading].content)
+    }
+
+    /// The same for one complaint about one name, wherever it is made.
+    fn wording(&self, rows: &[Row]) -> u64 {
+        let head = rows[self.head].content;
+        shape::without_serials(&head[layout::location(head).unwrap_or(0)..])
+    }
+
     /// The same for one problem that is reported again with other times and ids.
     fn identity(&self, rows: &[Row]) -> u64 {
         let head = rows[self.head].content;
         let place = &head[..layout::location(head).unwrap_or(0)];
         let gist: Vec<&str> = self.gist(rows).map(|position| rows[position].content).collect();
-        shape::hash((place, shape::without_serials(head), gist))
+        shape::hash((self.heading(rows), place, shape::without_serials(head), gist))
     }
 }
 
@@ -110,25 +128,30 @@ pub fn of_diagnostics(rows: &[Row], diagnostics: &[Diagnostic]) -> Vec<Vec<usize
 
 /// How much to show of each of a group of similar diagnostics.
 pub fn extents(rows: &[Row], members: &[&Diagnostic], allowance: Allowance) -> Vec<Extent> {
-    let (mut texts, mut identities) = (HashSet::default(), HashSet::default());
+    let [mut texts, mut identities, mut wordings] = std::array::from_fn(|_| HashSet::default());
     let mut spent = 0;
-    let mut extent = |member: &&Diagnostic| {
+    let extent = |member: &&Diagnostic| {
         let whole_bytes: usize = member.contents(rows).map(str::len).sum();
         let brief_bytes: usize = member.gist(rows).chain([member.head]).map(|at| rows[at].content.len()).sum();
-        let is_copy = !texts.insert(member.contents(rows).fold(0, |sum, content| shape::hash((sum, content))));
-        let is_new = identities.insert(member.identity(rows));
-        let room = if is_copy { allowance.whole / 4 } else { allowance.whole };
-        if spent == 0 || spent + whole_bytes <= room {
+        let text = member.heading(rows).into_iter().chain(member.contents(rows));
+        let is_copy = !texts.insert(text.fold(0, |sum, content| shape::hash((sum, content))));
+        let whole_room = if is_copy { allowance.whole / 4 } else { allowance.whole };
+        let brief_room = match (identities.insert(member.identity(rows)), wordings.insert(member.wording(rows))) {
+            (false, _) => 0,
+            (true, false) => allowance.brief,
+            (true, true) => allowance.brief * 3,
+        };
+        if spent == 0 || spent + whole_bytes <= whole_room {
             spent += whole_bytes;
             Extent::Whole
-        } else if is_new && spent + brief_bytes <= allowance.brief {
+        } else if spent + brief_bytes <= brief_room {
             spent += brief_bytes;
             Extent::Brief
         } else {
             Extent::Counted
         }
     };
-    members.iter().map(&mut extent).collect()
+    members.iter().map(extent).collect()
 }
 
 /// The positions that share each key, in order of first appearance.

@@ -1,5 +1,7 @@
 //! Reads a log's lines: what the filters say of each, how alarming it is, and which diagnostic it belongs to.
 
+use std::borrow::Cow;
+
 use super::filter::{Filter, Mark};
 use super::layout;
 use super::line::{Kind, Line};
@@ -10,10 +12,12 @@ const MATCH_REACH: usize = 8_000;
 
 #[derive(Debug, Default)]
 pub struct Row<'a> {
+    pub text: &'a str,
     /// The line without its prefix and indentation. Empty for a blank line and for one that is not output.
     pub content: &'a str,
     pub indent: usize,
     pub mark: Option<Mark>,
+    pub is_marked_by_user: bool,
     pub severity: Severity,
     pub is_tally: bool,
     pub is_located: bool,
@@ -21,6 +25,8 @@ pub struct Row<'a> {
     pub is_head: bool,
     /// The head of the diagnostic that it continues.
     pub owner: Option<usize>,
+    /// The file or suite that it is indented under.
+    pub heading: Option<usize>,
     /// How many lines it stands for, itself aside.
     pub skipped_alike: u64,
 }
@@ -40,28 +46,55 @@ impl Row<'_> {
     }
 }
 
-pub fn read<'a>(lines: &'a [Line], filters: &[&Filter]) -> Vec<Row<'a>> {
-    let mut rows: Vec<Row> = lines.iter().map(|line| read_line(line, filters)).collect();
+/// Each line's text after the filters' replacements.
+pub fn rewritten<'a>(lines: &'a [Line], filters: &[&Filter]) -> Vec<Cow<'a, str>> {
+    let rewrite = |line: &'a Line| {
+        let filters = if line.kind == Kind::Text && line.is_whole() { filters } else { &[] };
+        filters.iter().fold(Cow::Borrowed(line.text.as_str()), |text, filter| filter.rewrite(text))
+    };
+    lines.iter().map(rewrite).collect()
+}
+
+/// `texts` comes from `rewritten`.
+pub fn read<'a>(lines: &[Line], texts: &'a [Cow<str>], filters: &[&Filter]) -> Vec<Row<'a>> {
+    let mut rows: Vec<Row> = lines.iter().zip(texts).map(|(line, text)| read_line(line, text, filters)).collect();
     drop_blocks(&mut rows);
     drop_headings_of_passes(&mut rows);
     find_diagnostics(&mut rows);
+    find_headings(&mut rows);
     rows
 }
 
-fn read_line<'a>(line: &'a Line, filters: &[&Filter]) -> Row<'a> {
+fn read_line<'a>(line: &Line, whole: &'a str, filters: &[&Filter]) -> Row<'a> {
     if line.kind != Kind::Text {
-        return Row::default();
+        return Row { text: whole, ..Row::default() };
     }
-    let text = &line.text[..line.text.floor_char_boundary(MATCH_REACH)];
+    let text = &whole[..whole.floor_char_boundary(MATCH_REACH)];
     let body = layout::body(text).trim_end();
+    let content = body.trim_start();
+    // Two streams can share a line: `checking for zlib... configure: error: …`.
+    let holds_error = || {
+        ["error: ", "Error: ", "ERROR: ", "fatal: "].iter().any(|it| content.contains(it))
+            && !severity::is_pass(content)
+    };
     let marks = filters.iter().enumerate().filter_map(|(number, filter)| {
-        let mark = filter.mark(body).or_else(|| if text.starts_with(body) { None } else { filter.mark(text) })?;
-        // Folds of different filters stay apart.
-        Some(if let Mark::Fold(pattern) = mark { Mark::Fold(pattern * filters.len() + number) } else { mark })
+        match filter.mark(body).or_else(|| if text.starts_with(body) { None } else { filter.mark(text) })? {
+            mark if mark < Mark::Error && !filter.is_users && holds_error() => None,
+            // Folds of different filters stay apart.
+            Mark::Fold(pattern) => Some((filter.is_users, Mark::Fold(pattern * filters.len() + number))),
+            mark => Some((filter.is_users, mark)),
+        }
     });
-    let (mark, content) = (marks.max(), body.trim_start());
-    let mut row =
-        Row { content, indent: layout::indent(body), mark, skipped_alike: line.skipped_alike, ..Row::default() };
+    let (is_marked_by_user, mark) = marks.max().map_or((false, None), |(by_user, mark)| (by_user, Some(mark)));
+    let mut row = Row {
+        text: whole,
+        content,
+        indent: layout::indent(body),
+        mark,
+        is_marked_by_user,
+        skipped_alike: line.skipped_alike,
+        ..Row::default()
+    };
     if row.is_live() && !matches!(mark, Some(Mark::Fold(_))) {
         let signals = severity::read(content);
         row.severity = if mark == Some(Mark::Error) { Severity::Error } else { signals.severity };
@@ -76,10 +109,7 @@ fn drop_blocks(rows: &mut [Row]) {
     for row in rows {
         let is_excerpt = layout::is_excerpt(row.content);
         let continues = depth.is_some_and(|depth| row.indent > depth || is_excerpt) && !row.is_blank();
-        if continues
-            && row.mark < Some(Mark::Error)
-            && (is_excerpt || row.severity < Severity::Error || depth > Some(0))
-        {
+        if continues && row.mark < Some(Mark::Error) && (is_excerpt || row.severity < Severity::Error) {
             row.mark = Some(Mark::Drop);
         } else {
             depth = (row.mark == Some(Mark::DropBlock)).then_some(row.indent);
@@ -122,7 +152,7 @@ fn find_diagnostics(rows: &mut [Row]) {
         let is_attached = is_source
             || layout::is_pointer(row.content)
             || (!after_blank && layout::is_remark(row.content))
-            || above.is_some_and(|above| is_explanation(above.content) && is_explanation(row.content));
+            || above.is_some_and(|above| goes_on(above, row));
         // Only an error's body goes on past a blank line.
         let ends = |head: &mut usize| {
             row.indent <= rows[*head].indent || (after_blank && rows[*head].severity < Severity::Error)
@@ -149,7 +179,22 @@ fn find_diagnostics(rows: &mut [Row]) {
     }
 }
 
-/// A line of pytest's account of a failure.
-fn is_explanation(content: &str) -> bool {
-    content == "E" || content.starts_with("E  ")
+/// Whether `row` finishes what `above` says, at the same depth.
+fn goes_on(above: &Row, row: &Row) -> bool {
+    // pytest gives its account of a failure in lines that start with `E`.
+    let explains = |row: &Row| row.content == "E" || row.content.starts_with("E  ");
+    let introduces = above.is_head && above.severity == Severity::Error && above.content.ends_with(':');
+    (explains(above) && explains(row)) || (introduces && !row.is_located && row.severity < Severity::Error)
+}
+
+fn find_headings(rows: &mut [Row]) {
+    let mut open: Vec<(usize, usize)> = Vec::new();
+    for (position, row) in rows.iter_mut().enumerate().filter(|(_, row)| !row.is_blank()) {
+        while open.pop_if(|(_, indent)| *indent >= row.indent).is_some() {}
+        row.heading = open.last().map(|(heading, _)| *heading);
+        // Line numbers are aligned on the right, so one diagnostic can be deeper than the one before.
+        if !(row.is_head && row.is_located) {
+            open.push((position, row.indent));
+        }
+    }
 }

@@ -36,6 +36,11 @@ pub fn is_pass(content: &str) -> bool {
         || content.ends_with(" PASSED")
 }
 
+/// Whether the line is a CI runner's word that a step failed. What follows the last one is clean-up.
+pub fn is_job_verdict(content: &str) -> bool {
+    content.starts_with("##[error]") || content.starts_with("ERROR: Job failed")
+}
+
 pub fn read(body: &str) -> Signals {
     let line = body[..body.floor_char_boundary(REACH)].trim();
     let mut signals = Signals::default();
@@ -92,6 +97,10 @@ fn is_number(word: &str) -> bool {
     !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_digit())
 }
 
+fn is_nonzero(digit: char) -> bool {
+    matches!(digit, '1'..='9')
+}
+
 impl Word<'_> {
     fn lowered(&self) -> &[u8] {
         self.lowered.get(..self.text.len()).unwrap_or_default()
@@ -116,6 +125,12 @@ impl Word<'_> {
                 (Severity::Trouble, false)
             }
             b"such" if previous.eq_ignore_ascii_case("no") => return Weight::Mention(Severity::Trouble),
+            b"code" | b"status"
+                if self.before.contains("exit")
+                    && self.after.trim_start_matches([' ', ':']).starts_with(is_nonzero) =>
+            {
+                return Weight::Mention(Severity::Trouble);
+            }
             b"can" if self.after.starts_with("'t") => (Severity::Trouble, false),
             b"warning" | b"warn" => (Severity::Warning, true),
             b"warnings" | b"deprecated" | b"vulnerabilities" | b"vulnerability" => (Severity::Warning, false),

@@ -11,6 +11,7 @@ const REACH: usize = 600;
 const VALUE: &str = "";
 /// A column of names shows only among this many lines.
 const FAMILY_SIZE: usize = 8;
+const TOPIC_WORDS: usize = 6;
 
 pub fn hash(value: impl Hash) -> u64 {
     FixedState::default().hash_one(value)
@@ -54,6 +55,17 @@ pub fn of_message(line: &str) -> u64 {
     }
     let unquoted = line.split(['`', '\'', '"', '‘', '’']).step_by(2);
     unquoted.fold(0, |sum, part| hash((sum, template(part))))
+}
+
+/// The same for diagnostics that also differ in the identifiers they name, such as those of failed tests.
+pub fn of_topic(line: &str) -> u64 {
+    let is_prose = |word: &&str| {
+        let is_camel_case =
+            word.bytes().skip(1).any(|byte| byte.is_ascii_uppercase()) && word.contains(char::is_lowercase);
+        *word != VALUE && !word.contains('_') && !is_camel_case
+    };
+    let parts = line.split(['`', '\'', '‘', '’', '[', ']']).step_by(2);
+    parts.flat_map(template).filter(is_prose).take(TOPIC_WORDS).fold(0, |sum, word| hash((sum, word)))
 }
 
 /// A key for each line, the same for lines that differ only in values or in a column of names, as in

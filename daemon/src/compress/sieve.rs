@@ -24,11 +24,12 @@ const MAX_KINDS: usize = 14_000;
 const FAILURES_PER_KIND: u32 = 20;
 const LINES_AFTER_FAILURE: usize = 30;
 
-/// Parts of the words that `severity` takes for an error, without a first letter that may be either case.
+/// Parts of the words that `severity` takes for a failure, most without a first letter that may be either case.
 static FAILURE_STEMS: LazyLock<AhoCorasick> = LazyLock::new(|| {
-    let stems = "rror RROR ERR fail Fail FAIL atal ATAL anic ANIC xception raceback CRIT ritical ault ssert bort \
-                 enied efused annot nable imed illed ✗ ✘ ✕";
-    AhoCorasick::new(stems.split(' ').chain(["not ok", "ot found", "o such"])).expect("a few short literals")
+    let stems = "rror,RROR,ERR,fail,Fail,FAIL,atal,ATAL,anic,ANIC,xception,raceback,CRIT,ritical,SEVERE,n fault,ssert,\
+                 bort,enied,efused,annot,ould not,able to,imed out,illed,orrupt,not ok,ot found,o such,f memory,\
+                 HTTP/,status,✗,✘,✕,❌";
+    AhoCorasick::new(stems.split(',')).expect("a few short literals")
 });
 
 /// A weight for each letter that is not a hex digit. Their sum is the same for lines that differ only in numbers,
@@ -52,6 +53,8 @@ struct LineKind {
     skipped: u64,
     /// How many more may be held as failures. Zero for a kind that never speaks of failure.
     failures_left: u32,
+    /// The `number_profile` of the latest one that was no failure.
+    harmless_profile: Option<u32>,
 }
 
 /// A held line, and the last line before it, which tells whether any were skipped in between.
@@ -121,15 +124,17 @@ impl Sieve {
         let in_context = self.context_left > 0;
         self.context_left -= usize::from(in_context);
         let (is_new, failed) = if let Some(kind) = self.kinds.get_mut(&fingerprint) {
-            let failed = kind.failures_left > 0 && is_failure(raw);
-            kind.failures_left -= u32::from(failed);
+            let failed = kind.failures_left > 0 && kind.spend_on_failure(raw);
             kind.skipped += u64::from(!failed && !in_context);
             (false, failed)
         } else {
             let suspect = FAILURE_STEMS.is_match(raw);
             if self.kinds.len() < MAX_KINDS {
                 let failures_left = if suspect { FAILURES_PER_KIND } else { 0 };
-                self.kinds.insert(fingerprint, LineKind { first_line: span.first, skipped: 0, failures_left });
+                self.kinds.insert(
+                    fingerprint,
+                    LineKind { first_line: span.first, skipped: 0, failures_left, harmless_profile: None },
+                );
             }
             (true, suspect && is_failure(raw))
         };
@@ -183,6 +188,32 @@ impl Sieve {
         lines.extend(next.map(|next| skip(next, self.last_seen)));
         lines
     }
+}
+
+impl LineKind {
+    /// Lines of one kind differ in their numbers only, so reading their words again is seldom needed.
+    fn spend_on_failure(&mut self, raw: &[u8]) -> bool {
+        let profile = Some(number_profile(raw));
+        let failed = profile != self.harmless_profile && is_failure(raw);
+        if failed {
+            self.failures_left -= 1;
+        } else {
+            self.harmless_profile = profile;
+        }
+        failed
+    }
+}
+
+/// Counts the numbers that decide whether a line is a failure: the zero of `0 failed`, and statuses such as `502`.
+fn number_profile(raw: &[u8]) -> u32 {
+    let is_edge = |byte: u8| !byte.is_ascii_digit();
+    let counts = memchr::memchr_iter(b'0', raw).map(|at| {
+        let edge_at = |at: Option<usize>| at.and_then(|at| raw.get(at)).is_none_or(|&byte| is_edge(byte));
+        let is_zero = edge_at(at.checked_sub(1)) && edge_at(Some(at + 1));
+        let is_status = at > 0 && raw[at - 1] == b'5' && edge_at(at.checked_sub(2)) && edge_at(Some(at + 2));
+        u32::from(is_zero) + (u32::from(is_status) << 16)
+    });
+    counts.fold(0, u32::wrapping_add)
 }
 
 impl Held {

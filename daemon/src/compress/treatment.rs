@@ -5,10 +5,11 @@ use std::borrow::Cow;
 use super::catalog::Filters;
 use super::choice::Choice;
 use super::excerpt::{self, Excerpt};
-use super::filter::{Filter, Role};
+use super::filter::{Mark, Role};
 use super::index::Format;
 use super::intake::Output;
 use super::line::{Kind, Line};
+use super::log::Footing;
 use super::render::{self, HIDDEN, Plan, Rendered};
 use super::rows::{self, Row};
 use super::severity::Severity;
@@ -18,7 +19,7 @@ use super::{json, log, rank};
 pub const FOOTER_BYTES: usize = 100;
 /// An answer is read from its start, so it gets this many times the room of its end.
 const START_SHARE: usize = 5;
-const MAX_ERRORS_IN_ANSWER: usize = 12;
+const MAX_OUTLIERS: usize = 16;
 
 pub struct Treatment<'a> {
     pub output: &'a Output,
@@ -68,8 +69,7 @@ impl Treatment<'_> {
         let mut rendered = render::render(self.lines(), plan, self.max_lines);
         if rendered.gaps.is_empty() {
             // Rewritten lines need no marker, but the caller must still learn where the originals are.
-            let rewritten =
-                self.lines().iter().zip(&plan.candidates).filter(|(_, it)| matches!(it.text, Cow::Owned(_)));
+            let rewritten = self.lines().iter().zip(&plan.candidates).filter(|(line, it)| it.text != line.text);
             rendered.gaps.extend(rewritten.map(|(line, _)| line.first..=line.last));
         }
         rendered
@@ -77,16 +77,18 @@ impl Treatment<'_> {
 
     /// `None` for output that fits and is not in the format that its filter expects.
     fn log(&self, choice: &Choice, fits: bool) -> Option<Rendered> {
-        let rows = rows::read(self.lines(), &choice.filters);
-        let is_understood = !choice.expects_format()
-            || choice.filters.iter().any(|filter| filter.limits_lines() || self.is_rewritten_by(filter))
-            || rows.iter().any(|row| row.mark.is_some() || (row.is_head && row.is_located));
-        let plan = || log::plan(self.lines(), &rows, &choice.filters, self.failed, true, self.budget);
-        (is_understood || !fits).then(|| self.render(&plan()))
-    }
-
-    fn is_rewritten_by(&self, filter: &Filter) -> bool {
-        self.lines().iter().any(|line| matches!(filter.rewrite(Cow::Borrowed(&line.text)), Cow::Owned(_)))
+        let texts = rows::rewritten(self.lines(), &choice.filters);
+        let rows = rows::read(self.lines(), &texts, &choice.filters);
+        let is_read = rows.iter().any(|row| row.mark.is_some() || (row.is_head && row.is_located))
+            || texts.iter().any(|text| matches!(text, Cow::Owned(_)))
+            || choice.filters.iter().any(|filter| filter.limits_lines());
+        let footing = match (is_read || !fits, choice.expects_format()) {
+            (true, _) => Footing::Known,
+            (false, true) => return None,
+            (false, false) => Footing::Unread,
+        };
+        let ranking = rank::rank(&rows, self.failed, &choice.subjects);
+        Some(self.render(&log::plan(self.lines(), &rows, choice, ranking, footing, self.budget)))
     }
 
     /// The answer without its filter's progress lines, if that fits.
@@ -94,7 +96,8 @@ impl Treatment<'_> {
         if !choice.expects_format() || !self.lines().iter().all(Line::is_whole) {
             return None;
         }
-        let plan = log::plan_trimmed(self.lines(), &rows::read(self.lines(), &choice.filters), &choice.filters);
+        let texts = rows::rewritten(self.lines(), &choice.filters);
+        let plan = log::plan_trimmed(&rows::read(self.lines(), &texts, &choice.filters), &choice.filters);
         let count = plan.candidates.iter().filter(|candidate| candidate.score > HIDDEN).count();
         Some(self.render(&plan)).filter(|rendered| rendered.text.len() <= self.budget && count <= self.max_lines)
     }
@@ -113,33 +116,48 @@ impl Treatment<'_> {
             rendered.text.push_str(&note);
             return rendered;
         }
-        let may_be_log = is_over_budget && (is_log_file || !choice.is_known_answer);
-        let mut recognised = choice.clone();
-        if may_be_log {
-            recognised.recognise(catalog, lines);
-        }
-        let shows_tool = recognised.role == Role::Log;
-        recognised.treat_as_log(catalog);
-        let filters = if may_be_log { recognised.filters.as_slice() } else { &[] };
-        let rows = rows::read(lines, filters);
-        let scores = rank::rank(&rows, self.failed).scores;
-        let is_repetitive = log::is_repetitive(&rows, &scores);
-        let is_flood = lines.iter().any(|line| line.kind == Kind::Skipped);
-        if may_be_log && (is_log_file || shows_tool || self.failed || (is_repetitive && has_words(&rows))) {
-            let rendered = self.render(&log::plan(lines, &rows, filters, self.failed, false, self.budget));
-            *choice = recognised;
+        if is_over_budget
+            && (is_log_file || !choice.is_known_answer)
+            && let Some(rendered) = self.guessed_log(catalog, choice, is_log_file)
+        {
             return rendered;
         }
         let mut excerpt = self.excerpt(self.budget);
-        let stands_out = |&at: &usize| {
-            let is_error = rows[at].is_head && rows[at].severity == Severity::Error;
-            scores[at] > HIDDEN && (is_error || (is_repetitive && rank::is_rare(scores[at])))
-        };
-        let mut outliers: Vec<usize> = (0..lines.len()).filter(stands_out).collect();
-        outliers.sort_by_key(|&at| std::cmp::Reverse(scores[at]));
-        outliers.truncate(if is_flood { 4 * MAX_ERRORS_IN_ANSWER } else { MAX_ERRORS_IN_ANSWER });
-        excerpt.favour(excerpt::tree_roots(lines).chain(outliers));
+        excerpt.favour(excerpt::tree_roots(lines).chain(self.outliers()));
         self.render(&excerpt.into_plan())
+    }
+
+    /// `None` unless the output reads as a log.
+    fn guessed_log<'a>(&self, catalog: &'a Filters, choice: &mut Choice<'a>, is_log_file: bool) -> Option<Rendered> {
+        let mut guess = choice.clone();
+        guess.recognise(catalog, self.lines());
+        let shows_tool = guess.role == Role::Log;
+        guess.treat_as_log(catalog);
+        let texts = rows::rewritten(self.lines(), &guess.filters);
+        let mut rows = rows::read(self.lines(), &texts, &guess.filters);
+        // What a tool's own caller wants to read is a side issue in the log of a whole job.
+        rows.iter_mut()
+            .filter(|row| row.mark == Some(Mark::Keep) && !row.is_marked_by_user)
+            .for_each(|row| row.mark = None);
+        let ranking = rank::rank(&rows, self.failed, &guess.subjects);
+        let is_progress = || log::is_repetitive(&rows, &ranking.scores) && has_words(&rows);
+        (is_log_file || shows_tool || self.failed || is_progress()).then(|| *choice = guess)?;
+        Some(self.render(&log::plan(self.lines(), &rows, choice, ranking, Footing::Guessed, self.budget)))
+    }
+
+    /// The errors in an answer and, if most of its lines are alike, the ones that are not. Best first.
+    fn outliers(&self) -> Vec<usize> {
+        let texts = rows::rewritten(self.lines(), &[]);
+        let rows = rows::read(self.lines(), &texts, &[]);
+        let scores = rank::rank(&rows, self.failed, &[]).scores;
+        let is_repetitive = log::is_repetitive(&rows, &scores);
+        let stands_out = |&at: &usize| {
+            rank::is_rare(scores[at]) && (is_repetitive || (rows[at].is_head && rows[at].severity == Severity::Error))
+        };
+        let mut outliers: Vec<usize> = (0..rows.len()).filter(stands_out).collect();
+        outliers.sort_by_key(|&at| std::cmp::Reverse(scores[at]));
+        outliers.truncate(MAX_OUTLIERS);
+        outliers
     }
 
     fn excerpt(&self, budget: usize) -> Excerpt<'_> {
