@@ -7,7 +7,12 @@ pub mod sys;
 pub mod text;
 
 pub mod compress;
+pub mod environ;
 pub mod policy;
+pub mod shells;
 pub mod spool;
+pub mod store;
+
+pub mod keeper;
 
 pub mod install;

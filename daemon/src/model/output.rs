@@ -1,7 +1,12 @@
 //! Addresses within a run's output. Offsets and line numbers count everything that the command wrote,
 //! so they jump where the size cap dropped the middle.
 
+use std::ops::ControlFlow;
+
 use serde::{Deserialize, Serialize};
+
+/// Takes an output chunk by chunk, until it has seen enough.
+pub type Visit<'a> = &'a mut dyn FnMut(Chunk) -> ControlFlow<()>;
 
 #[derive(Clone, Copy)]
 pub struct Chunk<'a> {

@@ -7,7 +7,7 @@ use std::str::FromStr;
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use super::{Extent, RunId};
+use super::{Extent, RunId, Savings};
 
 pub const TIMEOUT_EXIT_CODE: i32 = 124;
 
@@ -113,6 +113,8 @@ pub struct Record {
     pub ended_at: Option<DateTime<Utc>>,
     #[serde(flatten)]
     pub extent: Extent,
+    #[serde(flatten)]
+    pub savings: Savings,
     /// Why it was refused or could not start.
     pub reason: Option<String>,
     /// The command has ended, but processes that it started have not.

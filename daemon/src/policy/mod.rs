@@ -10,6 +10,7 @@ mod expand;
 mod find;
 mod folders;
 mod git;
+mod grant;
 mod guards;
 mod judge;
 mod matching;
@@ -35,6 +36,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 pub use crate::syntax::Grammar;
+pub use grant::Grant;
 pub use refusal::Refusal;
 pub use rules::{ArgumentPattern, InvalidRule, Rule, Rules};
 

@@ -6,13 +6,13 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use super::{Segment, Stream};
-use crate::model::{Chunk, Extent, Position};
+use crate::model::{Chunk, Extent, Position, Visit};
 
 /// Also the size of the stored chunks, and so what one range read has to decompress.
 const CHUNK_SIZE: u64 = 256 << 10;
 
 /// Visits the output in order, starting at or before `from`.
-pub fn scan(folder: &Path, from: Position, visit: &mut dyn FnMut(Chunk) -> ControlFlow<()>) -> io::Result<()> {
+pub fn scan(folder: &Path, from: Position, visit: Visit) -> io::Result<()> {
     let segments = segments(folder)?;
     let first = segments.iter().rposition(|segment| from.is_reached_from(segment.offset, segment.first_line));
     for &segment in &segments[first.unwrap_or(0)..] {
@@ -73,11 +73,7 @@ fn segments(folder: &Path) -> io::Result<Vec<Segment>> {
     Ok(segments)
 }
 
-fn scan_segment(
-    folder: &Path,
-    segment: Segment,
-    visit: &mut dyn FnMut(Chunk) -> ControlFlow<()>,
-) -> io::Result<ControlFlow<()>> {
+fn scan_segment(folder: &Path, segment: Segment, visit: Visit) -> io::Result<ControlFlow<()>> {
     let file = match File::open(segment.output(folder)) {
         // The keeper dropped it since the listing, which the caller sees as a gap.
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(ControlFlow::Continue(())),

@@ -51,8 +51,9 @@ impl SpoolWriter {
     }
 
     /// The end of the output, if the disk would not take it.
-    pub fn unsaved(&self) -> &[u8] {
-        &self.unsaved
+    pub fn unsaved(&self) -> Chunk<'_> {
+        let lines = memchr::memchr_iter(b'\n', &self.unsaved).count() as u64;
+        Chunk { offset: self.offset - self.unsaved.len() as u64, first_line: self.line - lines, bytes: &self.unsaved }
     }
 
     /// Never fails: on a full disk the command goes on, and what could not be written becomes a gap.

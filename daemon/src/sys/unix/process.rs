@@ -117,6 +117,11 @@ pub fn termination() -> io::Result<impl Future<Output = ()>> {
     })
 }
 
+/// The PATH that the system keeps for this user, where no login shell builds it.
+pub fn system_path() -> Option<std::ffi::OsString> {
+    None
+}
+
 pub fn signal_name(number: i32) -> Option<&'static str> {
     signal_hook::low_level::signal_name(number)
 }

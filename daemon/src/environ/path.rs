@@ -1,0 +1,99 @@
+//! Puts PATHs together.
+
+use std::collections::{BTreeSet, HashSet};
+use std::env::{join_paths, split_paths};
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+
+/// What any process gets without asking, so that finding one in a client's PATH says nothing of the user's wishes.
+const SYSTEM_FOLDERS: &[&str] = &[
+    "/usr/local/sbin",
+    "/usr/local/bin",
+    "/usr/sbin",
+    "/usr/bin",
+    "/sbin",
+    "/bin",
+    "/usr/games",
+    "/usr/local/games",
+    "/snap/bin",
+];
+
+/// Where installers put programs, for when no shell tells us.
+const COMMON_IN_HOME: &[&str] = &[
+    ".local/bin",
+    "bin",
+    ".cargo/bin",
+    ".bun/bin",
+    ".deno/bin",
+    "go/bin",
+    ".volta/bin",
+    ".pyenv/shims",
+    ".asdf/shims",
+    ".local/share/mise/shims",
+    ".nix-profile/bin",
+];
+const COMMON: &[&str] = &[
+    "/opt/homebrew/bin",
+    "/opt/homebrew/sbin",
+    "/home/linuxbrew/.linuxbrew/bin",
+    "/opt/local/bin",
+    "/usr/local/go/bin",
+];
+
+fn is_system(folder: &Path) -> bool {
+    SYSTEM_FOLDERS.iter().any(|system| folder == Path::new(system))
+}
+
+fn entries(path: &OsStr) -> impl Iterator<Item = PathBuf> {
+    // An empty entry means the working folder, which nobody intends.
+    split_paths(path).filter(|folder| !folder.as_os_str().is_empty())
+}
+
+fn join(folders: impl Iterator<Item = PathBuf>) -> OsString {
+    let mut seen = HashSet::new();
+    join_paths(folders.filter(|folder| join_paths([folder]).is_ok() && seen.insert(folder.clone()))).unwrap_or_default()
+}
+
+/// The client's own entries first, so that its venv wins; then the login shell's; then the rest.
+pub fn merged(client: &OsStr, login: &OsStr) -> OsString {
+    join(entries(client).filter(|folder| !is_system(folder)).chain(entries(login)).chain(entries(client)))
+}
+
+/// What only an interactive shell adds, as nvm does, goes before the system's folders.
+pub(super) fn of_both_shells(login: &str, interactive: &str) -> String {
+    let login: Vec<PathBuf> = entries(login.as_ref()).collect();
+    let (own, rest) = login.split_at(login.iter().position(|folder| is_system(folder)).unwrap_or(login.len()));
+    let added = entries(interactive.as_ref()).filter(|folder| !is_system(folder) && !login.contains(folder));
+    let folders = own.iter().cloned().chain(added).chain(rest.iter().cloned()).chain(entries(interactive.as_ref()));
+    join(folders).to_string_lossy().into_owned()
+}
+
+pub(super) fn of_common_folders(home: &Path) -> String {
+    let in_home = COMMON_IN_HOME.iter().map(|folder| home.join(folder));
+    let folders = in_home.chain(COMMON.iter().chain(SYSTEM_FOLDERS).map(PathBuf::from));
+    join(folders.filter(|folder| folder.is_dir())).to_string_lossy().into_owned()
+}
+
+/// The names of the files in a PATH's folders.
+pub fn programs_on(path: &OsStr) -> BTreeSet<String> {
+    let files = entries(path).filter_map(|folder| folder.read_dir().ok()).flatten().flatten();
+    let names = files.filter_map(|file| file.file_name().into_string().ok());
+    names.map(|name| name.trim_end_matches(std::env::consts::EXE_SUFFIX).to_owned()).collect()
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_project_beats_the_login_shell_which_beats_the_system() {
+        let path = merged("/usr/bin:/p/.venv/bin::/bin".as_ref(), "/h/.cargo/bin:/usr/bin/:/opt/late".as_ref());
+        assert_eq!(path, "/p/.venv/bin:/h/.cargo/bin:/usr/bin/:/opt/late:/bin");
+    }
+
+    #[test]
+    fn an_interactive_shell_adds_before_the_system() {
+        assert_eq!(of_both_shells("/h/bin:/usr/bin:/late", "/nvm:/late:/bin"), "/h/bin:/nvm:/usr/bin:/late:/bin");
+        assert_eq!(of_both_shells("", "/nvm:/bin"), "/nvm:/bin");
+    }
+}

@@ -1,0 +1,121 @@
+//! A run's folder: its header, its exit record, its spool and its keeper's lock.
+//!
+//! Keepers of one version meet daemons of the next. A new field needs a default; any other change needs a new
+//! [`LAYOUT`], with the old one still read.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use chrono::{DateTime, Utc};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::model::{Exit, RunId};
+use crate::policy::Grant;
+use crate::sys;
+
+const LAYOUT: &str = "v1";
+const HEADER: &str = "run.json";
+const EXIT: &str = "exit.json";
+const LOCK: &str = "lock";
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Header {
+    pub id: RunId,
+    /// With secrets masked.
+    pub command: String,
+    pub directory: String,
+    pub shell: String,
+    pub session: String,
+    pub started_at: DateTime<Utc>,
+    pub interactive: bool,
+    /// Whether the run goes into history.
+    pub keep: bool,
+    pub grant: Grant,
+    pub keeper_pid: u32,
+    pub leader_pid: Option<u32>,
+}
+
+#[derive(Clone, Debug)]
+pub struct RunFolder(pub PathBuf);
+
+impl RunFolder {
+    pub fn new_in(runs: &Path) -> Self {
+        Self(runs.join(LAYOUT).join(uuid::Uuid::new_v4().simple().to_string()))
+    }
+
+    pub fn all_in(runs: &Path) -> Vec<Self> {
+        runs.join(LAYOUT).read_dir().into_iter().flatten().flatten().map(|entry| Self(entry.path())).collect()
+    }
+
+    pub fn socket(&self) -> PathBuf {
+        shellkeep_link::sys::endpoint(&self.0, "keeper")
+    }
+
+    pub fn header(&self) -> Option<Header> {
+        self.read(HEADER)
+    }
+
+    pub fn exit(&self) -> Option<Exit> {
+        self.read(EXIT)
+    }
+
+    /// Whether the keeper lives. Once it does not, nothing here changes any more.
+    pub fn is_kept(&self) -> bool {
+        File::open(self.0.join(LOCK)).is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    }
+
+    pub fn remove(&self) {
+        if let Err(error) = fs::remove_dir_all(&self.0)
+            && error.kind() != io::ErrorKind::NotFound
+        {
+            tracing::warn!("cannot remove {}: {error}", self.0.display());
+        }
+    }
+
+    /// Returns the lock, which the keeper holds for life.
+    pub(super) fn create(&self) -> io::Result<File> {
+        // Never the state folder itself: a daemon that has lost that is about to end.
+        for folder in self.0.ancestors().take(3).collect::<Vec<_>>().into_iter().rev() {
+            if !folder.is_dir() && folder.parent().is_some_and(Path::is_dir) {
+                sys::make_private_folder(folder)?;
+            } else if !folder.is_dir() {
+                return Err(io::ErrorKind::NotFound.into());
+            }
+        }
+        let lock = sys::private_file().open(self.0.join(LOCK))?;
+        lock.lock()?;
+        Ok(lock)
+    }
+
+    pub(super) fn draft_header(&self) -> io::Result<Draft> {
+        Draft::new(self.0.join(HEADER))
+    }
+
+    pub(super) fn draft_exit(&self) -> io::Result<Draft> {
+        Draft::new(self.0.join(EXIT))
+    }
+
+    fn read<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
+        serde_json::from_slice(&fs::read(self.0.join(name)).ok()?).ok()
+    }
+}
+
+/// A record's file, made while the keeper is idle and renamed into place when written, so that nobody reads half.
+pub(super) struct Draft {
+    file: File,
+    path: PathBuf,
+}
+
+impl Draft {
+    fn new(path: PathBuf) -> io::Result<Self> {
+        Ok(Self { file: sys::private_file().open(path.with_extension("draft"))?, path })
+    }
+
+    pub fn publish(mut self, record: &impl Serialize) -> io::Result<()> {
+        self.file.write_all(&serde_json::to_vec(record)?)?;
+        drop(self.file);
+        fs::rename(self.path.with_extension("draft"), &self.path)
+    }
+}

@@ -1,0 +1,15 @@
+//! The keeper: a small process that owns one run, so that the run outlives the daemon and still times out.
+//!
+//! It is started ahead of need, makes its folder, and waits on stdin for a [`Spec`]. From then on it takes [`Order`]s
+//! and sends [`Event`]s, over its stdio or, for a later daemon, over a socket in its folder.
+
+mod folder;
+mod link;
+mod protocol;
+mod sink;
+mod start;
+mod supervise;
+
+pub use folder::{Header, RunFolder};
+pub use protocol::{Conclusion, Event, Order, Spec, Unsaved};
+pub use start::main;

@@ -1,0 +1,83 @@
+//! What a daemon and a keeper say to each other, as JSON lines.
+//!
+//! A [`Spec`] only ever goes to a keeper of the daemon's own version. Orders and events also pass between versions,
+//! so each side ignores what it does not know.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use shellkeep_link::hello::OsText;
+
+use super::Header;
+use crate::model::{Chunk, Exit};
+use crate::redact::Secrets;
+use crate::shells::{FinalState, Shell};
+use crate::sys::Wiring;
+
+#[derive(Serialize, Deserialize)]
+pub struct Spec {
+    pub header: Header,
+    pub shell: Shell,
+    pub command: String,
+    pub directory: OsText,
+    pub environment: Vec<(OsText, OsText)>,
+    pub umask: u32,
+    pub wiring: Wiring,
+    pub stdin: Option<String>,
+    pub timeout: Option<Duration>,
+    pub output_cap: u64,
+    /// `None` turns masking off.
+    pub secrets: Option<Secrets>,
+    pub wants_state: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Order {
+    /// Asks for one [`Event::Grew`], as soon as there is output that no such event has announced.
+    Watch,
+    Type(String),
+    Stop,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Event {
+    /// The folder is there, and the keeper waits for its spec.
+    Ready,
+    /// The keeper cannot make its folder.
+    Unable(String),
+    Grew,
+    /// The keeper closes the link when the output is complete, which may be much later.
+    Ended(Conclusion),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Conclusion {
+    pub exit: Exit,
+    pub children_running: bool,
+    #[serde(default)]
+    pub state: Option<FinalState>,
+    #[serde(default)]
+    pub unsaved: Option<Unsaved>,
+}
+
+/// The end of an output that the disk would not take.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Unsaved {
+    pub offset: u64,
+    pub first_line: u64,
+    pub bytes: Vec<u8>,
+}
+
+impl Unsaved {
+    pub fn chunk(&self) -> Chunk<'_> {
+        Chunk { offset: self.offset, first_line: self.first_line, bytes: &self.bytes }
+    }
+}
+
+impl Conclusion {
+    pub fn of(exit: Exit) -> Self {
+        Self { exit, children_running: false, state: None, unsaved: None }
+    }
+}

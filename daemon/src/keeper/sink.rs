@@ -1,0 +1,85 @@
+//! Carries a command's output through the maskers into the spool.
+
+use std::io::{self, ErrorKind};
+use std::sync::Arc;
+use std::sync::mpsc::Sender;
+
+use parking_lot::Mutex;
+
+use super::Unsaved;
+use super::supervise::Message;
+use crate::redact::{Masker, Secrets};
+use crate::spool::{SpoolWriter, Stream};
+use crate::sys::Reader;
+
+/// What a pipe holds.
+const READ_SIZE: usize = 64 << 10;
+
+pub(super) struct Sink {
+    spool: SpoolWriter,
+    /// One for each stream.
+    maskers: Option<[Masker; 2]>,
+    masked: Vec<u8>,
+    /// A [`Message::Wrote`] is on its way, so another would say nothing new.
+    pub announced: bool,
+}
+
+impl Sink {
+    pub fn new(spool: SpoolWriter, secrets: Option<&Secrets>) -> Self {
+        let maskers = secrets.map(|secrets| [Masker::new(secrets), Masker::new(secrets)]);
+        Self { spool, maskers, masked: Vec::new(), announced: false }
+    }
+
+    fn write(&mut self, stream: Stream, bytes: &[u8]) {
+        if self.maskers.is_none() {
+            return self.spool.write(stream, bytes);
+        }
+        self.through_masker(stream, |masker, out| masker.push(bytes, out));
+    }
+
+    /// Lets go of what the maskers hold back, as far as `release` does. Returns whether that was anything.
+    pub fn release(&mut self, release: fn(&mut Masker, &mut Vec<u8>)) -> bool {
+        self.through_masker(Stream::Stdout, release) | self.through_masker(Stream::Stderr, release)
+    }
+
+    fn through_masker(&mut self, stream: Stream, step: impl FnOnce(&mut Masker, &mut Vec<u8>)) -> bool {
+        self.masked.clear();
+        if let Some(maskers) = &mut self.maskers {
+            step(&mut maskers[stream as usize], &mut self.masked);
+        }
+        self.spool.write(stream, &self.masked);
+        !self.masked.is_empty()
+    }
+
+    pub fn unsaved(&self) -> Option<Unsaved> {
+        let chunk = Some(self.spool.unsaved()).filter(|chunk| !chunk.bytes.is_empty())?;
+        Some(Unsaved { offset: chunk.offset, first_line: chunk.first_line, bytes: chunk.bytes.to_vec() })
+    }
+}
+
+/// Reads a stream to its end, on a thread of its own.
+pub(super) fn pump(
+    mut reader: Reader,
+    stream: Stream,
+    sink: Arc<Mutex<Sink>>,
+    inbox: Sender<Message>,
+) -> io::Result<()> {
+    let work = move || {
+        let mut buffer = vec![0; READ_SIZE];
+        loop {
+            let length = match reader.read(&mut buffer) {
+                Err(error) if error.kind() == ErrorKind::Interrupted => continue,
+                // A terminal whose last user has gone gives an error instead of end of file.
+                Ok(0) | Err(_) => break,
+                Ok(length) => length,
+            };
+            let mut sink = sink.lock();
+            sink.write(stream, &buffer[..length]);
+            if !std::mem::replace(&mut sink.announced, true) {
+                let _ = inbox.send(Message::Wrote);
+            }
+        }
+        let _ = inbox.send(Message::StreamEnded);
+    };
+    std::thread::Builder::new().spawn(work).map(drop)
+}

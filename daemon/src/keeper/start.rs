@@ -1,0 +1,140 @@
+//! From a keeper's own start to its command's.
+
+use std::io::{self, BufRead, Write};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::mpsc::{self, Sender};
+
+use chrono::Utc;
+use parking_lot::Mutex;
+
+use super::folder::Draft;
+use super::link::{self, Link};
+use super::sink::{self, Sink};
+use super::supervise::{Message, Supervisor};
+use super::{Conclusion, Event, Order, RunFolder, Spec};
+use crate::model::{Cause, Exit};
+use crate::shells::Reporting;
+use crate::spool::{SpoolWriter, Stream};
+use crate::sys::{self, Launch, ReportChannel, Streams, Tree, Wiring, Writer};
+
+/// Everything that can be made before the command is known.
+struct Prepared {
+    lock: std::fs::File,
+    spool: SpoolWriter,
+    header: Draft,
+    exit: Draft,
+}
+
+pub fn main(folder: PathBuf) -> io::Result<()> {
+    let folder = RunFolder(folder);
+    let mut link = Link(Box::new(io::stdout()));
+    let (inbox, messages) = mpsc::channel();
+    let prepared = prepare(&folder, &inbox).inspect_err(|error| {
+        link.send(&Event::Unable(format!("cannot prepare {}: {error}", folder.0.display())));
+        folder.remove();
+    })?;
+    link.send(&Event::Ready);
+    let Some(mut spec) = read_spec() else {
+        drop(prepared);
+        folder.remove();
+        return Ok(());
+    };
+    let Prepared { lock: _lock, mut spool, header, exit: exit_draft } = prepared;
+
+    let launched = launch(&mut spec, &folder);
+    spec.header.leader_pid = launched.as_ref().ok().map(|(tree, ..)| tree.leader());
+    // On a full disk the command still runs, perhaps to free some space; only a later daemon would miss it.
+    let _ = header.publish(&spec.header);
+    let (tree, streams, report) = match launched {
+        Ok(launched) => launched,
+        Err(error) => {
+            let reason = format!("cannot start {}: {error}", spec.shell.program.display());
+            let exit = Exit::without_code(Cause::NotStarted(reason), Utc::now());
+            let _ = exit_draft.publish(&exit);
+            link.send(&Event::Ended(Conclusion::of(exit)));
+            return Ok(());
+        }
+    };
+    spool.set_cap(spec.output_cap);
+    let sink = Arc::new(Mutex::new(Sink::new(spool, spec.secrets.as_ref())));
+    let open_streams = 1 + usize::from(streams.errors.is_some());
+    let keyboard = attend(&tree, streams, &mut spec, &sink, &inbox).inspect_err(|_| tree.kill())?;
+    Supervisor::new(tree, link, sink, keyboard, report, exit_draft).run(&messages, open_streams, spec.timeout);
+    Ok(())
+}
+
+fn prepare(folder: &RunFolder, inbox: &Sender<Message>) -> io::Result<Prepared> {
+    sys::become_keeper()?;
+    let lock = folder.create()?;
+    // Without the socket a later daemon cannot type or stop, but still learns the result from the folder.
+    let _ = link::listen(folder, inbox.clone());
+    let inbox = inbox.clone();
+    sys::on_termination(move || drop(inbox.send(Message::Order(Order::Stop))))?;
+    let spool = SpoolWriter::create(&folder.0)?;
+    Ok(Prepared { lock, spool, header: folder.draft_header()?, exit: folder.draft_exit()? })
+}
+
+fn read_spec() -> Option<Spec> {
+    let mut line = Vec::new();
+    io::stdin().lock().read_until(b'\n', &mut line).ok()?;
+    serde_json::from_slice(&line).ok()
+}
+
+fn launch(spec: &mut Spec, folder: &RunFolder) -> io::Result<(Tree, Streams, Option<ReportChannel>)> {
+    // A trap costs the shell a fork, so it is only set where it can tell us something.
+    let wants_report = spec.wants_state || (spec.shell.kind.reports_stages() && spec.command.contains('|'));
+    let report = wants_report.then(|| ReportChannel::open(&folder.0)).transpose()?;
+    let report_path = report.as_ref().map(ReportChannel::path);
+    let mut environment: Vec<_> = spec.environment.drain(..).map(|(name, value)| (name.0, value.0)).collect();
+    let reporting = report_path.as_deref().map(|path| {
+        let bash_env = environment.iter().find(|(name, _)| name == "BASH_ENV");
+        let bash_env = bash_env.map(|(_, value)| value.to_string_lossy().into_owned());
+        Reporting { path, state: spec.wants_state, scratch: &folder.0, bash_env }
+    });
+    let on_terminal = spec.wiring == Wiring::Terminal;
+    let invocation = spec.shell.invocation(&spec.command, on_terminal, reporting);
+    let invocation = invocation.or_else(|_| spec.shell.invocation(&spec.command, on_terminal, None))?;
+    environment.extend(invocation.variables);
+    let (tree, streams) = Tree::spawn(Launch {
+        program: spec.shell.program.clone(),
+        arguments: invocation.arguments,
+        verbatim_argument: invocation.verbatim_argument,
+        directory: spec.directory.0.clone().into(),
+        environment,
+        umask: spec.umask,
+        wiring: spec.wiring,
+        wants_input: spec.stdin.is_some(),
+        confinements: spec.header.grant.confinements.clone(),
+    })?;
+    Ok((tree, streams, report))
+}
+
+/// Starts a thread for each thing that blocks. Returns the way to type, if there is a terminal.
+fn attend(
+    tree: &Tree,
+    streams: Streams,
+    spec: &mut Spec,
+    sink: &Arc<Mutex<Sink>>,
+    inbox: &Sender<Message>,
+) -> io::Result<Option<Sender<String>>> {
+    sink::pump(streams.output, Stream::Stdout, Arc::clone(sink), inbox.clone())?;
+    if let Some(errors) = streams.errors {
+        sink::pump(errors, Stream::Stderr, Arc::clone(sink), inbox.clone())?;
+    }
+    let (tree_inbox, order_inbox) = (inbox.clone(), inbox.clone());
+    tree.watch(move |event| drop(tree_inbox.send(Message::Tree(event))))?;
+    std::thread::Builder::new().spawn(move || link::forward_orders(io::stdin().lock(), &order_inbox))?;
+    let input = streams.input.map(feed).transpose()?;
+    if let (Some(input), Some(text)) = (&input, spec.stdin.take()) {
+        let _ = input.send(text);
+    }
+    // Dropping the sender of a pipe gives the command its end of file.
+    Ok(input.filter(|_| spec.wiring == Wiring::Terminal))
+}
+
+fn feed(mut input: Writer) -> io::Result<Sender<String>> {
+    let (sender, texts) = mpsc::channel::<String>();
+    std::thread::Builder::new().spawn(move || texts.iter().try_for_each(|text| input.write_all(text.as_bytes())))?;
+    Ok(sender)
+}

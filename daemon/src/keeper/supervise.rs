@@ -1,0 +1,194 @@
+//! Watches a running command to its end: the deadline, stopping, the exit record and children left behind.
+
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, Sender};
+use std::time::{Duration, Instant};
+
+use chrono::Utc;
+use parking_lot::Mutex;
+
+use super::folder::Draft;
+use super::link::Link;
+use super::sink::Sink;
+use super::{Conclusion, Event, Order};
+use crate::model::{Cause, Exit, TIMEOUT_EXIT_CODE};
+use crate::redact::Masker;
+use crate::shells::Report;
+use crate::sys::{Ending, ReportChannel, Tree, TreeEvent};
+
+/// After the shell has ended, how long its children get to end too before the reply says that they live on.
+const DRAIN: Duration = Duration::from_millis(100);
+/// After every process has ended, how long a stream that something else holds open may stay silent.
+const ORPHANED_STREAM: Duration = Duration::from_secs(1);
+/// From TERM to KILL.
+const GRACE: Duration = Duration::from_secs(2);
+/// KILL is repeated, for processes that were being forked as the last one went out.
+const KILL_AGAIN: Duration = Duration::from_millis(100);
+/// After this, a process that even KILL does not end (stuck on a dead disk, or another user's) holds up no reply.
+const UNKILLABLE: Duration = Duration::from_secs(4);
+const QUIET: Duration = Duration::from_millis(100);
+
+pub(super) enum Message {
+    Order(Order),
+    Adopted(Link),
+    Tree(TreeEvent),
+    Wrote,
+    StreamEnded,
+}
+
+pub(super) struct Supervisor {
+    tree: Tree,
+    link: Link,
+    sink: Arc<Mutex<Sink>>,
+    keyboard: Option<Sender<String>>,
+    report: Option<ReportChannel>,
+    exit_draft: Option<Draft>,
+
+    /// Why the shell was told to end, if it was.
+    cause: Option<Cause>,
+    ending: Option<(Ending, chrono::DateTime<Utc>)>,
+    conclusion: Option<Conclusion>,
+    all_ended: bool,
+    is_watched: bool,
+    has_news: bool,
+
+    time_out_at: Option<Instant>,
+    kill_at: Option<Instant>,
+    conclude_at: Option<Instant>,
+    quiet_at: Option<Instant>,
+    leave_at: Option<Instant>,
+}
+
+impl Supervisor {
+    pub fn new(
+        tree: Tree,
+        link: Link,
+        sink: Arc<Mutex<Sink>>,
+        keyboard: Option<Sender<String>>,
+        report: Option<ReportChannel>,
+        exit_draft: Draft,
+    ) -> Self {
+        Self {
+            tree,
+            link,
+            sink,
+            keyboard,
+            report,
+            exit_draft: Some(exit_draft),
+            cause: None,
+            ending: None,
+            conclusion: None,
+            all_ended: false,
+            is_watched: false,
+            has_news: false,
+            time_out_at: None,
+            kill_at: None,
+            conclude_at: None,
+            quiet_at: None,
+            leave_at: None,
+        }
+    }
+
+    pub fn run(mut self, messages: &Receiver<Message>, mut open_streams: usize, timeout: Option<Duration>) {
+        self.time_out_at = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+        while !(self.all_ended && open_streams == 0) {
+            let timers = [self.time_out_at, self.kill_at, self.conclude_at, self.quiet_at, self.leave_at];
+            let next = timers.into_iter().flatten().min();
+            let patience = next.map_or(Duration::MAX, |next| next.saturating_duration_since(Instant::now()));
+            match messages.recv_timeout(patience) {
+                Ok(Message::StreamEnded) => open_streams -= 1,
+                Ok(message) => self.take(message),
+                Err(_) if is_due(&mut self.leave_at) => break,
+                Err(_) => {}
+            }
+            self.keep_time();
+            if self.is_watched && self.has_news {
+                (self.is_watched, self.has_news) = (false, false);
+                self.link.send(&Event::Grew);
+            }
+        }
+        self.sink.lock().release(Masker::finish);
+        self.conclude(false);
+    }
+
+    fn take(&mut self, message: Message) {
+        let now = Instant::now();
+        match message {
+            Message::Order(Order::Watch) => self.is_watched = true,
+            Message::Order(Order::Type(text)) => drop(self.keyboard.as_ref().map(|keyboard| keyboard.send(text))),
+            Message::Order(Order::Stop) => self.stop(Cause::Stopped),
+            Message::Adopted(link) => {
+                self.link = link;
+                self.has_news = true;
+                if let Some(conclusion) = &self.conclusion {
+                    self.link.send(&Event::Ended(conclusion.clone()));
+                }
+            }
+            Message::Tree(TreeEvent::LeaderEnded(ending)) => {
+                self.ending = Some((ending, Utc::now()));
+                self.time_out_at = None;
+                self.conclude_at.get_or_insert(now + DRAIN);
+            }
+            Message::Tree(TreeEvent::AllEnded) => {
+                self.all_ended = true;
+                (self.kill_at, self.conclude_at, self.leave_at) = (None, None, Some(now + ORPHANED_STREAM));
+            }
+            Message::Wrote => {
+                self.sink.lock().announced = false;
+                self.has_news = true;
+                self.quiet_at = Some(now + QUIET);
+            }
+            Message::StreamEnded => {}
+        }
+    }
+
+    fn keep_time(&mut self) {
+        if is_due(&mut self.time_out_at) {
+            self.stop(Cause::TimedOut);
+        }
+        if is_due(&mut self.kill_at) {
+            self.tree.kill();
+            self.kill_at = Some(Instant::now() + if self.conclusion.is_some() { GRACE / 4 } else { KILL_AGAIN });
+        }
+        if is_due(&mut self.quiet_at) {
+            self.has_news |= self.sink.lock().release(Masker::idle);
+        }
+        if is_due(&mut self.conclude_at) {
+            self.sink.lock().release(Masker::idle);
+            self.conclude(true);
+        }
+    }
+
+    fn stop(&mut self, cause: Cause) {
+        if self.kill_at.is_some() || self.all_ended {
+            return;
+        }
+        let now = Instant::now();
+        self.cause = self.ending.is_none().then_some(cause);
+        self.tree.terminate();
+        (self.time_out_at, self.kill_at, self.conclude_at) = (None, Some(now + GRACE), Some(now + UNKILLABLE));
+    }
+
+    /// Records how the shell ended, once, and then tells the daemon.
+    fn conclude(&mut self, children_running: bool) {
+        let Some(draft) = self.exit_draft.take() else { return };
+        // A shell that a signal ended has not finished its report.
+        let by_itself = self.cause.is_none() && self.ending.is_some_and(|(ending, _)| ending.signal.is_none());
+        let report = self.report.take().filter(|_| by_itself).map(|report| report.finish(Report::is_whole));
+        let Report { stages, state } = Report::parse(&report.unwrap_or_default());
+        let cause = self.cause.take().unwrap_or(Cause::Exited);
+        let code = if cause == Cause::TimedOut { Some(TIMEOUT_EXIT_CODE) } else { self.ending.map(|(it, _)| it.code) };
+        let signal = self.ending.and_then(|(ending, _)| ending.signal);
+        let exit = Exit { cause, code, signal, ended_at: self.ending.map_or_else(Utc::now, |(_, time)| time), stages };
+        // On a full disk the daemon that is listening still learns the result.
+        let _ = draft.publish(&exit);
+        let conclusion = Conclusion { exit, children_running, state, unsaved: self.sink.lock().unsaved() };
+        self.link.send(&Event::Ended(conclusion.clone()));
+        self.conclusion = Some(conclusion);
+    }
+}
+
+/// Clears a timer that has run out.
+fn is_due(timer: &mut Option<Instant>) -> bool {
+    timer.take_if(|time| *time <= Instant::now()).is_some()
+}

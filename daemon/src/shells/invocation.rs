@@ -1,0 +1,108 @@
+//! Turns a command into a shell's arguments. What we want to learn from the shell is set up before the text.
+
+use std::ffi::OsString;
+use std::io;
+use std::path::Path;
+
+use super::report::END;
+use super::{Kind, Shell, paths};
+
+/// PowerShell's own quoting of arguments differs between versions, so the text travels in a variable.
+const POWERSHELL_TEXT: &str = "SHELLKEEP_COMMAND";
+const POWERSHELL_REPORT: &str = "SHELLKEEP_REPORT";
+const POWERSHELL_WRAPPER: &str = include_str!("wrapper.ps1");
+
+/// Asks the shell to write a [`super::Report`] as it exits.
+pub struct Reporting<'a> {
+    /// Where to write it.
+    pub path: &'a str,
+    /// Whether to include the folder and variables.
+    pub state: bool,
+    /// A private folder for a start-up script.
+    pub scratch: &'a Path,
+    /// The user's own `BASH_ENV`.
+    pub bash_env: Option<String>,
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Invocation {
+    pub arguments: Vec<OsString>,
+    pub verbatim_argument: Option<String>,
+    pub variables: Vec<(OsString, OsString)>,
+}
+
+impl Kind {
+    pub fn reports_stages(self) -> bool {
+        matches!(self, Self::Bash | Self::GitBash | Self::Zsh)
+    }
+
+    pub fn reports_state(self) -> bool {
+        !matches!(self, Self::Cmd | Self::Wsl)
+    }
+
+    fn usual_arguments(self, on_terminal: bool) -> &'static [&'static str] {
+        // No start-up files: an alias or function there would change what the rules had judged.
+        match self {
+            Self::Bash | Self::GitBash => &["--norc", "-c"],
+            Self::Sh => &["-c"],
+            Self::Zsh => &["-f", "-c"],
+            Self::PowerShell if on_terminal => &["-NoLogo", "-NoProfile", "-Command"],
+            Self::PowerShell => &["-NoLogo", "-NoProfile", "-NonInteractive", "-Command"],
+            Self::Cmd => &["/d", "/s", "/c"],
+            Self::Wsl => &["-e", "bash", "--norc", "-c"],
+        }
+    }
+}
+
+impl Shell {
+    pub fn invocation(&self, command: &str, on_terminal: bool, reporting: Option<Reporting>) -> io::Result<Invocation> {
+        let mut invocation = Invocation::default();
+        match &self.arguments {
+            Some(arguments) => invocation.arguments.extend(arguments.iter().map(OsString::from)),
+            None => invocation.arguments.extend(self.kind.usual_arguments(on_terminal).iter().map(OsString::from)),
+        }
+        // A shell would take text that starts like an option for one.
+        let command = &format!("{}{command}", if command.starts_with(['-', '+']) { " " } else { "" });
+        let text = match (self.kind, reporting) {
+            (Kind::Cmd, _) => {
+                invocation.verbatim_argument = Some(format!("\"chcp 65001>nul & {command}\""));
+                return Ok(invocation);
+            }
+            (Kind::PowerShell, reporting) => {
+                invocation.variables.push((POWERSHELL_TEXT.into(), command.into()));
+                invocation.variables.extend(reporting.map(|it| (POWERSHELL_REPORT.into(), it.path.into())));
+                POWERSHELL_WRAPPER.replace("END", END)
+            }
+            // In a file, since bash quotes the line of a syntax error, and would quote ours with it.
+            (Kind::Bash | Kind::GitBash, Some(reporting)) => {
+                let script = reporting.scratch.join("prelude.sh");
+                let restore = match &reporting.bash_env {
+                    Some(own) => format!("BASH_ENV={}; [ ! -r \"$BASH_ENV\" ] || . \"$BASH_ENV\"", quoted(own)),
+                    None => "unset BASH_ENV".to_owned(),
+                };
+                std::fs::write(&script, format!("{}\n{restore}\n", exit_trap("${PIPESTATUS[*]}", &reporting)))?;
+                // bash expands this variable's value before it reads the file.
+                let name = paths::with_slashes(&script).replace('$', "\\$").replace('`', "\\`");
+                invocation.variables.push(("BASH_ENV".into(), name.into()));
+                command.to_owned()
+            }
+            (Kind::Zsh, Some(reporting)) => format!("{}; {command}", exit_trap("${pipestatus[*]}", &reporting)),
+            (Kind::Sh, Some(reporting)) => format!("{}; {command}", exit_trap("", &reporting)),
+            _ => command.to_owned(),
+        };
+        invocation.arguments.push(text.into());
+        Ok(invocation)
+    }
+}
+
+/// Silent under `set -x`, and harmless to the exit status under `set -e`.
+fn exit_trap(stages: &str, reporting: &Reporting) -> String {
+    let state = if reporting.state { r#"command printf '%s\0' "$PWD"; /usr/bin/env -0; "# } else { "" };
+    let path = quoted(&paths::with_slashes(Path::new(reporting.path)));
+    let report = format!(r#"command printf '%s\0' "{stages}"; {state}command printf '%s\0' {END}"#);
+    format!("trap {} EXIT", quoted(&format!("{{ {{ {report}; }} >>{path} || :; }} 2>/dev/null")))
+}
+
+fn quoted(text: &str) -> String {
+    format!("'{}'", text.replace('\'', r"'\''"))
+}

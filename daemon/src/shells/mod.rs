@@ -1,0 +1,10 @@
+//! The shells that commands run in: how each is found, started and asked how things ended, and how it spells paths.
+
+mod invocation;
+mod kind;
+pub mod paths;
+mod report;
+
+pub use invocation::{Invocation, Reporting};
+pub use kind::{Kind, Shell};
+pub use report::{FinalState, Report};
