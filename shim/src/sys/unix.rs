@@ -1,7 +1,9 @@
 //! Unix sockets and the umask.
 
 use std::fs::File;
+use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Read, Write};
+use std::os::fd::AsRawFd;
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -24,8 +26,9 @@ pub struct Connection(UnixStream);
 /// Reads on the connection give up after `patience`, until [`Connection::wait_without_limit`].
 pub fn connect(socket: &Path, patience: Duration) -> io::Result<Connection> {
     let stream = with_short_path(socket, |path| UnixStream::connect(path))?;
-    stream.set_read_timeout(Some(patience))?;
-    Ok(Connection(stream))
+    let connection = Connection(stream);
+    connection.limit_reads(Some(patience))?;
+    Ok(connection)
 }
 
 impl Connection {
@@ -38,7 +41,15 @@ impl Connection {
     }
 
     pub fn wait_without_limit(&self) -> io::Result<()> {
-        self.0.set_read_timeout(None)
+        self.limit_reads(None)
+    }
+
+    fn limit_reads(&self, limit: Option<Duration>) -> io::Result<()> {
+        match self.0.set_read_timeout(limit) {
+            // macOS refuses options once the peer has hung up, when no read can wait anyway.
+            Err(error) if error.kind() == io::ErrorKind::InvalidInput => Ok(()),
+            result => result,
+        }
     }
 }
 
@@ -46,12 +57,25 @@ impl Connection {
 pub fn with_short_path<T>(socket: &Path, action: impl FnOnce(&Path) -> io::Result<T>) -> io::Result<T> {
     match (socket.parent(), socket.file_name()) {
         (Some(folder), Some(name)) if socket.as_os_str().len() > MAX_SOCKET_PATH => {
-            use std::os::fd::AsRawFd;
-            let folder = File::open(folder)?;
-            action(&Path::new("/proc/self/fd").join(folder.as_raw_fd().to_string()).join(name))
+            let shortened = if cfg!(target_os = "linux") { through_descriptor } else { through_link };
+            shortened(folder, |folder: &Path| action(&folder.join(name)))
         }
         _ => action(socket),
     }
+}
+
+fn through_descriptor<T>(folder: &Path, action: impl FnOnce(&Path) -> io::Result<T>) -> io::Result<T> {
+    let folder = File::open(folder)?;
+    action(&Path::new("/proc/self/fd").join(folder.as_raw_fd().to_string()))
+}
+
+/// Without /proc. Nobody else can replace the link, because /tmp is sticky, or guess its name beforehand.
+fn through_link<T>(folder: &Path, action: impl FnOnce(&Path) -> io::Result<T>) -> io::Result<T> {
+    let link = PathBuf::from(format!("/tmp/shellkeep-{:016x}", RandomState::new().hash_one(folder)));
+    std::os::unix::fs::symlink(std::path::absolute(folder)?, &link)?;
+    let result = action(&link);
+    let _ = std::fs::remove_file(link);
+    result
 }
 
 /// Linux resets a Unix socket exactly when its peer closed it with bytes unread.
@@ -65,4 +89,22 @@ pub fn umask() -> u32 {
     rustix::process::umask(mask);
     #[allow(clippy::useless_conversion, reason = "16 bits on macOS")]
     mask.bits().into()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::os::unix::net::UnixListener;
+
+    use super::*;
+
+    #[test]
+    fn a_passing_link_reaches_a_socket_in_a_deep_folder() {
+        let folder = std::env::temp_dir().join(format!("{}-{}", "deep".repeat(40), std::process::id()));
+        std::fs::create_dir(&folder).unwrap();
+        let bind = |short: &Path| Ok((UnixListener::bind(short.join("test.sock"))?, short.to_owned()));
+        let (_listener, link) = through_link(&folder, bind).unwrap();
+        assert!(!link.is_symlink() && folder.join("test.sock").exists());
+        through_link(&folder, |short| UnixStream::connect(short.join("test.sock"))).unwrap();
+        std::fs::remove_dir_all(folder).unwrap();
+    }
 }

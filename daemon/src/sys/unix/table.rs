@@ -1,33 +1,112 @@
-//! Who is whose parent, from /proc. Without /proc nobody is known.
+//! Who is whose parent: from /proc on Linux, from libproc on macOS.
 
 use std::collections::HashMap;
-use std::fs;
 
-fn parent(process: u32) -> Option<u32> {
-    let stat = fs::read(format!("/proc/{process}/stat")).ok()?;
-    // The name, in parentheses, may hold anything; state and parent follow it.
-    let after_name = &stat[memchr::memrchr(b')', &stat)? + 1..];
-    str::from_utf8(after_name).ok()?.split_whitespace().nth(1)?.parse().ok()
-}
+const INIT: u32 = 1;
 
 /// Nearest first.
 pub fn ancestors(process: u32) -> Vec<u32> {
-    std::iter::successors(parent(process), |&process| parent(process)).take(4096).collect()
+    std::iter::successors(guardian(process), |&process| guardian(process)).take(4096).collect()
 }
 
-pub(super) fn descendants(root: u32) -> Vec<u32> {
-    let mut children: HashMap<u32, Vec<u32>> = HashMap::new();
-    let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
-    for process in entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()) {
-        if let Some(parent) = parent(process) {
-            children.entry(parent).or_default().push(process);
-        }
+/// All that this keeper's command has started, and the command itself.
+pub(super) fn descendants(leader: u32) -> Vec<u32> {
+    let guardians = platform::processes().into_iter().filter_map(|process| Some((process, guardian(process)?)));
+    // The orphans of a command on a terminal are known only by its session, which outlasts it.
+    let session = cfg!(target_os = "macos").then_some(leader);
+    below(guardians, std::process::id(), session)
+}
+
+fn below(guardians: impl Iterator<Item = (u32, u32)>, root: u32, ended_leader: Option<u32>) -> Vec<u32> {
+    let (mut wards, mut leader_is_listed) = (HashMap::<u32, Vec<u32>>::new(), false);
+    for (process, guardian) in guardians {
+        wards.entry(guardian).or_default().push(process);
+        leader_is_listed |= Some(process) == ended_leader;
     }
-    let mut found = children.remove(&root).unwrap_or_default();
+    let mut found = wards.remove(&root).unwrap_or_default();
+    // A living process with the leader's number is either found from the root or someone else's.
+    found.extend(
+        ended_leader.filter(|_| !leader_is_listed).and_then(|leader| wards.remove(&leader)).unwrap_or_default(),
+    );
     let mut next = 0;
     while let Some(process) = found.get(next) {
-        found.extend(children.remove(process).unwrap_or_default());
+        found.extend(wards.remove(process).unwrap_or_default());
         next += 1;
     }
     found
+}
+
+/// The parent. macOS has no subreaper and gives orphans to init, so there the leader of an orphan's session stands in.
+fn guardian(process: u32) -> Option<u32> {
+    let parent = platform::parent(process)?;
+    if parent != INIT || !cfg!(target_os = "macos") {
+        return Some(parent);
+    }
+    // SAFETY: a plain system call.
+    let session = u32::try_from(unsafe { libc::getsid(process.cast_signed()) }).ok();
+    Some(session.filter(|&leader| leader != process).unwrap_or(INIT))
+}
+
+#[cfg(not(target_os = "macos"))]
+mod platform {
+    use std::fs;
+
+    pub fn processes() -> Vec<u32> {
+        let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+        entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect()
+    }
+
+    pub fn parent(process: u32) -> Option<u32> {
+        let stat = fs::read(format!("/proc/{process}/stat")).ok()?;
+        // The name, in parentheses, may hold anything; state and parent follow it.
+        let after_name = &stat[memchr::memrchr(b')', &stat)? + 1..];
+        str::from_utf8(after_name).ok()?.split_whitespace().nth(1)?.parse().ok()
+    }
+}
+
+#[cfg(target_os = "macos")]
+mod platform {
+    /// For processes that start between counting and listing.
+    const SPARE: usize = 256;
+
+    pub fn processes() -> Vec<u32> {
+        // SAFETY: without a buffer the call only counts.
+        let count = unsafe { libc::proc_listallpids(std::ptr::null_mut(), 0) };
+        let mut list = vec![0_u32; usize::try_from(count).unwrap_or_default() + SPARE];
+        // SAFETY: the call is told the buffer's size in bytes.
+        let count = unsafe { libc::proc_listallpids(list.as_mut_ptr().cast(), size_of_val(&*list) as i32) };
+        list.truncate(count.try_into().unwrap_or_default());
+        list
+    }
+
+    pub fn parent(process: u32) -> Option<u32> {
+        let size = size_of::<libc::proc_bsdshortinfo>() as i32;
+        // SAFETY: the structure is plain numbers, and the call is told its size.
+        let (filled, info) = unsafe {
+            let mut info: libc::proc_bsdshortinfo = std::mem::zeroed();
+            // Unlike the long form, this is given for other users' processes too, such as sudo.
+            let flavour = libc::PROC_PIDT_SHORTBSDINFO;
+            (libc::proc_pidinfo(process.cast_signed(), flavour, 0, (&raw mut info).cast(), size), info)
+        };
+        (filled == size && process != 0 && info.pbsi_status != libc::SZOMB).then_some(info.pbsi_ppid)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn this_process_descends_from_its_parent() {
+        assert_eq!(ancestors(std::process::id()).first(), Some(&std::os::unix::process::parent_id()));
+    }
+
+    #[test]
+    fn an_ended_leaders_session_is_ours_until_its_number_is_reused() {
+        let (keeper, leader) = (10, Some(11));
+        let find = |guardians: &[(u32, u32)]| below(guardians.iter().copied(), keeper, leader);
+        assert_eq!(find(&[(11, 10), (12, 11), (13, 12), (20, INIT)]), [11, 12, 13]);
+        assert_eq!(find(&[(12, 11), (13, 12), (20, INIT)]), [12, 13]);
+        assert_eq!(find(&[(11, 20), (12, 11), (20, INIT)]), [0_u32; 0]);
+    }
 }

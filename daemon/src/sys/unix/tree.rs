@@ -43,7 +43,7 @@ impl Tree {
 
     /// Reaps on a thread of its own, and tells `listener` how things end.
     pub fn watch(&self, listener: impl Fn(TreeEvent) + Send + 'static) -> io::Result<()> {
-        let leader = pid(self.leader);
+        let (leader_id, leader) = (self.leader, pid(self.leader));
         let reap = move || {
             loop {
                 match process::wait(WaitOptions::empty()) {
@@ -56,8 +56,9 @@ impl Tree {
                     Err(_) => break,
                 }
             }
-            // Without a subreaper orphans go to init, and only their process group shows that they live.
-            while !cfg!(target_os = "linux") && leader.is_some_and(group_lives) {
+            // Without a subreaper orphans go to init, and only their group or session shows that they live.
+            let orphans_live = || leader.is_some_and(group_lives) || !table::descendants(leader_id).is_empty();
+            while !cfg!(target_os = "linux") && orphans_live() {
                 std::thread::sleep(Duration::from_millis(50));
             }
             listener(TreeEvent::AllEnded);
@@ -78,7 +79,7 @@ impl Tree {
 
     fn signal(&self, signals: impl Iterator<Item = Signal>) {
         let group = pid(self.leader);
-        let known: Vec<Pid> = table::descendants(std::process::id()).into_iter().filter_map(pid).collect();
+        let known: Vec<Pid> = table::descendants(self.leader).into_iter().filter_map(pid).collect();
         let (members, strays): (Vec<Pid>, Vec<Pid>) =
             known.iter().partition(|&&process| process::getpgid(Some(process)).ok() == group);
         // Once the group is empty its number may be someone else's.

@@ -1,0 +1,35 @@
+//! Windows 10 (1809) and later.
+
+mod console;
+mod files;
+mod job;
+mod pipes;
+mod process;
+mod registry;
+mod report;
+mod security;
+mod spawn;
+mod table;
+#[cfg(test)]
+mod tests;
+mod tree;
+
+pub use files::*;
+pub use pipes::*;
+pub use process::*;
+pub use registry::system_path;
+pub use report::ReportChannel;
+pub use table::ancestors;
+pub use tree::Tree;
+
+pub mod activation {
+    /// No service manager waits for the daemon here.
+    pub fn notify_ready() {}
+}
+
+pub mod sandbox {
+    /// Says why this machine cannot enforce the confinement.
+    pub fn check(_: &crate::sys::Confinement) -> Result<(), String> {
+        Err("--sandbox and --no-network need Linux's Landlock, which Windows does not have".to_owned())
+    }
+}

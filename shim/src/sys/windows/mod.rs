@@ -1,0 +1,23 @@
+//! Named pipes and accounts. The daemon builds on the same calls.
+#![allow(unsafe_code)]
+
+pub mod account;
+mod connection;
+mod pipe;
+pub mod raw;
+
+pub use connection::{Connection, connect, endpoint, open_pipe};
+pub use pipe::Pipe;
+
+pub const CONFIG_FOLDER: &str = r"AppData\Roaming\shellkeep";
+pub const STATE_FOLDER: &str = r"AppData\Local\shellkeep";
+
+/// A broken pipe looks the same whether or not its other end had read everything.
+pub fn proves_last_write_unread(_: &std::io::Error) -> bool {
+    false
+}
+
+/// Windows has none, and the daemon there ignores it.
+pub fn umask() -> u32 {
+    0
+}
