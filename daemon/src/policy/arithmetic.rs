@@ -155,7 +155,7 @@ impl Judge<'_> {
             return Ok(());
         }
         for (index, argument) in arguments.iter().enumerate() {
-            if argument.several && argument.may_be("-v") {
+            if argument.several && argument.may_be("-v") && self.may_hide_subscript(argument) {
                 self.evaluated_again(
                     &format!("`{}` may split into -v and a subscript", brief(&argument.text)),
                     "put it in double quotes",
@@ -166,5 +166,19 @@ impl Judge<'_> {
             }
         }
         Ok(())
+    }
+
+    /// `[ -f $f ]` is too common to refuse outright, and only a value made for the purpose turns it into a command.
+    /// File names are trusted, as scripts on disk are. So is any value under a deny list, which leaves far easier
+    /// ways open, unless the command itself supplies a substitution.
+    fn may_hide_subscript(&mut self, argument: &Argument) -> bool {
+        let is_file_name = argument.text.split('$').skip(1).all(|rest| {
+            let name = rest.trim_start_matches('{').split(|c| !is_name_char(c)).next().unwrap_or_default();
+            self.state.settled.contains(&Fact::Assigned(name.into()))
+                && !self.state.may_hold(Fact::HoldsText(name.into()))
+                && !self.is_set_by_shell(name)
+        }) && !argument.text.contains(['`', '!', '@', '\\']);
+        self.state.may_hold(Fact::QuotesSubstitution)
+            || (!is_file_name && self.layer(|rules| rules.allow.is_some()).is_some())
     }
 }

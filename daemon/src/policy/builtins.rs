@@ -4,6 +4,7 @@ use super::argument::{Argument, Shape, joined_arguments};
 use super::judge::{Judge, Verdict};
 use super::programs::Caller;
 use super::refusal::brief;
+use super::scripts::Interpreter;
 use super::state::Fact;
 use super::{Grammar, Refusal};
 use crate::syntax::{DECLARATIONS, is_keyword, is_name_char};
@@ -29,7 +30,8 @@ impl Judge<'_> {
         let operands = if arguments.first().is_some_and(|first| first.is("--")) { &arguments[1..] } else { arguments };
         match name {
             "eval" => self.code(&joined_arguments(operands))?,
-            "source" | "." => self.script_file(operands.first())?,
+            "source" | "." => self.script_file(Interpreter::ThisShell, operands.first())?,
+            "command" if arguments.first().is_some_and(|first| first.is("-v") || first.is("-V")) => {}
             "command" | "builtin" => {
                 if let Some(options) = self.options("p v V", arguments)?.filter(|options| !options.has(&["v", "V"])) {
                     self.nested(|judge| judge.run(options.operands, Caller::Builtin))?;
@@ -215,6 +217,11 @@ impl Judge<'_> {
     pub fn shell_flags(&mut self, group: &str, rest: &mut &[Argument]) -> Verdict {
         for letter in group.chars().skip(1) {
             match letter {
+                'o' if group == "+o"
+                    && rest.first().is_some_and(|name| name.is("history") || name.is("histexpand")) =>
+                {
+                    *rest = &rest[1..];
+                }
                 'o' | 'O' => rest.split_off_first().map_or(Ok(()), |option| self.shell_option(option))?,
                 'a' => self.state.note(Fact::FunctionsExported),
                 'k' | 'H' if group.starts_with('-') => self.misleading_option(group)?,

@@ -3,6 +3,7 @@
 use super::argument::{Argument, Shape};
 use super::judge::{Judge, Verdict};
 use super::refusal::brief;
+use super::state::Fact;
 
 const RUNS: &[&str] = &["-exec", "-execdir", "-ok", "-okdir"];
 const WRITES: &[&str] = &["-fprint", "-fprint0", "-fprintf", "-fls"];
@@ -14,6 +15,7 @@ const TAKES_VALUE: &str = "-name -iname -path -ipath -wholename -iwholename -reg
 
 impl Judge<'_> {
     pub fn find(&mut self, arguments: &[Argument]) -> Verdict {
+        self.spend(arguments.len())?;
         let found = found_paths(arguments);
         let mut rest = arguments;
         while let Some(argument) = rest.split_off_first() {
@@ -43,6 +45,7 @@ impl Judge<'_> {
                     }
                     self.in_subshell(|judge| {
                         if action.ends_with("dir") {
+                            judge.state.note(Fact::FolderChanged);
                             judge.folders.lose_track();
                         }
                         judge.run_inner(&words)

@@ -18,6 +18,7 @@ struct Arrival {
 
 impl Judge<'_> {
     pub fn change_folder(&mut self, builtin: &str, arguments: &[Argument]) -> Verdict {
+        self.state.note(Fact::FolderChanged);
         if !self.policy.restricts_dirs() {
             return Ok(());
         }
@@ -44,6 +45,7 @@ impl Judge<'_> {
 
     /// Judges the folder that a program such as `env -C` starts its command in.
     pub fn start_in(&mut self, folder: &Argument) -> Verdict {
+        self.state.note(Fact::FolderChanged);
         if self.policy.restricts_dirs() {
             self.move_to(&folder.shapes, false, false)?;
             self.folders.failed = None;
@@ -162,7 +164,10 @@ impl Judge<'_> {
 
     /// The values that `$PWD` may have.
     pub fn current_folders(&mut self) -> Vec<Shape> {
-        let places = self.folders.current();
+        let mut places = self.folders.current();
+        if !self.policy.restricts_dirs() && !self.state.may_hold(Fact::FolderChanged) {
+            places.insert(Place { folder: Some(".".into()), ..Place::default() });
+        }
         let spelled = |place: &Place| {
             let folder = place.folder.as_ref().filter(|_| !self.folders.moves_unseen)?;
             Some(Shape::exactly(joined(self.context.cwd.to_str().filter(|cwd| cwd.starts_with('/'))?, folder)))

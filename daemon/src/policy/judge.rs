@@ -1,8 +1,9 @@
 //! One judgement in progress: what it knows so far, and the ways in which it can refuse.
 
-use super::argument::{Argument, Shape};
+use super::argument::{Argument, Gap, Shape};
 use super::places::Folders;
 use super::refusal::brief;
+use super::scripts::Written;
 use super::state::State;
 use super::{Context, Grammar, Policy, Refusal, Rules};
 use crate::syntax::{self, NESTING_CEILING, Shells, SyntaxError};
@@ -22,8 +23,7 @@ pub struct Judge<'a> {
     pub part: String,
     pub state: State,
     pub folders: Folders,
-    /// Names of the files that earlier parts of the command write.
-    pub written: Vec<String>,
+    pub written: Vec<Written>,
     /// Inside a function, trap or alias, which runs at some other time.
     pub deferred: bool,
     /// Judging what may or may not be a command, to which only deny rules apply.
@@ -94,14 +94,14 @@ impl<'a> Judge<'a> {
 
     /// Judges an argument that a shell will run as commands.
     pub fn code(&mut self, code: &Argument) -> Verdict {
-        let texts = code.shapes.iter().map(Shape::exact).collect::<Option<Vec<_>>>().filter(|_| !code.several);
+        let texts = code.shapes.iter().map(as_code).collect::<Option<Vec<_>>>().filter(|_| !code.several);
         let Some(texts) = texts else {
             return self.unknowable(
                 "the commands are put together when it runs",
                 "write them out, and pass values as arguments: sh -c 'ls \"$1\"' sh \"$x\"",
             );
         };
-        self.either(texts, |judge, text| judge.nested(|judge| judge.text(text)))
+        self.either(texts, |judge, text| judge.nested(|judge| judge.text(&text)))
     }
 
     /// Judges commands that a new shell will run, with `arguments` as its `$1` and on.
@@ -179,6 +179,18 @@ impl<'a> Judge<'a> {
 
     pub fn layer(&self, wanted: impl Fn(&Rules) -> bool) -> Option<&'a Rules> {
         self.policy.layers.iter().find(|rules| wanted(rules))
+    }
+}
+
+/// Text that the shell reads as it would read `shape`. A number, as in `trap "kill $pid"`, becomes an expansion.
+fn as_code(shape: &Shape) -> Option<String> {
+    let word_so_far = shape.start.rsplit(' ').next().unwrap_or_default();
+    match shape.gap {
+        Gap::None => Some(shape.start.clone()),
+        Gap::Number if !word_so_far.contains(['$', '\\']) && !shape.start.contains("<<") => {
+            Some(format!("{}${{?}}{}", shape.start, shape.end))
+        }
+        _ => None,
     }
 }
 

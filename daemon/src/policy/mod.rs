@@ -20,6 +20,7 @@ mod programs;
 mod redirects;
 mod refusal;
 mod rules;
+mod scripts;
 mod shells;
 mod state;
 mod variables;

@@ -41,7 +41,7 @@ impl Judge<'_> {
         self.check_arguments(arguments)?;
         let Some((name, path)) = self.command_name(first)? else { return Ok(()) };
         if first.text.contains('/') {
-            self.check_not_written(first)?;
+            self.program_file(first)?;
         }
         let in_shell = caller != Caller::Program && path.is_some_and(|path| !path.contains('/'));
         let function =

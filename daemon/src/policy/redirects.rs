@@ -2,7 +2,6 @@
 
 use super::argument::{Argument, Gap, Shape};
 use super::judge::{Judge, Verdict};
-use super::matching::file_name;
 use super::state::Fact;
 use super::walk::Documents;
 use super::{Grammar, Refusal, Rule};
@@ -70,22 +69,6 @@ impl Judge<'_> {
                 return Err(Refusal::new("the allow list", rules, &self.part)
                     .advise("It writes a file, which needs `>` in the list."));
             }
-        }
-        Ok(())
-    }
-
-    pub fn note_written(&mut self, file: &Argument) {
-        for shape in &file.shapes {
-            let path = if shape.gap == Gap::None { &shape.start } else { &file.text };
-            self.written.push(file_name(path).into());
-        }
-    }
-
-    /// Refuses to run a file that an earlier part of the same command writes.
-    pub fn check_not_written(&self, file: &Argument) -> Verdict {
-        let mut paths = file.shapes.iter().filter_map(Shape::exact).chain([file.text.as_str()]);
-        if paths.any(|path| self.written.iter().any(|name| name == file_name(path))) {
-            self.evaluated_again("it runs a file that the same command writes", "give the file's commands directly")?;
         }
         Ok(())
     }

@@ -2,6 +2,7 @@
 
 use super::argument::{Argument, joined_arguments};
 use super::judge::{Judge, Verdict};
+use super::scripts::Interpreter;
 use super::{Grammar, Refusal};
 
 const INERT_LONG_OPTIONS: &[&str] =
@@ -21,7 +22,9 @@ impl Judge<'_> {
             "wsl" => self.wsl(arguments)?,
             "ksh" | "mksh" | "yash" | "fish" | "csh" | "tcsh" | "nu" | "elvish" | "xonsh" => match arguments {
                 [only] if only.is("--version") => {}
-                [file, ..] if !file.may_start_with("-") && !file.may_start_with("+") => self.script_file(Some(file))?,
+                [file, ..] if !file.may_start_with("-") && !file.may_start_with("+") => {
+                    self.script_file(Interpreter::Foreign, Some(file))?
+                }
                 _ => self.unknowable(&format!("{name} has a syntax of its own"), "use bash -c")?,
             },
             "at" | "batch" | "newgrp" => self.shell_on_stdin()?,
@@ -75,26 +78,8 @@ impl Judge<'_> {
             {
                 self.unknowable("the script's name may turn into options", "start it with ./")
             }
-            first => self.script_file(first.map(|(file, _)| file)),
+            first => self.script_file(Interpreter::NewShell(grammar), first.map(|(file, _)| file)),
         }
-    }
-
-    /// A script on disk is a program like any other, and is not read. One that the command itself supplies is refused.
-    pub fn script_file(&mut self, file: Option<&Argument>) -> Verdict {
-        let Some(file) = file else { return self.shell_on_stdin() };
-        let is_stream = |path: &str| {
-            let name = super::matching::file_name(path);
-            matches!(name, "stdin" | "stdout" | "stderr" | "tty" | "environ" | "cmdline" | "-")
-                || name.chars().all(|c| c.is_ascii_digit())
-        };
-        let may_be_stream = file.shapes.iter().any(|shape| match shape.exact() {
-            Some(path) => is_stream(path),
-            None => !shape.end.contains('.') && (!shape.end.contains('/') || is_stream(&shape.end)),
-        });
-        if may_be_stream {
-            self.unknowable("the script may come from another command", "name a file, or give its commands directly")?;
-        }
-        self.check_not_written(file)
     }
 
     pub fn shell_on_stdin(&self) -> Verdict {
@@ -111,7 +96,7 @@ impl Judge<'_> {
             match option.as_str() {
                 "-version" | "--version" | "-v" if arguments.is_empty() => return Ok(()),
                 "-executionpolicy" | "-ep" => drop(arguments.split_off_first()),
-                "-file" | "-f" => return self.script_file(arguments.first()),
+                "-file" | "-f" => return self.script_file(Interpreter::Foreign, arguments.first()),
                 "-command" | "-c" if !arguments.first().is_none_or(|code| code.is("-")) => {
                     return self.code_in_new_shell(Grammar::PowerShell, &joined_arguments(arguments), &[]);
                 }
@@ -120,7 +105,7 @@ impl Judge<'_> {
                     && arguments.is_empty()
                     && !option.contains([' ', ';', '(', '|', '&']) =>
                 {
-                    return self.script_file(Some(argument));
+                    return self.script_file(Interpreter::Foreign, Some(argument));
                 }
                 _ => {
                     return self.unknowable(

@@ -10,6 +10,8 @@ use super::argument::{Shape, capped, merged};
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Fact {
     Assigned(String),
+    /// Given something other than the file names of a `for` loop.
+    HoldsText(String),
     Function(String),
     Unset(String),
     Array(String),
@@ -17,6 +19,9 @@ pub enum Fact {
     /// Used as an array where it may not have been declared associative.
     Indexed(String),
     FunctionsExported,
+    /// Some quoted text would run a command if it were evaluated.
+    QuotesSubstitution,
+    FolderChanged,
     /// Some program starts with an environment other than the one we know.
     EnvironmentReplaced,
     /// stdout or stderr may be a file that was opened for reading.
@@ -48,6 +53,11 @@ impl State {
     }
 
     pub fn assign(&mut self, name: &str, shapes: &[Shape]) {
+        self.note(Fact::HoldsText(name.into()));
+        self.assign_file_names(name, shapes);
+    }
+
+    pub fn assign_file_names(&mut self, name: &str, shapes: &[Shape]) {
         let values = self.values.entry(name.into()).or_default();
         let covered = |values: &[Shape], shape: &Shape| {
             values

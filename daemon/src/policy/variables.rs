@@ -135,6 +135,13 @@ impl Judge<'_> {
     }
 
     pub fn set_variable(&mut self, name: &str, shapes: &[Shape]) -> Verdict {
+        self.check_value(name, shapes)?;
+        self.state.assign(name, shapes);
+        Ok(())
+    }
+
+    /// Judges giving a variable one of `shapes`.
+    pub fn check_value(&mut self, name: &str, shapes: &[Shape]) -> Verdict {
         let upper = if self.context.windows { name.to_uppercase() } else { name.into() };
         let value = Argument::computed(name, shapes.to_vec());
         let zsh = self.grammar == Grammar::Zsh;
@@ -150,7 +157,6 @@ impl Judge<'_> {
         } else if is_listed(NUMBERS, name) && !shapes.iter().all(Shape::is_number) {
             self.not_a_number(name)?;
         }
-        self.state.assign(name, shapes);
         Ok(())
     }
 

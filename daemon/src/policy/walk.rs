@@ -1,12 +1,12 @@
 //! Visits every command in a parsed script.
 
 use super::Grammar;
-use super::argument::{Argument, Shape};
+use super::argument::Shape;
 use super::judge::{Judge, Verdict};
 use super::programs::Caller;
 use super::refusal::brief;
 use super::state::Fact;
-use crate::syntax::{Assignment, Command, CommandKind, Document, List, Pipeline, Script, Separator, Word};
+use crate::syntax::{Assignment, Command, CommandKind, Document, List, Part, Pipeline, Script, Separator, Word};
 
 /// A script's here documents, which its redirections point into.
 pub type Documents<'s> = &'s [Document<'s>];
@@ -26,7 +26,10 @@ impl Judge<'_> {
             if index >= settled_until {
                 let functions: Vec<_> = chains[index..].iter().map_while(|chain| defined_function(chain)).collect();
                 settled_until = index + functions.len();
-                self.state.settled.extend(functions.into_iter().map(|name| Fact::Function(name.into())));
+                for name in functions {
+                    self.state.note(Fact::Function(name.into()));
+                    self.state.settled.push(Fact::Function(name.into()));
+                }
             }
             if chain.last().is_some_and(|last| last.followed_by == Separator::Background) {
                 self.in_subshell(|judge| judge.chain(chain, documents))?;
@@ -75,9 +78,13 @@ impl Judge<'_> {
     fn command(&mut self, command: &Command, documents: Documents) -> Verdict {
         let outer = std::mem::replace(&mut self.part, brief(command.source));
         self.spend(0)?;
-        let mut may_not_start = false;
+        let (mut may_not_start, written) = (false, self.written.len());
         for redirect in &command.redirects {
             may_not_start |= self.redirect(redirect, documents)?;
+        }
+        // A substitution in a redirection could be what wrote the file.
+        if self.written.len() == written + 1 && !command.redirects.iter().any(|to| to.source.contains(['(', '`'])) {
+            self.written[written].text = self.spelled_output(command, documents);
         }
         let run = |judge: &mut Self| match &command.kind {
             CommandKind::Simple { assignments, words } => judge.simple(assignments, words, documents),
@@ -165,13 +172,22 @@ impl Judge<'_> {
     }
 
     fn for_loop(&mut self, variable: &str, values: Option<&[Word]>, body: &List, documents: Documents) -> Verdict {
-        let shapes = match values {
-            Some(words) => {
-                self.expand_all(words, documents)?.into_iter().flat_map(|value: Argument| value.shapes).collect()
-            }
+        let mut shapes = match values {
+            Some(words) => self.expand_all(words, documents)?.into_iter().flat_map(|value| value.shapes).collect(),
             None => self.variable("@"),
         };
-        self.set_variable(variable, &shapes)?;
+        let all_parts =
+            |holds: fn(&Part) -> bool| values.is_some_and(|words| words.iter().flat_map(|word| &word.parts).all(holds));
+        // An unquoted expansion that is empty is no value.
+        if all_parts(|part| matches!(part, Part::Expansion { quoted: false, .. })) {
+            shapes.retain(|shape| *shape != Shape::default());
+        }
+        if all_parts(|part| matches!(part, Part::Bare(_))) {
+            self.check_value(variable, &shapes)?;
+            self.state.assign_file_names(variable, &shapes);
+        } else {
+            self.set_variable(variable, &shapes)?;
+        }
         // `select` leaves the variable empty when the answer is none of the values.
         if self.part.starts_with('s') {
             self.set_variable(variable, &[Shape::default()])?;

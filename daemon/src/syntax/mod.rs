@@ -1,6 +1,10 @@
 //! Shell text to commands: a parser for bash that runs nothing, never backtracks without bound and caps its depth.
 //!
 //! Rules rest on it, so it says where it is unsure (see [`Doubt`]) instead of picking a reading.
+//!
+//! `brush-parser` 0.4 cannot stand in for it: that rejects everyday text, such as a commit message with `1)` in a
+//! substituted here document, and takes some substitutions that bash runs for plain text. Its time also grows
+//! exponentially with nesting, so that 81 bytes of `${x[` stall it.
 
 mod commands;
 mod compound;
@@ -23,8 +27,8 @@ pub use tree::*;
 /// How deep commands and expansions may nest unless the settings say otherwise.
 pub const DEFAULT_MAX_NESTING: usize = 64;
 
-/// No setting raises the depth past this, which a 2 MiB stack holds with room to spare.
-pub const NESTING_CEILING: usize = 128;
+/// No setting raises the depth past this, which a 2 MiB stack holds even in an unoptimised build.
+pub const NESTING_CEILING: usize = 80;
 
 /// The language in which a shell reads its command.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

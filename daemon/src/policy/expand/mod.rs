@@ -1,6 +1,7 @@
 //! Words to arguments: judges the commands inside a word, and works out what the word can turn into.
 
 mod braces;
+mod output;
 mod substitutions;
 
 use super::argument::{Argument, Gap, Shape, joined};
@@ -120,7 +121,12 @@ impl Judge<'_> {
             .rposition(|part| !matches!(part, Part::Quoted(_)) && part.text().contains([']', '$', '`']));
         for (index, part) in word.parts.iter().enumerate() {
             let shapes = match part {
-                Part::Quoted(text) => vec![Shape::exactly(text)],
+                Part::Quoted(text) => {
+                    if text.contains(['$', '`']) && text.contains(['(', '`']) {
+                        self.state.note(Fact::QuotesSubstitution);
+                    }
+                    vec![Shape::exactly(text)]
+                }
                 Part::Bare(text) => {
                     let mut text = text.as_str();
                     if index == 0 && text.starts_with('~') {

@@ -5,7 +5,7 @@ use crate::policy::judge::Judge;
 use crate::policy::state::Fact;
 use crate::policy::walk::Documents;
 use crate::policy::{Grammar, Refusal};
-use crate::syntax::{self, CommandKind, Expansion, List, Parameter, Target, Word, is_name};
+use crate::syntax::{self, Expansion, Parameter, is_name};
 
 impl Judge<'_> {
     pub fn substitution(&mut self, kind: &Expansion, source: &str, documents: Documents) -> Result<Argument, Refusal> {
@@ -115,68 +115,5 @@ impl Judge<'_> {
             }
             _ => vec![Shape::ANYTHING],
         })
-    }
-
-    /// What a substituted command prints, for the few whose output has a known form.
-    fn output(&mut self, list: &List, documents: Documents) -> Vec<Shape> {
-        let unknown = vec![Shape::ANYTHING];
-        let [pipeline] = list.as_slice() else { return unknown };
-        let Some(last) = pipeline.commands.last() else { return unknown };
-        let CommandKind::Simple { assignments, words } = &last.kind else { return unknown };
-        let Some((name, arguments)) = words.split_first() else { return unknown };
-        let Some(name) = name.bare() else { return unknown };
-        let only_reads =
-            last.redirects.iter().all(|redirect| redirect.replaces_stdin() || redirect.source == "2>/dev/null");
-        if !assignments.is_empty() || !only_reads || self.state.may_hold(Fact::Function(name.into())) {
-            return unknown;
-        }
-        let plain = |word: &Word| {
-            word.literal()
-                .filter(|_| !word.source.contains(['*', '?', '{', '[']) || word.source.starts_with(['\'', '"']))
-        };
-        let literals: Option<Vec<String>> = arguments.iter().map(plain).collect();
-        let literals: Option<Vec<&str>> = literals.as_ref().map(|texts| texts.iter().map(String::as_str).collect());
-        match (name, literals.as_deref(), last.redirects.as_slice()) {
-            ("pwd", Some([]), _) => self.variable("PWD"),
-            ("cat", Some([]), [redirect]) => match redirect.target {
-                Target::Document(index) if !documents[index].strips_tabs => documents[index]
-                    .body
-                    .literal()
-                    .map_or(unknown, |text| vec![Shape::exactly(text.trim_end_matches('\n'))]),
-                _ => unknown,
-            },
-            ("mktemp", Some([] | ["-d"]), _) => vec![Shape::starting("/")],
-            ("seq", None, _)
-                if !arguments.iter().any(|word| word.text().starts_with('-')) && self.are_numbers(arguments) =>
-            {
-                vec![Shape::NUMBER]
-            }
-            (_, Some(arguments), _) if prints_numbers(name, arguments) => vec![Shape::NUMBER],
-            _ => unknown,
-        }
-    }
-
-    /// Whether each word is a number or a plain variable that holds one.
-    fn are_numbers(&mut self, words: &[Word]) -> bool {
-        words.iter().all(|word| {
-            let text = word.text();
-            match text.strip_prefix('$').map(|name| name.trim_matches(['{', '}'])) {
-                Some(name) => is_name(name) && self.variable(name).iter().all(Shape::is_number),
-                None => Shape::exactly(text).is_number(),
-            }
-        })
-    }
-}
-
-fn prints_numbers(name: &str, arguments: &[&str]) -> bool {
-    let is_number = |text: &&str| Shape::exactly(*text).is_number();
-    match (name, arguments) {
-        ("nproc", []) | ("id", ["-u" | "-g"]) | ("wc", ["-l" | "-w" | "-c" | "-m"]) => true,
-        ("date", [format]) => {
-            format.strip_prefix("+%").is_some_and(|fields| fields.chars().all(|c| "%0123456789sNYmdHMSj".contains(c)))
-        }
-        ("grep", ["-c", operands @ ..]) => operands.len() <= 2 && !operands.iter().any(|text| text.starts_with('-')),
-        ("seq" | "echo", _) => arguments.iter().all(is_number),
-        _ => false,
     }
 }

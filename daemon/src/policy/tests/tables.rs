@@ -1,0 +1,101 @@
+//! Runs the tables in `cases/`.
+//!
+//! A line `= key: value / key: value` sets the rules for the lines below it. `+ command` must pass and `- command`
+//! must be refused. In a command `⏎` is a line break, `⇥` a tab, `␍` a CR and `ROOT` the project's folder.
+
+use super::*;
+
+const DENY: &str = include_str!("cases/deny.txt");
+const ALLOW: &str = include_str!("cases/allow.txt");
+const SUBCOMMANDS: &str = include_str!("cases/subcommands.txt");
+const GUARDS: &str = include_str!("cases/guards.txt");
+const FOLDERS: &str = include_str!("cases/folders.txt");
+const SHELLS: &str = include_str!("cases/shells.txt");
+const ORDINARY: &str = include_str!("cases/ordinary.txt");
+pub const ALL: &[&str] = &[DENY, ALLOW, SUBCOMMANDS, GUARDS, FOLDERS, SHELLS, ORDINARY];
+
+pub struct Case {
+    pub policy: Policy,
+    pub grammar: Grammar,
+    pub command: String,
+    pub passes: bool,
+}
+
+pub fn cases(table: &str, project: &Project) -> Vec<Case> {
+    let (mut rules, mut grammar, mut cases) = (Rules::default(), Grammar::Bash, Vec::new());
+    for line in table.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
+        let (mark, text) = line.split_at(2);
+        if mark != "= " {
+            assert!(matches!(mark, "+ " | "- "), "{line}");
+            let command = text
+                .replace('⏎', "\n")
+                .replace('⇥', "\t")
+                .replace('␍', "\r")
+                .replace("ROOT", &project.root.to_string_lossy());
+            cases.push(Case { policy: policy([rules.clone()]), grammar, command, passes: mark == "+ " });
+            continue;
+        }
+        (rules, grammar) = (Rules::default(), Grammar::Bash);
+        for (key, value) in text.split(" / ").map(|setting| setting.split_once(": ").unwrap()) {
+            match key {
+                "allow" => rules.allow = Some(list(value)),
+                "deny" => rules.deny = list(value),
+                "operators" => rules.blocked_operators = value.split(' ').map(String::from).collect(),
+                "arguments" => rules.blocked_arguments = ArgumentPattern::parse_list(value).unwrap(),
+                "folders" => rules.allowed_dirs = resolve(&project.root, value).map(|dir| vec![dir]),
+                "shell" => grammar = serde_json::from_value(value.into()).unwrap(),
+                _ => panic!("{line}"),
+            }
+        }
+    }
+    cases
+}
+
+fn check(table: &str) {
+    let project = Project::new();
+    let cases = cases(table, &project);
+    assert!(!cases.is_empty());
+    let wrong = cases.iter().filter_map(|case| match project.judge(&case.policy, case.grammar, &case.command) {
+        Ok(()) if !case.passes => Some(format!("let through: {:?}", case.command)),
+        Err(refusal) if case.passes => Some(format!("refused: {:?}\n    {refusal}", case.command)),
+        _ => None,
+    });
+    let wrong: Vec<_> = wrong.collect();
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+fn deny_lists() {
+    check(DENY);
+}
+
+#[test]
+fn allow_lists() {
+    check(ALLOW);
+}
+
+#[test]
+fn subcommands_and_git() {
+    check(SUBCOMMANDS);
+}
+
+#[test]
+fn guards() {
+    check(GUARDS);
+}
+
+#[test]
+#[cfg(unix)]
+fn allowed_folders() {
+    check(FOLDERS);
+}
+
+#[test]
+fn other_shells() {
+    check(SHELLS);
+}
+
+#[test]
+fn ordinary_commands() {
+    check(ORDINARY);
+}
