@@ -15,4 +15,5 @@ pub mod store;
 
 pub mod keeper;
 
+pub mod hook;
 pub mod install;

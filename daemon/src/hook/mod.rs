@@ -1,0 +1,5 @@
+//! The Claude Code hook.
+
+mod trailer;
+
+pub use trailer::with_trailer;
