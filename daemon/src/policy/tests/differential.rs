@@ -10,9 +10,9 @@ use proptest::test_runner::{RngAlgorithm, TestRng};
 
 use super::*;
 
-const REAL_PROGRAMS: &[&str] = &["bash", "sh", "env", "nice", "cat"];
-const ALLOWED: &str =
-    "good, echo, cat, bash, sh, env, nice, eval, trap, command, builtin, let, read, printf, declare, unset, break";
+const REAL_PROGRAMS: &[&str] = &["bash", "sh", "env", "nice", "cat", "xargs", "find", "timeout"];
+const ALLOWED: &str = "good, echo, cat, bash, sh, env, nice, eval, trap, command, builtin, let, read, printf, declare, unset, break, \
+    xargs, find, timeout, exec, export, set";
 
 /// In a form `§` is a smaller script and `¶` one in single quotes; `¤` is a program's name.
 #[rustfmt::skip]
@@ -24,12 +24,16 @@ const FORMS: &[&str] = &[
     "cat <<'E'\n§\nE\n:", "cat <<-E\n\t$(§)\n\tE\n:", "cat <<< ¶", "[[ -n $(§) ]]", "[[ a == ¶ ]]", "eval ¶", "eval §", "bash -c ¶",
     "sh -c ¶", "trap ¶ EXIT", "env ¤ ¤", "env -u ¤ ¤", "nice -n 1 ¤", "command ¤", "command -v ¤", "A=¤ ¤",
     "x=¤; §", "x='a[$(¤)]'; §", "x='$(¤)'; §", "x=1; §", "y=x; §", "§; x='a[$(¤)]'", "read x <<< 'a[$(¤)]'; §", "unset x; §",
+    "echo a | xargs ¤", "echo ¤ | xargs -I{} ¤ {}", "echo ¤ | xargs env", "find . -maxdepth 0 -exec ¤ {} \\;", "timeout 9 ¤ ¤", "(exec ¤)",
+    "find . -maxdepth 0 -exec sh -c ¶ {} +", "export x=¶; §", "set -- ¤; §", "for x in ¤ ¶; do §; done", "x=$(echo ¶); §", "x=$(§); §",
+    "while read x; do §; done <<< ¶", "eval \"echo $$; \"¶", "echo \"$(cat <<'E'\n§\nE\n)\"", "echo ¶ | sh",
 ];
 
 #[rustfmt::skip]
 const LEAVES: &[&str] = &[
     "¤", "¤", "¤", "good", "good", "good bad", "good", "echo $x", "$x", "eval \"$x\"", "echo $((x))", "echo $((y + 1))", "echo ${a[x]}",
     "echo ${!x}", "echo ${x@P}", "[[ $x -eq 1 ]]", "[ -v \"$x\" ]", "let y", "declare -i x", "echo ${PWD:x}", "printf -v \"$x\" 1",
+    "[ -n $x ]", "\"$@\"", "env $x", "nice -n $x good", "sh -c \"echo $x\"", "find . -maxdepth 0 $x", "trap \"good $x\" EXIT",
 ];
 
 const NAMES: &[&str] = &["good", "good", "g\"oo\"d", "bad", "b\\ad", "'bad'", "$'\\x62ad'", "ba\\\nd", "{bad,}"];

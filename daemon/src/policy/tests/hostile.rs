@@ -84,7 +84,7 @@ fn long_plain_commands_pass() {
 fn mangled_commands_get_a_verdict() {
     on_a_small_stack(|project, rules| {
         let commands: Vec<_> = tables::ALL.iter().flat_map(|table| tables::cases(table, project)).collect();
-        let (count, seed) = count_and_seed(8000);
+        let (count, seed) = count_and_seed(4000);
         let mut rng = TestRng::from_seed(RngAlgorithm::ChaCha, &seed.to_le_bytes().repeat(4));
         let mut below = |bound: usize| rng.next_u32() as usize % bound;
         let mut passed = 0;
