@@ -1,6 +1,7 @@
 //! Puts a Co-Authored-By trailer into the message of each `git commit` in a command.
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
+#[cfg(unix)]
 mod tests;
 
 use std::ops::Range;
