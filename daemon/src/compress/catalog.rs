@@ -125,6 +125,7 @@ impl Filters {
 
 #[cfg(test)]
 mod tests {
+    use super::super::tests::Run;
     use super::*;
 
     #[test]
@@ -136,6 +137,18 @@ mod tests {
         assert_eq!(names, SOURCES.iter().map(|(name, _)| *name).collect::<Vec<_>>());
         for (filter, (name, source)) in BUILTIN.filters.iter().zip(SOURCES) {
             filter.check(Path::new(name), source, |used| names.iter().any(|name| name == used)).unwrap();
+        }
+    }
+
+    #[test]
+    fn a_filter_that_panics_costs_only_compression() {
+        // Only loading checks a pattern, so this one panics when it is first used.
+        let source = "commands = ['job']\ndrop = ['(']";
+        let broken = Filter::parse(Path::new("job.toml"), source, true).unwrap();
+        let filters = Filters { user: Some(Arc::new(Shelf::new(vec![broken]))) };
+        for output in ["step done\n".repeat(50), "step done\n".repeat(5_000)] {
+            let shown = Run { filters: filters.clone(), ..Run::of("job") }.show(&output);
+            assert_eq!(shown, Run { compress: false, ..Run::of("job") }.show(&output));
         }
     }
 

@@ -2,6 +2,7 @@
 
 use super::line::{CLIP_MARKER_BYTES, Kind, Line};
 use super::render::{self, Candidate, HIDDEN, Plan, Score};
+use super::severity::{self, Severity};
 
 /// Scores count down from here, by the byte or by the line.
 const TOP: Score = Score::MAX / 2;
@@ -117,4 +118,13 @@ fn width(lines: &[Line], budget: usize, max_lines: usize) -> usize {
 pub fn tree_roots(lines: &[Line]) -> impl Iterator<Item = usize> {
     let is_root = |line: &Line| ["├", "└", "+-- ", "`-- ", "|-- "].iter().any(|branch| line.text.starts_with(branch));
     (0..lines.len()).filter(move |&position| is_root(&lines[position]))
+}
+
+/// What a program says of itself amid its results, such as `grep: secrets: Permission denied`.
+pub fn complaints(lines: &[Line]) -> impl Iterator<Item = usize> {
+    let is_complaint = |line: &str| {
+        line.split_once(": ").is_some_and(|(program, _)| program.bytes().all(|byte| byte.is_ascii_lowercase()))
+            && severity::read(line).severity > Severity::Plain
+    };
+    (0..lines.len()).filter(move |&position| is_complaint(&lines[position].text))
 }

@@ -65,6 +65,7 @@ pub struct Spec {
     pub commands: Patterns,
     except: Patterns,
     pub output: Role,
+    #[serde(alias = "recognize")]
     pub recognise: Patterns,
     pub uses: Patterns,
     drop: Patterns,
@@ -137,6 +138,13 @@ impl Filter {
         }
         let too_big = |error: regex::Error| fault(file, source, 0, &error.to_string());
         let (except, compiled) = (self.compile_except().map_err(too_big)?, self.compile().map_err(too_big)?);
+        for (pattern, replacement) in compiled.replacements.iter().zip(&spec.replace) {
+            if let Some(group) = unknown_group(pattern, &replacement.with) {
+                let message =
+                    format!("`with` uses ${group}, which the pattern lacks; write ${{1}} before a letter, $$ for $");
+                return Err(at(&replacement.pattern, &message));
+            }
+        }
         self.except.get_or_init(|| except);
         self.compiled.get_or_init(|| compiled);
         Ok(())
@@ -195,6 +203,17 @@ impl Filter {
             replacements: replacements.collect::<Result<_, _>>()?,
         })
     }
+}
+
+/// The regex crate would silently put nothing in its place.
+fn unknown_group<'a>(pattern: &Regex, with: &'a str) -> Option<&'a str> {
+    let references = with.split("$$").flat_map(|part| part.split('$').skip(1));
+    let name =
+        |rest: &'a str| rest.trim_start_matches('{').split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next();
+    references.filter_map(name).find(|name| match name.parse::<usize>() {
+        Ok(number) => number >= pattern.captures_len(),
+        Err(_) => !name.is_empty() && !pattern.capture_names().any(|known| known == Some(name)),
+    })
 }
 
 fn fault(file: &Path, source: &str, offset: usize, message: &str) -> FilterError {

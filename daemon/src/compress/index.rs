@@ -43,8 +43,20 @@ pub struct Index {
 }
 
 impl Index {
+    pub fn is_watching(&self) -> bool {
+        self.format != Some(Format::Other)
+    }
+
     pub fn observe(&mut self, number: u64, raw: &[u8]) {
-        if self.format == Some(Format::Other) {
+        if !self.is_watching() {
+            return;
+        }
+        // Most lines of a search go on in the file of the line before.
+        if self.format == Some(Format::Search)
+            && let Some(section) = self.sections.last_mut()
+            && raw.strip_prefix(section.name.as_bytes()).is_some_and(|rest| rest.starts_with(b":"))
+        {
+            (section.last, section.count, self.count) = (number, section.count + 1, self.count + 1);
             return;
         }
         let line = text::plain(raw[..raw.len().min(REACH)].trim_ascii_end());

@@ -15,8 +15,9 @@ const WINDOW_LINES: usize = 16_000;
 const TAIL_BYTES: usize = 256 << 10;
 const TAIL_LINES: usize = 4_000;
 const LONGEST_LINE: usize = 1 << 20;
+const BLOCK_BYTES: usize = 16 << 10;
 
-/// Where a line lies in the window.
+/// Where a line, or a block of lines, lies in the window.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Span {
     pub length: usize,
@@ -24,9 +25,27 @@ pub struct Span {
     pub last: u64,
     pub cut: Cut,
     pub lost: bool,
+    /// It holds one whole line for each number from `first` to `last`.
+    is_block: bool,
 }
 
 impl Span {
+    fn line_count(&self) -> usize {
+        if self.is_block { (self.last - self.first) as usize + 1 } else { 1 }
+    }
+
+    #[inline]
+    fn for_each_line(&self, raw: &[u8], mut take: impl FnMut(&Span, &[u8])) {
+        if !self.is_block {
+            return take(self, raw);
+        }
+        let mut start = 0;
+        for (number, end) in (self.first..).zip(memchr::memchr_iter(b'\n', raw)) {
+            take(&Span { length: end + 1 - start, first: number, last: number, ..Span::default() }, &raw[start..=end]);
+            start = end + 1;
+        }
+    }
+
     pub fn line(&self, raw: &[u8]) -> Line {
         let line = Line::from_raw(self.first, self.last, raw, self.cut);
         if self.lost { Line { kind: Kind::Lost, ..line } } else { line }
@@ -40,11 +59,17 @@ pub struct Output {
     pub index: Index,
 }
 
+struct Taken {
+    bytes: usize,
+    lines: u64,
+}
+
 pub struct Intake {
     budget: usize,
     wants_middle: bool,
     window: Vec<u8>,
     spans: Vec<Span>,
+    line_count: usize,
     /// The line that has not ended yet, at the end of the window.
     open: Span,
     sieve: Option<Sieve>,
@@ -61,6 +86,7 @@ impl Intake {
             wants_middle,
             window: Vec::new(),
             spans: Vec::new(),
+            line_count: 0,
             open: Span::default(),
             sieve: None,
             index: Index::default(),
@@ -71,26 +97,42 @@ impl Intake {
 
     pub fn feed(&mut self, mut number: u64, mut bytes: &[u8]) {
         self.raw_bytes += bytes.len() as u64;
-        let longest = LONGEST_LINE.max(self.budget.saturating_mul(16));
         while !bytes.is_empty() {
-            if self.open.length == longest {
-                self.cut_open_line(longest / 16);
-            }
-            let reach = &bytes[..bytes.len().min(longest - self.open.length)];
-            let newline = memchr::memchr(b'\n', reach);
-            let (piece, rest) = bytes.split_at(newline.map_or(reach.len(), |at| at + 1));
-            if self.open.length == 0 {
-                self.open.first = number;
-            }
-            self.open.last = number;
-            self.open.length += piece.len();
-            self.window.extend_from_slice(piece);
-            if newline.is_some() {
-                self.end_line();
-                number += 1;
-            }
-            bytes = rest;
+            let taken = self.take_block(number, bytes).unwrap_or_else(|| self.extend_open_line(number, bytes));
+            number += taken.lines;
+            bytes = &bytes[taken.bytes..];
         }
+    }
+
+    /// Takes many whole lines at once, since a record for each would cost more than all else that is done to it.
+    fn take_block(&mut self, first: u64, bytes: &[u8]) -> Option<Taken> {
+        let reach = if self.open.length == 0 { bytes.len().min(BLOCK_BYTES) } else { 0 };
+        let block = &bytes[..=memchr::memrchr(b'\n', &bytes[..reach])?];
+        let lines = memchr::memchr_iter(b'\n', block).count() as u64;
+        self.window.extend_from_slice(block);
+        self.open = Span { length: block.len(), first, last: first + lines - 1, is_block: true, ..Span::default() };
+        self.end_line();
+        Some(Taken { bytes: block.len(), lines })
+    }
+
+    fn extend_open_line(&mut self, number: u64, bytes: &[u8]) -> Taken {
+        let longest = LONGEST_LINE.max(self.budget.saturating_mul(16));
+        if self.open.length == longest {
+            self.cut_open_line(longest / 16);
+        }
+        let reach = &bytes[..bytes.len().min(longest - self.open.length)];
+        let newline = memchr::memchr(b'\n', reach);
+        let piece = newline.map_or(reach, |at| &reach[..=at]);
+        if self.open.length == 0 {
+            self.open.first = number;
+        }
+        self.open.last = number;
+        self.open.length += piece.len();
+        self.window.extend_from_slice(piece);
+        if newline.is_some() {
+            self.end_line();
+        }
+        Taken { bytes: piece.len(), lines: u64::from(newline.is_some()) }
     }
 
     pub fn dropped(&mut self, first: u64, last: u64, bytes: u64) {
@@ -106,13 +148,20 @@ impl Intake {
 
     /// The normalised output, if all of it is at hand and within the caps.
     pub fn whole(&self, max_lines: usize) -> Option<Cow<'_, str>> {
-        let lines = self.spans.len() + usize::from(self.open.length > 0);
+        let lines = self.line_count + usize::from(self.open.length > 0);
         (self.untouched && lines <= max_lines).then(|| text::plain(&self.window)).filter(|all| all.len() <= self.budget)
     }
 
     pub fn finish(mut self) -> Output {
         let ends_in_newline = self.open.length == 0;
         self.end_line();
+        let mut spans = Vec::with_capacity(self.line_count);
+        with_bytes(&self.spans, &self.window).for_each(|(span, raw)| span.for_each_line(raw, |it, _| spans.push(*it)));
+        self.spans = spans;
+        if self.sieve.is_some() {
+            // Down to the very line, so that the reply does not depend on how the output was cut into reads.
+            self.sift();
+        }
         let mut lines = self.sieve.map(Sieve::finish).unwrap_or_default();
         lines.reserve_exact(self.spans.len());
         for (span, raw) in with_bytes(&self.spans, &self.window) {
@@ -126,29 +175,33 @@ impl Intake {
         if self.open.length == 0 {
             return;
         }
+        self.line_count += self.open.line_count();
         self.spans.push(std::mem::take(&mut self.open));
-        if self.spans.len() > WINDOW_LINES || self.window.len() > WINDOW_BYTES.max(self.budget.saturating_mul(4)) {
+        if self.line_count > WINDOW_LINES || self.window.len() > WINDOW_BYTES.max(self.budget.saturating_mul(4)) {
             self.sift();
         }
     }
 
     /// Empties the window into the sieve, but for its tail.
     fn sift(&mut self) {
-        let mut tail_bytes = 0;
-        let tail = self.spans.iter().rev().take(TAIL_LINES).take_while(|span| {
-            let has_room = tail_bytes < TAIL_BYTES.max(self.budget);
-            tail_bytes += if has_room { span.length } else { 0 };
-            has_room
-        });
-        let leaving = self.spans.len() - tail.count();
+        let (mut leaving, mut tail_bytes, mut tail_lines) = (self.spans.len(), 0, 0);
+        while leaving > 0 && tail_lines < TAIL_LINES && tail_bytes < TAIL_BYTES.max(self.budget) {
+            leaving -= 1;
+            tail_bytes += self.spans[leaving].length;
+            tail_lines += self.spans[leaving].line_count();
+        }
         let sieve = self.sieve.get_or_insert_with(|| Sieve::new(self.budget, self.wants_middle));
         for (span, raw) in with_bytes(&self.spans[..leaving], &self.window) {
-            self.index.observe(span.first, raw);
-            sieve.take(span, raw);
+            if self.index.is_watching() {
+                span.for_each_line(raw, |line, raw| self.index.observe(line.first, raw));
+            }
+            if !sieve.skip(span, raw, span.line_count()) {
+                span.for_each_line(raw, |line, raw| sieve.take(line, raw));
+            }
         }
         self.spans.drain(..leaving);
         self.window.drain(..self.window.len() - tail_bytes);
-        self.untouched = false;
+        (self.line_count, self.untouched) = (tail_lines, false);
     }
 
     /// Keeps about `keep` bytes at each end of the open line, cutting between characters.

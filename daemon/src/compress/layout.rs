@@ -46,6 +46,13 @@ pub fn location(content: &str) -> Option<usize> {
     LOCATION.find(content).map(|found| found.end())
 }
 
+/// A stack frame, or any other short line that ends in a file and a line number.
+pub fn is_frame(content: &str) -> bool {
+    static FRAME: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"[A-Za-z0-9_]\.[a-z]{1,6}:[0-9]+(?::[0-9]+)?(?:\)|:in .*| \+0x[0-9a-f]+)?$"));
+    FRAME.is_match(content)
+}
+
 /// A line that points to the source of the diagnostic above it.
 pub fn is_pointer(content: &str) -> bool {
     ["--> ", "┌─ ", "╭─[", ",-["].iter().any(|arrow| content.starts_with(arrow))

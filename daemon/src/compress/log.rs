@@ -7,10 +7,12 @@ use super::rank::{ALARMING, DIAGNOSTIC, Ranking};
 use super::render::{self, Candidate, HIDDEN, Plan, Score};
 use super::repeats;
 use super::rows::Row;
-use super::severity::Severity;
+use super::severity::{self, Severity};
 
 /// Lines that are neither errors nor near one stop being added at this size.
 const MODEST_BYTES: usize = 4_000;
+/// The same in a CI job that says which step failed, since the other steps passed.
+const MODEST_JOB_BYTES: usize = 2_500;
 /// Errors stop at this size where nothing is known of the command, since more of them are false alarms.
 const GUESSED_LOG_BYTES: usize = 8_000;
 const ORDINARY_WIDTH: usize = 300;
@@ -49,7 +51,8 @@ pub fn plan<'a>(
         _ if score >= ALARMING => ALARMING_WIDTH.min(widest),
         _ => ORDINARY_WIDTH.min(widest),
     };
-    let modest_bytes = most_bytes.min(MODEST_BYTES);
+    let has_verdict = rows.iter().any(|row| severity::is_job_verdict(row.content));
+    let modest_bytes = most_bytes.min(if has_verdict { MODEST_JOB_BYTES } else { MODEST_BYTES });
     Plan { essential, modest_bytes, most_bytes, ..assemble(rows, &choice.filters, ranking, width) }
 }
 

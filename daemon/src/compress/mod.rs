@@ -15,6 +15,7 @@ mod json;
 mod layout;
 mod line;
 mod log;
+mod passes;
 mod rank;
 mod render;
 mod repeats;
@@ -22,6 +23,10 @@ mod rows;
 mod severity;
 mod shape;
 mod sieve;
+mod surroundings;
+mod suspicion;
+#[cfg(test)]
+mod tests;
 mod treatment;
 
 use std::ops::RangeInclusive;
@@ -120,5 +125,14 @@ impl Compressor {
 
 /// A fault in a filter must cost only the compression. The work reads the output and never changes it.
 fn survive<T>(work: impl FnOnce() -> T) -> Option<T> {
-    catch_unwind(AssertUnwindSafe(work)).ok()
+    let outcome = catch_unwind(AssertUnwindSafe(work));
+    #[cfg(test)]
+    PANICS.set(PANICS.get() + usize::from(outcome.is_err()));
+    outcome.ok()
+}
+
+#[cfg(test)]
+thread_local! {
+    /// Lets the property tests see the panics that `survive` hides.
+    static PANICS: std::cell::Cell<usize> = const { std::cell::Cell::new(0) };
 }

@@ -7,12 +7,12 @@ use super::render::{HIDDEN, Score};
 use super::repeats::{self, Allowance, Diagnostic, Extent};
 use super::rows::Row;
 use super::severity::{self, Severity};
-use super::{layout, shape};
+use super::{layout, shape, surroundings};
 
 const ENDING: Score = 125;
 const KEPT_BY_USER: Score = 118;
 const FAILING_TALLY: Score = 116;
-const ERROR: Score = 100;
+pub const ERROR: Score = 100;
 const KEPT: Score = 84;
 /// A diagnostic with a location but no label, or the warning that must have failed the command.
 const LIKELY_CAUSE: Score = 88;
@@ -37,9 +37,9 @@ const MAX_HEADINGS: usize = 3;
 /// A word of the command singles out a repeated line only if no more than this many have it.
 const MAX_NAMED: usize = 2;
 const WHOLE_FINDINGS: usize = 6;
+/// This many similar diagnostics compete with other such crowds for room.
+const CROWD: usize = 6;
 const LAST_TALLIES: usize = 4;
-const NEAR_LINES: usize = 12;
-const VERDICT_LINES: usize = 24;
 
 const FOR_ERRORS: Allowance = Allowance { whole: 1_000, brief: 4_000 };
 const FOR_CAUSES: Allowance = Allowance { whole: 500, brief: 1_200 };
@@ -69,8 +69,10 @@ pub fn rank(rows: &[Row], failed: bool, subjects: &[String]) -> Ranking {
     }
     let mut ranker = Ranker { rows, failed, verdicts, scores: vec![HIDDEN; rows.len()], groups: Vec::new() };
     ranker.score_ordinary_lines(subjects);
+    let ordinary_groups = ranker.groups.len();
     ranker.score_diagnostics();
-    ranker.score_surroundings();
+    let verdicts = if failed { &ranker.verdicts[..] } else { &[] };
+    surroundings::raise(rows, verdicts, &ranker.groups[..ordinary_groups], &mut ranker.scores);
     ranker.score_ends();
     Ranking { scores: ranker.scores, groups: ranker.groups }
 }
@@ -117,7 +119,6 @@ impl Ranker<'_> {
             ordinary.iter().rev().copied().filter(|&at| rows[at].is_tally).take(LAST_TALLIES).collect();
         for members in repeats::of_lines(self.rows, &ordinary) {
             let (first, last) = (members[0], members[members.len() - 1]);
-
             members.iter().for_each(|&member| self.scores[member] = HIDDEN);
             self.scores[first] = SAMPLE;
             if self.rows[last].content != self.rows[first].content {
@@ -143,14 +144,16 @@ impl Ranker<'_> {
             .any(|head| head.severity == Severity::Error && !head.is_tally);
         let mut findings = 0;
         let mut turns: HashMap<u64, usize> = HashMap::default();
-        for group in repeats::of_diagnostics(self.rows, &diagnostics) {
+        let groups = repeats::of_diagnostics(self.rows, &diagnostics);
+        let crowds = groups.iter().filter(|group| group.len() >= CROWD).count();
+        for group in groups {
             let members: Vec<&Diagnostic> = group.iter().map(|&position| &diagnostics[position]).collect();
             let (base, allowance) = self.standing(&self.rows[members[0].head], has_cause);
-            let mut extents = repeats::extents(self.rows, &members, allowance);
+            let mut extents = repeats::extents(self.rows, &members, allowance.shared_among(crowds));
             // The latest of a recurring error says whether it still happens.
             let (first, last) = (members[0].head, members[members.len() - 1].head);
             if let Some(extent @ Extent::Counted) = extents.last_mut()
-                && base >= ERROR
+                && (base >= ERROR || (base >= TROUBLE && !self.rows[first].is_located))
                 && self.rows[first].content != self.rows[last].content
             {
                 *extent = Extent::Brief;
@@ -178,7 +181,8 @@ impl Ranker<'_> {
             Severity::Error | Severity::Trouble if head.is_tally => (FAILING_TALLY, FOR_ERRORS),
             Severity::Error => (ERROR, FOR_ERRORS),
             _ if head.is_tally => (TALLY, FOR_WARNINGS),
-            Severity::Trouble | Severity::Plain if head.is_located && self.failed => (LIKELY_CAUSE, FOR_CAUSES),
+            Severity::Trouble if head.is_located && self.failed => (LIKELY_CAUSE + 6, FOR_CAUSES),
+            Severity::Plain if head.is_located && self.failed => (LIKELY_CAUSE, FOR_CAUSES),
             _ if self.failed && !has_cause => (LIKELY_CAUSE, FOR_CAUSES),
             Severity::Trouble => (TROUBLE, FOR_CAUSES),
             Severity::Warning | Severity::Plain => (WARNING, FOR_WARNINGS),
@@ -191,7 +195,7 @@ impl Ranker<'_> {
             self.score_body(&diagnostic.body, score);
         }
         for position in diagnostic.gist(self.rows) {
-            self.raise(position, score - 1);
+            self.raise(position, score);
         }
         let rows = self.rows;
         for heading in std::iter::successors(rows[diagnostic.head].heading, |&at| rows[at].heading).take(MAX_HEADINGS) {
@@ -224,34 +228,6 @@ impl Ranker<'_> {
             self.raise(position, score);
         }
         self.groups.extend(groups);
-    }
-
-    /// What stands around an error often explains it, even when it is not indented under it.
-    fn score_surroundings(&mut self) {
-        let rows = self.rows;
-        let live: Vec<usize> = (0..rows.len()).filter(|&at| rows[at].is_live() && rows[at].owner.is_none()).collect();
-        let scores = self.scores.clone();
-        for (nth, &head) in live.iter().enumerate() {
-            let is_verdict = self.failed && scores[head] > HIDDEN && self.verdicts.binary_search(&head).is_ok();
-            if !rows[head].is_head || (scores[head] < ALARMING && !is_verdict) {
-                continue;
-            }
-            let score = if is_verdict { ERROR + 10 } else { scores[head].min(ERROR + 10) };
-            let (reach, slope) = if is_verdict { (VERDICT_LINES, 1) } else { (NEAR_LINES, 3) };
-            let before = live[..nth].iter().rev().take(reach).zip((0..).step_by(slope));
-            let is_job_verdict = severity::is_job_verdict(rows[head].content);
-            let after = live[nth + 1..].iter().take(if is_job_verdict { 0 } else { NEAR_LINES }).zip((0..).step_by(3));
-            for (&position, distance) in before.chain(after) {
-                // A repeated line just above an error may name the step that failed.
-                let names_step =
-                    position + 1 == head && rows[head].severity == Severity::Error && self.is_ordinary(position);
-                if is_rare(scores[position]) || names_step {
-                    self.raise(position, score - 12 - distance);
-                } else if scores[position] > HIDDEN {
-                    self.raise(position, score - 30 - distance);
-                }
-            }
-        }
     }
 
     fn score_ends(&mut self) {

@@ -13,6 +13,7 @@ const SMALL_GROUP_BYTES: usize = 600;
 const SMALL_PROGRESS_BYTES: usize = 200;
 const MIN_SIMILAR: usize = 4;
 const MIN_IDENTICAL: usize = 6;
+const BURST_GAP: usize = 12;
 
 /// Groups the rows at `positions` that repeat one another, in order. Rows in no group are worth reading each.
 pub fn of_lines(rows: &[Row], positions: &[usize]) -> Vec<Vec<usize>> {
@@ -32,6 +33,16 @@ pub fn of_lines(rows: &[Row], positions: &[usize]) -> Vec<Vec<usize>> {
             || members.iter().map(|&member| rows[member].skipped_alike).sum::<u64>() >= MIN_IDENTICAL as u64
     });
     groups
+}
+
+/// For each row, whether it repeats only rows that are far from it. Beside an error, that likeness is chance.
+pub fn strays(rows: &[Row], groups: &[Vec<usize>]) -> Vec<bool> {
+    let mut is_stray = vec![false; rows.len()];
+    let bursts = groups.iter().flat_map(|members| members.chunk_by(|above, below| below - above <= BURST_GAP));
+    for &position in bursts.filter(|burst| burst.len() < MIN_IDENTICAL).flatten() {
+        is_stray[position] = rows[position].mark.is_none();
+    }
+    is_stray
 }
 
 /// A head and the rows that continue it.
@@ -56,6 +67,14 @@ pub struct Allowance {
     pub brief: usize,
 }
 
+impl Allowance {
+    /// Where many kinds of problem recur, as in a first run of a linter, each gets fewer examples.
+    pub fn shared_among(self, crowds: usize) -> Self {
+        let divisor = crowds.div_ceil(2).clamp(1, 8);
+        Self { whole: self.whole / divisor.min(2), brief: self.brief / divisor }
+    }
+}
+
 impl Diagnostic {
     pub fn all(rows: &[Row]) -> Vec<Self> {
         let mut found: Vec<Self> = Vec::new();
@@ -71,7 +90,8 @@ impl Diagnostic {
 
     /// The body rows of the brief form.
     pub fn gist(&self, rows: &[Row]) -> impl Iterator<Item = usize> {
-        let is_error = rows[self.head].severity > Severity::Warning;
+        let head = &rows[self.head];
+        let needs_body = head.severity > Severity::Warning || (head.is_located && head.content.ends_with(':'));
         let tells = move |position: &usize| {
             let content = rows[*position].content;
             let has_words = content.contains(char::is_alphanumeric);
@@ -81,9 +101,9 @@ impl Diagnostic {
             } else {
                 !content.starts_with("help")
             };
-            layout::is_pointer(content) || (is_error && has_words && explains)
+            layout::is_pointer(content) || (needs_body && has_words && explains)
         };
-        self.body.iter().copied().filter(tells).take(if is_error { 4 } else { 1 })
+        self.body.iter().copied().filter(tells).take(if needs_body { 4 } else { 1 })
     }
 
     /// The same for diagnostics that report the same kind of problem.

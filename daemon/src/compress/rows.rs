@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
-use super::filter::{Filter, Mark};
-use super::layout;
+use super::filter::{Filter, Mark, Role};
 use super::line::{Kind, Line};
 use super::severity::{self, Severity};
+use super::{layout, passes};
 
 /// Patterns see this much of a line.
 const MATCH_REACH: usize = 8_000;
@@ -55,11 +55,13 @@ pub fn rewritten<'a>(lines: &'a [Line], filters: &[&Filter]) -> Vec<Cow<'a, str>
     lines.iter().map(rewrite).collect()
 }
 
-/// `texts` comes from `rewritten`.
-pub fn read<'a>(lines: &[Line], texts: &'a [Cow<str>], filters: &[&Filter]) -> Vec<Row<'a>> {
+/// `texts` comes from `rewritten`. An answer loses only what the filters' patterns name.
+pub fn read<'a>(lines: &[Line], texts: &'a [Cow<str>], filters: &[&Filter], role: Role) -> Vec<Row<'a>> {
     let mut rows: Vec<Row> = lines.iter().zip(texts).map(|(line, text)| read_line(line, text, filters)).collect();
     drop_blocks(&mut rows);
-    drop_headings_of_passes(&mut rows);
+    if role == Role::Log {
+        passes::drop_all(&mut rows);
+    }
     find_diagnostics(&mut rows);
     find_headings(&mut rows);
     rows
@@ -72,14 +74,9 @@ fn read_line<'a>(line: &Line, whole: &'a str, filters: &[&Filter]) -> Row<'a> {
     let text = &whole[..whole.floor_char_boundary(MATCH_REACH)];
     let body = layout::body(text).trim_end();
     let content = body.trim_start();
-    // Two streams can share a line: `checking for zlib... configure: error: …`.
-    let holds_error = || {
-        ["error: ", "Error: ", "ERROR: ", "fatal: "].iter().any(|it| content.contains(it))
-            && !severity::is_pass(content)
-    };
     let marks = filters.iter().enumerate().filter_map(|(number, filter)| {
         match filter.mark(body).or_else(|| if text.starts_with(body) { None } else { filter.mark(text) })? {
-            mark if mark < Mark::Error && !filter.is_users && holds_error() => None,
+            mark if mark < Mark::Error && !filter.is_users && severity::outweighs_progress(content) => None,
             // Folds of different filters stay apart.
             Mark::Fold(pattern) => Some((filter.is_users, Mark::Fold(pattern * filters.len() + number))),
             mark => Some((filter.is_users, mark)),
@@ -114,27 +111,6 @@ fn drop_blocks(rows: &mut [Row]) {
         } else {
             depth = (row.mark == Some(Mark::DropBlock)).then_some(row.indent);
         }
-    }
-}
-
-/// A suite's name says nothing once all the tests under it are gone.
-fn drop_headings_of_passes(rows: &mut [Row]) {
-    let mut is_pass: Vec<bool> = rows.iter().map(|row| row.is_dropped() && severity::is_pass(row.content)).collect();
-    // The depths of the rows below that are still without a heading, and whether each run of them passed.
-    let mut below: Vec<(usize, bool)> = Vec::new();
-    for (position, row) in rows.iter_mut().enumerate().rev() {
-        if row.is_blank() {
-            below.clear();
-            continue;
-        }
-        let mut all_passed = None;
-        while let Some((_, passed)) = below.pop_if(|(indent, _)| *indent > row.indent) {
-            all_passed = Some(passed && all_passed.unwrap_or(true));
-        }
-        if all_passed == Some(true) && row.mark.is_none() && row.severity < Severity::Error && row.indent > 0 {
-            (row.mark, is_pass[position]) = (Some(Mark::Drop), true);
-        }
-        below.push((row.indent, is_pass[position]));
     }
 }
 

@@ -32,13 +32,26 @@ const CODE_STARTS: &[&str] = &["except ", "class ", "raise ", "throw ", "def ", 
 /// Whether the line reports a test that passed, whatever the test is called.
 pub fn is_pass(content: &str) -> bool {
     PASS_MARKS.iter().any(|mark| content.starts_with(mark))
-        || content.ends_with(".. ok")
-        || content.ends_with(" PASSED")
+        || [".. ok", " PASSED", " s = ."].iter().any(|mark| content.ends_with(mark))
+        || (content.ends_with("%]") && content.contains(" PASSED "))
+}
+
+/// Whether a line that begins like progress goes on to report a failure. Two streams can share a line, as in
+/// `checking for zlib... configure: error: …`.
+pub fn outweighs_progress(content: &str) -> bool {
+    let labels = ["error: ", "Error: ", "ERROR: ", "fatal: ", " failed: "];
+    let endings = [" FAILED", ": Permission denied", ": No space left on device", ": No such file or directory"];
+    (labels.iter().any(|label| content.contains(label)) || endings.iter().any(|ending| content.ends_with(ending)))
+        && !is_pass(content)
 }
 
 /// Whether the line is a CI runner's word that a step failed. What follows the last one is clean-up.
 pub fn is_job_verdict(content: &str) -> bool {
     content.starts_with("##[error]") || content.starts_with("ERROR: Job failed")
+}
+
+pub fn is_step_title(content: &str) -> bool {
+    content.starts_with("##[group]Run ")
 }
 
 pub fn read(body: &str) -> Signals {
@@ -164,7 +177,9 @@ impl Word<'_> {
             [b'4', b'0'..=b'2', b'0'..=b'9'] => Severity::Warning,
             _ => return None,
         };
-        let protocol = self.before.trim_end_matches([' ', '"', '.', '/', '0', '1', '2']).ends_with("HTTP");
+        let version = self.before.trim_end_matches([' ', '"']);
+        let protocol =
+            version.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.').ends_with("HTTP/") || previous == "HTTP";
         (protocol || matches!(previous, "status" | "status_code" | "statusCode")).then_some(Weight::Mention(severity))
     }
 
@@ -208,7 +223,7 @@ impl Word<'_> {
     fn counts_something(&self, previous: &str) -> bool {
         match self.lowered() {
             b"passed" | b"failed" | b"passing" | b"failing" | b"errors" | b"error" | b"failures" | b"failure"
-            | b"problems" | b"warnings" | b"tests" | b"examples" | b"offenses" | b"issues" => {
+            | b"problems" | b"warnings" | b"warning" | b"tests" | b"examples" | b"offenses" | b"issues" => {
                 let lead = self.before.strip_suffix(' ').and_then(|before| before.strip_suffix(previous));
                 let counted =
                     is_number(previous) && lead.is_some_and(|lead| lead.is_empty() || lead.ends_with([' ', '(']));
@@ -246,6 +261,7 @@ mod tests {
             ("  ✓ reports an error: bad input", Plain),
             ("    except ValueError:", Plain),
             ("copied 502 files", Plain),
+            (r#""GET / HTTP/1.1" 200 502"#, Plain),
         ];
         for (line, expected) in cases {
             assert_eq!(read(line).severity, expected, "{line}");

@@ -2,16 +2,12 @@
 //! lines of a kind not seen before. It looks at every byte, so the common path is one table lookup a byte.
 
 use std::collections::VecDeque;
-use std::sync::LazyLock;
 
-use aho_corasick::AhoCorasick;
 use foldhash::HashMap;
 
 use super::intake::Span;
-use super::layout;
 use super::line::{Kind, Line};
-use super::severity::{self, Severity};
-use crate::text;
+use super::suspicion::{Inspector, Suspicion};
 
 const HEAD_BYTES: usize = 64 << 10;
 const HEAD_LINES: usize = 2_000;
@@ -21,25 +17,20 @@ const POOL_BYTES: usize = 256 << 10;
 const LINE_OVERHEAD: usize = 96;
 const LINE_WIDTH: usize = 2_000;
 const MAX_KINDS: usize = 14_000;
-const FAILURES_PER_KIND: u32 = 20;
 const LINES_AFTER_FAILURE: usize = 30;
 
-/// Parts of the words that `severity` takes for a failure, most without a first letter that may be either case.
-static FAILURE_STEMS: LazyLock<AhoCorasick> = LazyLock::new(|| {
-    let stems = "rror,RROR,ERR,fail,Fail,FAIL,atal,ATAL,anic,ANIC,xception,raceback,CRIT,ritical,SEVERE,n fault,ssert,\
-                 bort,enied,efused,annot,ould not,able to,imed out,illed,orrupt,not ok,ot found,o such,f memory,\
-                 HTTP/,status,✗,✘,✕,❌";
-    AhoCorasick::new(stems.split(',')).expect("a few short literals")
-});
+/// Lines of one kind differ only in numbers, ids, times and padding. So they differ in no letter but hex digits.
+const fn tells_kind(byte: u8) -> bool {
+    ((byte | 0x20).wrapping_sub(b'g') <= b'z' - b'g') | (byte >= 0x80)
+}
 
-/// A weight for each letter that is not a hex digit. Their sum is the same for lines that differ only in numbers,
-/// ids, times and padding.
+/// The sum of these over a line is the fingerprint of its kind.
 const LETTER_WEIGHTS: [u64; 256] = {
     let mut weights = [0; 256];
     let (mut byte, mut state) = (0, 0x9e37_79b9_7f4a_7c15_u64);
     while byte < 256 {
         state = (state ^ (state >> 29)).wrapping_mul(0xbf58_476d_1ce4_e5b9).wrapping_add(1);
-        if matches!(byte as u8, b'g'..=b'z' | b'G'..=b'Z' | 0x80..) {
+        if tells_kind(byte as u8) {
             weights[byte] = state;
         }
         byte += 1;
@@ -51,10 +42,7 @@ const LETTER_WEIGHTS: [u64; 256] = {
 struct LineKind {
     first_line: u64,
     skipped: u64,
-    /// How many more may be held as failures. Zero for a kind that never speaks of failure.
-    failures_left: u32,
-    /// The `number_profile` of the latest one that was no failure.
-    harmless_profile: Option<u32>,
+    suspicion: Suspicion,
 }
 
 /// A held line, and the last line before it, which tells whether any were skipped in between.
@@ -76,6 +64,7 @@ pub struct Sieve {
     failure_bytes: usize,
     latest_bytes: usize,
     kinds: HashMap<u64, LineKind>,
+    inspector: Inspector,
     context_left: usize,
     last_seen: u64,
     just_held: bool,
@@ -94,12 +83,29 @@ impl Sieve {
             failure_bytes: 0,
             latest_bytes: 0,
             kinds: HashMap::default(),
+            inspector: Inspector::default(),
             context_left: 0,
             last_seen: 0,
             just_held: false,
         }
     }
 
+    /// Passes over all `count` lines of `span` at once if none of them can matter, as in a flood of bare numbers.
+    pub fn skip(&mut self, span: &Span, raw: &[u8], count: usize) -> bool {
+        if !self.head_is_full || self.just_held || self.context_left > 0 || span.lost {
+            return false;
+        }
+        if self.wants_middle {
+            // The fold has no early exit, so that it compiles to vector instructions.
+            let has_letters = |part: &[u8]| part.iter().fold(false, |found, &byte| found | tells_kind(byte));
+            let Some(kind) = self.kinds.get_mut(&0).filter(|_| !raw.chunks(256).any(has_letters)) else { return false };
+            kind.skipped += count as u64;
+        }
+        self.last_seen = span.last;
+        true
+    }
+
+    #[inline]
     pub fn take(&mut self, span: &Span, raw: &[u8]) {
         if std::mem::take(&mut self.just_held) {
             let newest = self.held.last_mut().into_iter().chain(self.latest_failures.back_mut());
@@ -119,24 +125,21 @@ impl Sieve {
         self.last_seen = span.last;
     }
 
+    #[inline]
     fn judge(&mut self, span: &Span, raw: &[u8]) {
         let fingerprint = raw.iter().fold(0_u64, |sum, &byte| sum.wrapping_add(LETTER_WEIGHTS[usize::from(byte)]));
         let in_context = self.context_left > 0;
         self.context_left -= usize::from(in_context);
         let (is_new, failed) = if let Some(kind) = self.kinds.get_mut(&fingerprint) {
-            let failed = kind.failures_left > 0 && kind.spend_on_failure(raw);
+            let failed = kind.suspicion.confirm(raw);
             kind.skipped += u64::from(!failed && !in_context);
             (false, failed)
         } else {
-            let suspect = FAILURE_STEMS.is_match(raw);
+            let (failed, suspicion) = self.inspector.inspect(raw);
             if self.kinds.len() < MAX_KINDS {
-                let failures_left = if suspect { FAILURES_PER_KIND } else { 0 };
-                self.kinds.insert(
-                    fingerprint,
-                    LineKind { first_line: span.first, skipped: 0, failures_left, harmless_profile: None },
-                );
+                self.kinds.insert(fingerprint, LineKind { first_line: span.first, skipped: 0, suspicion });
             }
-            (true, suspect && is_failure(raw))
+            (true, failed)
         };
         if failed {
             self.context_left = self.context_left.max(if is_new { LINES_AFTER_FAILURE } else { 2 });
@@ -190,39 +193,8 @@ impl Sieve {
     }
 }
 
-impl LineKind {
-    /// Lines of one kind differ in their numbers only, so reading their words again is seldom needed.
-    fn spend_on_failure(&mut self, raw: &[u8]) -> bool {
-        let profile = Some(number_profile(raw));
-        let failed = profile != self.harmless_profile && is_failure(raw);
-        if failed {
-            self.failures_left -= 1;
-        } else {
-            self.harmless_profile = profile;
-        }
-        failed
-    }
-}
-
-/// Counts the numbers that decide whether a line is a failure: the zero of `0 failed`, and statuses such as `502`.
-fn number_profile(raw: &[u8]) -> u32 {
-    let is_edge = |byte: u8| !byte.is_ascii_digit();
-    let counts = memchr::memchr_iter(b'0', raw).map(|at| {
-        let edge_at = |at: Option<usize>| at.and_then(|at| raw.get(at)).is_none_or(|&byte| is_edge(byte));
-        let is_zero = edge_at(at.checked_sub(1)) && edge_at(Some(at + 1));
-        let is_status = at > 0 && raw[at - 1] == b'5' && edge_at(at.checked_sub(2)) && edge_at(Some(at + 2));
-        u32::from(is_zero) + (u32::from(is_status) << 16)
-    });
-    counts.fold(0, u32::wrapping_add)
-}
-
 impl Held {
     fn cost(&self) -> usize {
         self.line.text.len() + LINE_OVERHEAD
     }
-}
-
-fn is_failure(raw: &[u8]) -> bool {
-    let line = text::plain(&raw[..raw.len().min(LINE_WIDTH)]);
-    severity::read(layout::body(line.trim_end())).severity >= Severity::Trouble
 }

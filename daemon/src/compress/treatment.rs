@@ -78,7 +78,7 @@ impl Treatment<'_> {
     /// `None` for output that fits and is not in the format that its filter expects.
     fn log(&self, choice: &Choice, fits: bool) -> Option<Rendered> {
         let texts = rows::rewritten(self.lines(), &choice.filters);
-        let rows = rows::read(self.lines(), &texts, &choice.filters);
+        let rows = rows::read(self.lines(), &texts, &choice.filters, Role::Log);
         let is_read = rows.iter().any(|row| row.mark.is_some() || (row.is_head && row.is_located))
             || texts.iter().any(|text| matches!(text, Cow::Owned(_)))
             || choice.filters.iter().any(|filter| filter.limits_lines());
@@ -97,7 +97,8 @@ impl Treatment<'_> {
             return None;
         }
         let texts = rows::rewritten(self.lines(), &choice.filters);
-        let plan = log::plan_trimmed(&rows::read(self.lines(), &texts, &choice.filters), &choice.filters);
+        let rows = rows::read(self.lines(), &texts, &choice.filters, Role::Answer);
+        let plan = log::plan_trimmed(&rows, &choice.filters);
         let count = plan.candidates.iter().filter(|candidate| candidate.score > HIDDEN).count();
         Some(self.render(&plan)).filter(|rendered| rendered.text.len() <= self.budget && count <= self.max_lines)
     }
@@ -112,7 +113,11 @@ impl Treatment<'_> {
             return self.indexed(format);
         }
         if let Some(note) = (is_over_budget && !is_log_file).then(|| json::note(lines, self.budget / 8)).flatten() {
-            let mut rendered = self.render(&self.excerpt(self.budget - note.len()).into_plan());
+            let mut excerpt = self.excerpt(self.budget - note.len());
+            if self.failed {
+                excerpt.favour(self.outliers().into_iter());
+            }
+            let mut rendered = self.render(&excerpt.into_plan());
             rendered.text.push_str(&note);
             return rendered;
         }
@@ -134,7 +139,7 @@ impl Treatment<'_> {
         let shows_tool = guess.role == Role::Log;
         guess.treat_as_log(catalog);
         let texts = rows::rewritten(self.lines(), &guess.filters);
-        let mut rows = rows::read(self.lines(), &texts, &guess.filters);
+        let mut rows = rows::read(self.lines(), &texts, &guess.filters, Role::Log);
         // What a tool's own caller wants to read is a side issue in the log of a whole job.
         rows.iter_mut()
             .filter(|row| row.mark == Some(Mark::Keep) && !row.is_marked_by_user)
@@ -148,11 +153,12 @@ impl Treatment<'_> {
     /// The errors in an answer and, if most of its lines are alike, the ones that are not. Best first.
     fn outliers(&self) -> Vec<usize> {
         let texts = rows::rewritten(self.lines(), &[]);
-        let rows = rows::read(self.lines(), &texts, &[]);
+        let rows = rows::read(self.lines(), &texts, &[], Role::Answer);
         let scores = rank::rank(&rows, self.failed, &[]).scores;
         let is_repetitive = log::is_repetitive(&rows, &scores);
         let stands_out = |&at: &usize| {
-            rank::is_rare(scores[at]) && (is_repetitive || (rows[at].is_head && rows[at].severity == Severity::Error))
+            let head = &rows[rows[at].owner.unwrap_or(at)];
+            rank::is_rare(scores[at]) && (is_repetitive || (head.is_head && head.severity == Severity::Error))
         };
         let mut outliers: Vec<usize> = (0..rows.len()).filter(stands_out).collect();
         outliers.sort_by_key(|&at| std::cmp::Reverse(scores[at]));
@@ -171,6 +177,8 @@ impl Treatment<'_> {
         let mut excerpt = self.excerpt(self.budget - room);
         if format == Format::Diff {
             excerpt.share_among(&index.first_lines());
+        } else {
+            excerpt.favour(excerpt::complaints(self.lines()).take(MAX_OUTLIERS));
         }
         let mut rendered = self.render(&excerpt.into_plan());
         let note = index.note(&rendered.gaps, self.budget - rendered.text.len());

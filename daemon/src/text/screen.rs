@@ -64,6 +64,8 @@ fn has_controls(text: &str) -> bool {
 struct Row {
     cells: Vec<char>,
     cursor: usize,
+    /// The cells before this one are blank. Blanking them again and again would take quadratic time.
+    blank_until: usize,
 }
 
 impl Row {
@@ -79,6 +81,7 @@ impl Row {
             self.cells.resize(self.cursor, ' ');
             self.cells.push(character);
         }
+        self.blank_until = self.blank_until.min(self.cursor);
         self.cursor += 1;
     }
 }
@@ -106,7 +109,10 @@ impl vte::Perform for Row {
         let distance = argument.max(1);
         match (action, argument) {
             ('K' | 'J', 0) => self.cells.truncate(self.cursor),
-            ('K', 1) if self.cursor + 1 < self.cells.len() => self.cells[..=self.cursor].fill(' '),
+            ('K', 1) if self.cursor + 1 < self.cells.len() => {
+                self.cells[self.blank_until.min(self.cursor)..=self.cursor].fill(' ');
+                self.blank_until = self.blank_until.max(self.cursor + 1);
+            }
             ('K', 1 | 2) => {
                 self.cells.clear();
                 self.cursor = 0;
@@ -134,6 +140,7 @@ mod tests {
             (b"abcdef\r\x1b[Kxy", "xy"),
             (b"abcdef\x1b[2K\x1b[1Gxy", "xy"),
             (b"abcdef\x1b[3D\x1b[1K", "    ef"),
+            (b"abcdef\x1b[3D\x1b[1K\rx\x1b[1Ky", " y  ef"),
             (b"a\x1b[60000Cb", "a b"),
             (b"N\x08NA\x08A_\x08x", "NAx"),
             (b"a\r\nb\r\r\n\tc", "a\nb\n\tc"),

@@ -1,0 +1,178 @@
+//! The filters against captures of their tools, against sample diagnostics, and against the manual.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use super::super::filter::Mark;
+use super::{Filters, Run, assert_holds, lines};
+use crate::text;
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+
+#[derive(Deserialize)]
+struct Case {
+    command: String,
+    exit_code: i32,
+    kind: String,
+    must_keep: Vec<String>,
+    #[serde(skip)]
+    output: Vec<u8>,
+}
+
+impl Case {
+    fn read(folder: &Path) -> Self {
+        let streams = ["stdout", "stderr"].map(|stream| fs::read(folder.join(stream)).unwrap_or_default());
+        Self {
+            output: streams.concat(),
+            ..serde_json::from_slice(&fs::read(folder.join("case.json")).unwrap()).unwrap()
+        }
+    }
+
+    fn run(&self) -> Run<'_> {
+        Run { exit_code: self.exit_code, ..Run::of(&self.command) }
+    }
+
+    fn facts(&self) -> Vec<&str> {
+        self.must_keep.iter().map(String::as_str).collect()
+    }
+}
+
+fn entries(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    paths
+}
+
+fn cases() -> Vec<Case> {
+    let tools = entries(&Path::new(ROOT).join("config/filters/fixtures"));
+    tools.iter().filter(|path| path.is_dir()).flat_map(|tool| entries(tool)).map(|it| Case::read(&it)).collect()
+}
+
+fn filter_files() -> Vec<(String, toml::Table)> {
+    let files = entries(&Path::new(ROOT).join("config/filters")).into_iter().filter(|path| path.is_file());
+    let read = |file: PathBuf| {
+        (file.file_stem().unwrap().to_str().unwrap().to_owned(), fs::read_to_string(&file).unwrap().parse().unwrap())
+    };
+    let mut filters: Vec<(String, toml::Table)> = files.map(read).collect();
+    filters.sort_by(|a, b| a.0.cmp(&b.0));
+    filters
+}
+
+fn commands(filter: &toml::Table) -> Vec<&str> {
+    let listed = filter.get("commands").and_then(toml::Value::as_array).into_iter().flatten();
+    listed.map(|command| command.as_str().unwrap()).collect()
+}
+
+#[test]
+fn captures_keep_their_facts_and_logs_shrink() {
+    let (mut raw_bytes, mut shown_bytes) = (0, 0);
+    for case in cases() {
+        let shown = case.run().show(&case.output);
+        assert_holds(&shown, &case.facts());
+        assert!(shown.text.len() <= case.output.len(), "{}", case.command);
+        if case.kind == "log" {
+            (raw_bytes, shown_bytes) = (raw_bytes + case.output.len(), shown_bytes + shown.text.len());
+        } else {
+            assert_eq!(shown.text, text::plain(&case.output), "{}", case.command);
+        }
+    }
+    assert!(shown_bytes * 10 < raw_bytes * 4, "{shown_bytes} of {raw_bytes} bytes are left");
+}
+
+#[test]
+fn failures_survive_in_the_middle_of_an_unknown_commands_output() {
+    let noise = lines(0..400, |n| format!("2026-03-01 10:00:{:02} INFO request {n} served in {} ms", n % 60, n % 97));
+    for case in cases().iter().filter(|case| case.kind == "log" && case.exit_code != 0) {
+        let output = [noise.as_bytes(), &case.output, b"\n", noise.as_bytes()].concat();
+        assert_holds(&Run::failed("./ci.sh").show(output), &case.facts());
+    }
+}
+
+/// A program's own output can turn up inside any tool's.
+const DIAGNOSTICS: &[&str] = &[
+    "error: linking with `cc` failed: exit status: 1",
+    "error[E0308]: mismatched types",
+    "fatal: unable to access 'https://example.com/a.git/': Could not resolve host",
+    "src/a.c:3:45: error: ‘n’ undeclared (first use in this function)",
+    "src/a.c:9:1: warning: control reaches end of non-void function [-Wreturn-type]",
+    "src/a.ts(3,4): error TS2345: Argument of type 'string' is not assignable",
+    "./route.go:8:2: undefined: openSink",
+    "/usr/bin/ld: main.o: undefined reference to `crc32'",
+    "Traceback (most recent call last):",
+    "ModuleNotFoundError: No module named 'yaml'",
+    "E       assert 41 == 42",
+    "FAILED tests/test_a.py::test_b - KeyError: 'id'",
+    "thread 'main' panicked at src/main.rs:2:5:",
+    "panic: runtime error: index out of range [3] with length 3",
+    "--- FAIL: TestFare (0.00s)",
+    "not ok 7 - keeps the remainder",
+    "Caused by: java.net.UnknownHostException: db",
+    "[ERROR] Failed to execute goal compile on project app",
+    "npm error code ERESOLVE",
+    "E: Unable to locate package nosuch",
+    "make: *** [Makefile:4: all] Error 2",
+    "CONFLICT (content): Merge conflict in src/a.c",
+    "Segmentation fault (core dumped)",
+    "sh: 1: protoc: not found",
+    "cp: cannot create regular file '/etc/x': Permission denied",
+    "write: No space left on device",
+    "WARNING: the certificate expires tomorrow",
+    "Killed",
+    "Aborted",
+    "Downloading https://example.com/a.tgz failed: connection reset",
+    "Fetching https://example.com/a.tgz ... FAILED",
+    "checking for zlib... configure: error: zlib is required",
+    "[3/9] Linking app: Permission denied",
+];
+
+#[test]
+fn no_filter_drops_a_diagnostic() {
+    let catalog = Filters::builtin();
+    let noise = |from: usize| lines(from..from + 300, |n| format!("step {n} of the job went as planned, in {n} ms"));
+    for (name, file) in filter_files() {
+        let filter = catalog.named(&name).unwrap();
+        // The last few begin like progress. Patterns match them, and the words in them overrule that.
+        for diagnostic in &DIAGNOSTICS[..DIAGNOSTICS.len() - 6] {
+            assert!(filter.mark(diagnostic).is_none_or(|mark| mark >= Mark::Error), "{name}: {diagnostic}");
+        }
+        if let Some(command) = commands(&file).first() {
+            let output = noise(0) + &DIAGNOSTICS.join("\n") + "\n" + &noise(300);
+            let shown = Run { budget: 40_000, ..Run::failed(command) }.show(&output);
+            assert_holds(&shown, DIAGNOSTICS);
+        }
+    }
+}
+
+#[test]
+fn the_manual_lists_every_filter_and_how_it_was_checked() {
+    let used = |failed: bool| -> BTreeSet<String> {
+        let cases = cases().into_iter().filter(|case| (case.exit_code != 0) == failed);
+        let names = cases.filter_map(|case| case.run().show(&case.output).filter);
+        names.flat_map(|names| names.split('+').map(str::to_owned).collect::<Vec<_>>()).collect()
+    };
+    let (passing, failing) = (used(false), used(true));
+    let mut table = String::from("| Filter | Commands | Treatment | Captures |\n|---|---|---|---|\n");
+    for (name, file) in filter_files() {
+        let is_checked = failing.contains(&name) || name == "common";
+        assert!(is_checked || !passing.contains(&name), "{name} has captures, but none of a failing run");
+        let checked = if is_checked { "yes" } else { "not checked against a capture" };
+        let (commands, treatment) = (by_program(&commands(&file)), file["description"].as_str().unwrap());
+        table += &format!("| `{name}` | {commands} | {treatment} | {checked} |\n");
+    }
+    let manual = fs::read_to_string(Path::new(ROOT).join("docs/compression.md")).unwrap().replace('\r', "");
+    assert!(manual.contains(&format!("\n\n{table}\n")), "docs/compression.md should hold this table:\n\n{table}");
+}
+
+/// `git add, git am` as `git add/am`.
+fn by_program(commands: &[&str]) -> String {
+    let program = |command: &str| command.rsplit_once(' ').map(|(program, _)| program.to_owned());
+    let same = |a: &&str, b: &&str| program(a).is_some() && program(a) == program(b);
+    let joined = commands.chunk_by(same).map(|run| {
+        let verbs = run[1..].iter().filter_map(|command| Some(command.rsplit_once(' ')?.1));
+        std::iter::once(run[0]).chain(verbs).collect::<Vec<_>>().join("/")
+    });
+    joined.collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,90 @@
+//! Logs: what goes, what stays, and floods too large to hold.
+
+use super::{Run, assert_accounted_for, assert_holds, lines, word};
+
+#[test]
+fn a_format_that_the_filter_does_not_know_passes_through() {
+    let output = lines(0..100, |n| format!("<case id={n} outcome=good/>"));
+    assert_eq!(Run::failed("pytest -p own_reporter").show(&output).text, output);
+}
+
+#[test]
+fn the_tool_behind_a_script_is_known_by_its_output() {
+    let output = lines(0..100, |n| format!("test {} ... ok", word(n))) + "test result: ok. 100 passed; 0 failed\n";
+    for command in ["make", "npm run verify", "just ci"] {
+        let shown = Run::of(command).show(&output);
+        assert_eq!(shown.text, "[lines 1-100 omitted]\ntest result: ok. 100 passed; 0 failed\n", "{command}");
+    }
+}
+
+#[test]
+fn many_ticks_are_tests_but_a_closing_one_is_the_summary() {
+    let output = lines(0..40, |n| format!("✓ {} {}", word(n), word(n + 99))) + "✓ built in 646ms\n";
+    assert_eq!(Run::of("npm test").show(output).text, "[lines 1-40 omitted]\n✓ built in 646ms\n");
+}
+
+#[test]
+fn only_a_passing_tests_output_goes() {
+    let test = |name: &str, end: &str| {
+        format!("=== RUN   {name}\n    a_test.go:4: {name} says {end}\n--- {end}: {name} (0s)\n")
+    };
+    let output =
+        (0..20).map(|n| test(&word(n), "PASS")).collect::<String>() + &test("TestA", "FAIL") + &test("TestA", "PASS");
+    let shown = Run::failed("go test -v ./...").show(output);
+    assert_holds(&shown, &["TestA says FAIL"]);
+    assert!(!shown.text.contains("says PASS"), "{}", shown.text);
+}
+
+#[test]
+fn the_values_under_an_error_do_not_fold_with_those_under_another() {
+    let failure = |n| {
+        let same = lines(0..20, |row| format!("    \"{}\": {row},", word(row)));
+        format!("AssertionError: objects differ\n\n  {{\n{same}-   \"total\": {n},\n+   \"total\": 9{n},\n  }}\n")
+    };
+    let shown = Run::failed("npm test").show(lines(100..140, failure));
+    assert_holds(&shown, &["-   \"total\": 100,", "+   \"total\": 9100,", "+   \"total\": 9101,"]);
+}
+
+#[test]
+fn a_jobs_failed_step_is_shown_even_if_nothing_in_it_is_called_an_error() {
+    let step =
+        |n: usize| format!("##[group]Run {}\n{}", word(n), lines(0..30, |row| word(n * 99 + row).repeat(row % 7 + 1)));
+    let files = lines(0..900, |n| if n == 300 { "b.js needs formatting".into() } else { format!("file {n} is fine") });
+    let output =
+        lines(0..40, step) + "##[group]Run ./format\n" + &files + "##[error]Process completed with exit code 1.\n";
+    assert_holds(&Run::failed("./ci.sh").show(output), &["Run ./format", "b.js needs formatting"]);
+}
+
+#[test]
+fn a_failure_in_a_flood_survives_with_what_follows_it() {
+    let failure = "Traceback (most recent call last):\n  File \"job.py\", line 7, in run\nKeyError: 'region'\n";
+    let floods: [fn(usize) -> String; 4] = [
+        |n| n.to_string(),
+        |n| format!("INFO batch {n} stored, 0 failed"),
+        |n| format!("INFO {} logged in", word(n)),
+        |n| format!(r#"{{"user":"{}","error":null}}"#, word(n)),
+    ];
+    for flood in floods {
+        let output = lines(0..30_000, flood) + failure + &lines(30_000..50_000, flood);
+        let shown = Run::failed("./job").show(&output);
+        assert_holds(&shown, &[failure]);
+        assert_accounted_for(&shown, output.as_bytes());
+    }
+}
+
+#[test]
+fn in_a_flood_one_number_can_make_a_line_a_failure() {
+    let access = |n, status| format!("10.0.0.1 - - \"GET /items/{n} HTTP/1.1\" {status} 502");
+    let named = |n, status| format!("user={} status={status}", word(n));
+    let batch = |n, status| format!("batch {n}: {} failed", if status == 200 { 0 } else { 3 });
+    for line in [access, named, batch] as [fn(usize, u32) -> String; 3] {
+        let output = lines(0..40_000, |n| line(n, if n == 25_000 { 503 } else { 200 }));
+        assert_holds(&Run::of("docker logs web").show(output), &[&line(25_000, 503)]);
+    }
+}
+
+#[test]
+fn repeats_in_a_flood_are_counted_exactly() {
+    let shown = Run::of("docker logs web").show(lines(0..50_000, |n| format!("request {n} served")));
+    assert_eq!(shown.text, "request 0 served [+49998 similar]\n[lines 2-49999 omitted]\nrequest 49999 served\n");
+}

@@ -1,0 +1,167 @@
+//! What holds for any output, command and budget. The inputs mix arbitrary bytes with what the parsers react to.
+
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::{Config, RngSeed};
+
+use super::{Run, assert_accounted_for, word};
+use crate::text;
+
+/// None of their filters rewrites lines.
+const COMMANDS: &[&str] = &[
+    "cat a",
+    "./job",
+    "cargo test",
+    "go test -v",
+    "make",
+    "npm test",
+    "curl x",
+    "git diff",
+    "grep -rn a .",
+    "tail a.log",
+    "gcc a.c",
+    "tar xvf a",
+    "docker logs a",
+    "cargo run; ls",
+];
+const REWRITING: &[&str] = &["pytest", "vitest", "eslint .", "ansible-playbook a.yml", "./ci.sh", "terraform plan"];
+
+const PIECES: &[&str] = &[
+    "\n",
+    "\n",
+    "\n",
+    "\n",
+    "\n\n",
+    "\r\n",
+    "\r",
+    "\x08",
+    "\t",
+    "  ",
+    "    ",
+    "\0",
+    "\x1b[31m",
+    "\x1b[2K",
+    "\x1b[9D",
+    "\x1b[1K",
+    "\x1b[70G",
+    "\x1b]0;",
+    "\x1b",
+    "é",
+    "漢",
+    "✓ ",
+    "✗ ",
+    "\u{feff}",
+    "error: ",
+    "warning: ",
+    "FAILED",
+    "E  ",
+    "0 failed",
+    "3 passed",
+    "a.c:3:4: ",
+    "src/a.rs:1:",
+    " --> ",
+    "1 | ",
+    "^^^",
+    "note: ",
+    "test a ... ok",
+    "ok 1 ",
+    "   Compiling a v1.0",
+    "=== RUN   A",
+    "--- PASS: A",
+    "--- FAIL: A",
+    "diff --git a/a b/a",
+    "@@ -1 +1 @@",
+    "+",
+    "-",
+    "{\"a\":[1,",
+    "]}",
+    "./a/b/c",
+    "2026-03-01T10:00:00Z ",
+    "#1 0.5 ",
+    "INFO ",
+    "HTTP/1.1\" 502",
+    "##[error]",
+    "42",
+    ":",
+    "======= a =======",
+];
+
+fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
+}
+
+/// Stretches of pieces, some of them repeated up to `repeats` times.
+fn output(repeats: usize) -> impl Strategy<Value = Vec<u8>> {
+    let piece = prop_oneof![
+        12 => select(PIECES).prop_map(|piece| piece.as_bytes().to_vec()),
+        3 => any::<usize>().prop_map(|number| (word(number) + " ").into_bytes()),
+        1 => prop::collection::vec(any::<u8>(), 1..8),
+    ];
+    let stretch = (prop::collection::vec(piece, 1..12), prop_oneof![3 => Just(1), 1 => 1..repeats]);
+    let stretch = stretch.prop_map(|(pieces, times)| pieces.concat().repeat(times));
+    prop::collection::vec(stretch, 0..16).prop_map(|stretches| stretches.concat())
+}
+
+fn run(commands: &'static [&str]) -> impl Strategy<Value = Run<'static>> {
+    let budget = prop_oneof![300..3_000_usize, Just(24_000)];
+    let settings =
+        (select(commands), 0..2, budget, prop::option::weighted(0.2, 1..40_usize), prop::bool::weighted(0.9));
+    settings.prop_map(|(command, exit_code, budget, max_lines, compress)| Run {
+        exit_code,
+        budget,
+        max_lines,
+        compress,
+        ..Run::of(command)
+    })
+}
+
+fn assert_invariants(run: &Run, output: &[u8], read_bytes: usize) -> super::Shown {
+    let shown = run.show(output);
+    assert_eq!(super::super::PANICS.get(), 0);
+    assert!(shown.text.len() <= run.budget);
+    assert!(!shown.text.contains(|c: char| c.is_control() && !matches!(c, '\n' | '\t')));
+    // A cap on lines is kept even where the marker is longer than the lines that it stands for.
+    assert!(shown.text.len() <= output.len() || run.max_lines.is_some(), "{} bytes", shown.text.len());
+    let is_marker = |line: &&str| line.starts_with('[') && line.ends_with(']');
+    assert!(shown.text.lines().filter(|line| !is_marker(line)).count() <= run.max_lines.unwrap_or(usize::MAX));
+    assert!(!shown.text.trim().is_empty() || text::plain(output).trim().is_empty());
+    assert_eq!(run.show_reads(output.chunks(read_bytes)), shown);
+    shown
+}
+
+proptest! {
+    #![proptest_config(seeded(400))]
+
+    #[test]
+    fn every_line_is_shown_or_marked(run in run(COMMANDS), output in output(120), read_bytes in 1..200_usize) {
+        assert_accounted_for(&assert_invariants(&run, &output, read_bytes), &output);
+    }
+
+    #[test]
+    fn rewriting_filters_keep_the_invariants(run in run(REWRITING), output in output(60), read_bytes in 1..200_usize) {
+        assert_invariants(&run, &output, read_bytes);
+    }
+
+    #[test]
+    fn any_budget_holds(run in run(COMMANDS), output in output(20), budget in 0..300_usize) {
+        let shown = Run { budget, ..run }.show(&output);
+        assert_eq!(super::super::PANICS.get(), 0);
+        assert!(shown.text.len() <= budget);
+    }
+
+    #[test]
+    fn normalising_keeps_line_numbers_and_is_final(raw in prop_oneof![output(3), any::<Vec<u8>>()]) {
+        let shown = text::plain(&raw);
+        assert_eq!(shown.matches('\n').count(), memchr::memchr_iter(b'\n', &raw).count());
+        assert_eq!(text::plain(shown.as_bytes()), shown);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(10))]
+
+    #[test]
+    fn floods_keep_the_invariants(run in run(COMMANDS), output in output(20_000), read_bytes in 1..70_000_usize) {
+        assert_accounted_for(&assert_invariants(&run, &output, read_bytes), &output);
+    }
+}
