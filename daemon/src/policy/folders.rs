@@ -60,6 +60,7 @@ impl Judge<'_> {
                 place = Place::default();
             }
             for target in targets {
+                self.spend(place.stack.len())?;
                 let target = match target.exact() {
                     Some("-") => place.previous.as_deref().map(|previous| (Some("."), previous)),
                     Some(path) if !path.starts_with(['-', '+']) => Some((place.folder.as_deref(), path)),

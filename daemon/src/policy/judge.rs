@@ -53,6 +53,7 @@ pub fn judge(policy: &Policy, command: &str, context: &Context) -> Verdict {
         if !judge.state.needs_another_pass() {
             return Ok(());
         }
+        judge.spend(command.len())?;
     }
 }
 

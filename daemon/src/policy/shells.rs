@@ -1,5 +1,7 @@
 //! Shells started from a command: `sh -c` is judged, and a shell that reads its commands from elsewhere is refused.
 
+use std::collections::BTreeSet;
+
 use super::argument::{Argument, joined_arguments};
 use super::judge::{Judge, Verdict};
 use super::scripts::Interpreter;
@@ -35,7 +37,7 @@ impl Judge<'_> {
 
     fn posix_shell(&mut self, grammar: Grammar, mut arguments: &[Argument]) -> Verdict {
         let outer = std::mem::replace(&mut self.grammar, grammar);
-        let mut flags = String::new();
+        let mut flags = BTreeSet::new();
         while let Some(option) =
             arguments.first().filter(|first| first.may_start_with("-") || first.may_start_with("+"))
         {
@@ -43,7 +45,7 @@ impl Judge<'_> {
             arguments = &arguments[1..];
             match text {
                 "--" | "-" => break,
-                "--version" | "--help" => flags.push('n'),
+                "--version" | "--help" => flags.extend(['n']),
                 _ if INERT_LONG_OPTIONS.contains(&text) => {}
                 _ if text.starts_with("--") || matches!(text, "-rcfile" | "-init-file") => {
                     self.unknowable(&format!("{text} changes what the shell runs"), "leave it out")?
@@ -53,20 +55,22 @@ impl Judge<'_> {
                 }
                 _ => {
                     flags.extend(text.chars().filter(|&letter| letter != 'n' || text == "-n"));
-                    flags.retain(|letter| letter != 'n' || !text.starts_with('+'));
+                    if text.starts_with('+') {
+                        flags.remove(&'n');
+                    }
                     self.shell_flags(text, &mut arguments)?;
                 }
             }
         }
         self.grammar = outer;
-        let reads_stdin = flags.contains('s') || (flags.contains('i') && !flags.contains('c'));
+        let reads_stdin = flags.contains(&'s') || (flags.contains(&'i') && !flags.contains(&'c'));
         match arguments.split_first() {
             _ if reads_stdin => self.shell_on_stdin(),
-            Some((code, rest)) if flags.contains('c') => self.code_in_new_shell(grammar, code, rest),
-            None if flags.contains('c') => Ok(()),
+            Some((code, rest)) if flags.contains(&'c') => self.code_in_new_shell(grammar, code, rest),
+            None if flags.contains(&'c') => Ok(()),
             // With -n the shell only checks the syntax.
             first
-                if flags.contains('n')
+                if flags.contains(&'n')
                     && first.is_none_or(|(file, _)| {
                         !file.several && (arguments.len() == 1 || !file.may_start_with("+"))
                     }) =>

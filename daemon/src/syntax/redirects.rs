@@ -6,6 +6,9 @@ use super::{Descriptor, Document, Part, Redirect, Shells, Target, Word};
 
 const OPERATORS: &[&str] = &["<<<", "<<-", "<<", "<&", "<>", "<", ">>", ">&", ">|", ">", "&>>", "&>"];
 
+/// How far to look for the end of `{name[…]}>`. Without a bound, many such starts would take quadratic time.
+const LONGEST_LOOKAHEAD: usize = 256;
+
 impl<'a> Reader<'a> {
     /// Reads a redirection, if one starts here.
     pub fn redirect(&mut self) -> Parsed<Option<Redirect<'a>>> {
@@ -38,8 +41,9 @@ impl<'a> Reader<'a> {
         let descriptor = if self.eat("{") {
             let name = self.name();
             if self.peek() == Some('[') && !name.is_empty() {
-                let word = self.rest().split([' ', '\t', '\n']).next().unwrap_or_default();
-                if word.contains("}<") || word.contains("}>") {
+                let ahead = &self.rest()[..self.rest().floor_char_boundary(LONGEST_LOOKAHEAD)];
+                let word = ahead.split([' ', '\t', '\n']).next().unwrap_or_default();
+                if word.len() > LONGEST_LOOKAHEAD - 4 || word.contains("}<") || word.contains("}>") {
                     self.doubt(start, Shells::All, "keep the descriptor in a plain variable");
                 }
             }

@@ -105,7 +105,10 @@ impl<'a> Reader<'a> {
         let start = self.at;
         self.take();
         let escapes = match self.take() {
-            None => false,
+            None => {
+                self.doubt(start, Shells::All, "leave out the backslash at the end");
+                false
+            }
             Some('$' | '`' | '\\') => true,
             Some('"') => within != Within::Document,
             Some(_) => !within.is_quoted(),

@@ -19,12 +19,11 @@ impl Judge<'_> {
         if !words.first().and_then(Word::bare).is_some_and(|name| DECLARATIONS.contains(&name)) {
             return self.expand_all(words, documents);
         }
+        let associative = words.iter().filter_map(Word::bare).any(|word| word.starts_with('-') && word.contains('A'));
         let mut arguments = Vec::new();
         for word in words {
             match (assigned_name(word), word.parts.last()) {
                 (Some(name), Some(Part::Expansion { kind: Expansion::Array(elements), .. })) => {
-                    let associative =
-                        words.iter().filter_map(Word::bare).any(|word| word.starts_with('-') && word.contains('A'));
                     self.array(name, elements, associative, documents)?;
                     arguments.push(Argument { array: true, ..Argument::literal(name) });
                 }
