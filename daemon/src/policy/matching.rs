@@ -31,6 +31,15 @@ const LEADING_OPTIONS: &[(&str, &str, &str)] = &[
     ("systemctl", "-H -M --host --machine", "-q --user --system --no-pager --quiet"),
 ];
 
+/// Spellings of one option, for the programs whose options deny rules most often name.
+const SAME_OPTIONS: &[(&str, &[&str])] = &[
+    ("rm", &["-r", "-R", "--recursive"]),
+    ("rm", &["-f", "--force"]),
+    ("git", &["-f", "--force"]),
+    ("chmod", &["-R", "--recursive"]),
+    ("chown", &["-R", "--recursive"]),
+];
+
 pub fn file_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)
 }
@@ -220,6 +229,19 @@ impl DenyMatcher<'_> {
     }
 
     fn has_option(&self, arguments: &[Argument], option: &str) -> bool {
+        let in_any_spelling = |option: &str| {
+            let same = SAME_OPTIONS.iter().find(|(program, same)| *program == self.program && same.contains(&option));
+            same.map_or(&[option][..], |(_, same)| same).iter().any(|spelling| self.has_spelling(arguments, spelling))
+        };
+        // `-rf` is also `-fr`, `-r -f` and `-vrf`.
+        let letters = option
+            .strip_prefix('-')
+            .filter(|letters| letters.len() <= 3 && letters.chars().all(|c| c.is_ascii_alphabetic()));
+        in_any_spelling(option)
+            || letters.is_some_and(|letters| letters.chars().all(|letter| in_any_spelling(&format!("-{letter}"))))
+    }
+
+    fn has_spelling(&self, arguments: &[Argument], option: &str) -> bool {
         let starts = || {
             arguments
                 .iter()
@@ -240,10 +262,7 @@ impl DenyMatcher<'_> {
             };
             name.len() >= shortest && fold(option).starts_with(&fold(name)) && !option.contains('=')
         };
-        // `-rf` is also `-fr`, `-r -f` and `-vrf`.
-        let letters = option
-            .strip_prefix('-')
-            .filter(|letters| letters.len() <= 3 && letters.chars().all(|c| c.is_ascii_alphabetic()));
+        let letter = option.strip_prefix('-').and_then(|letter| letter.parse::<char>().ok());
         let has_letter = |letter| {
             starts()
                 .filter_map(|text| text.strip_prefix('-'))
@@ -251,6 +270,6 @@ impl DenyMatcher<'_> {
         };
         arguments.iter().any(|argument| self.equals(argument, option))
             || starts().any(shortens)
-            || letters.is_some_and(|letters| letters.chars().all(has_letter))
+            || letter.is_some_and(has_letter)
     }
 }

@@ -50,6 +50,7 @@ impl Judge<'_> {
             ["cat"] => Some(vec![Shape::exactly(self.spelled_output(command, documents)?.trim_end_matches('\n'))]),
             ["nproc"] | ["id", "-u" | "-g"] => Some(vec![Shape::NUMBER]),
             ["date", format] if is_date_number(format) => Some(vec![Shape::NUMBER]),
+            ["echo", number] if number.parse::<u64>().is_ok() => Some(vec![Shape::NUMBER]),
             ["mktemp"] | ["mktemp", "-d"] => {
                 let or_tmp = |folder| if folder == Shape::default() { Shape::exactly("/tmp") } else { folder };
                 Some(joined(self.variable("TMPDIR").into_iter().map(or_tmp).collect(), &[random_name("/tmp.XXX")?]))

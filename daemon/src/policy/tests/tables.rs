@@ -12,6 +12,7 @@ const GUARDS: &str = include_str!("cases/guards.txt");
 const FOLDERS: &str = include_str!("cases/folders.txt");
 const SHELLS: &str = include_str!("cases/shells.txt");
 const ORDINARY: &str = include_str!("cases/ordinary.txt");
+const PROMISES: &str = include_str!("cases/promises.txt");
 pub const ALL: &[&str] = &[DENY, ALLOW, SUBCOMMANDS, GUARDS, FOLDERS, SHELLS, ORDINARY];
 
 pub struct Case {
@@ -98,4 +99,9 @@ fn other_shells() {
 #[test]
 fn ordinary_commands() {
     check(ORDINARY);
+}
+
+#[test]
+fn faults_of_other_tools_and_examples_of_the_manual() {
+    check(PROMISES);
 }
