@@ -1,6 +1,6 @@
 //! Drops tests that passed, with their output and the names of their suites, whatever tool ran them.
 
-use foldhash::HashSet;
+use foldhash::HashMap;
 
 use super::filter::Mark;
 use super::rows::Row;
@@ -11,6 +11,7 @@ const MANY_PASSES: usize = 8;
 /// How Go and GoogleTest say whose output follows, and that the test has passed.
 const STARTS: &[&str] = &["=== RUN ", "=== CONT ", "=== NAME ", "[ RUN      ] "];
 const PASSES: &[&str] = &["--- PASS: ", "[       OK ] "];
+const OTHER_ENDS: &[&str] = &["--- FAIL: ", "--- SKIP: ", "[  FAILED  ] ", "[  SKIPPED ] "];
 
 pub fn drop_all(rows: &mut [Row]) {
     drop_lines(rows);
@@ -31,26 +32,29 @@ fn test_name<'a>(content: &'a str, labels: &[&str]) -> Option<&'a str> {
     labels.iter().find_map(|label| content.strip_prefix(label)?.split_whitespace().next())
 }
 
+/// Also keeps the name of a test that never ended, since that is the one that crashed or hung.
 fn drop_their_output(rows: &mut [Row]) {
-    let mut passed: HashSet<&str> = HashSet::default();
+    let mut passed: HashMap<&str, bool> = HashMap::default();
     // Where the output that is being passed over, from the bottom up, ends.
     let mut end = rows.len();
     for position in (0..rows.len()).rev() {
         let content = rows[position].content;
         if let Some(name) = test_name(content, STARTS) {
-            if passed.contains(name) {
-                let is_chatter = |row: &&mut Row| row.mark.is_none() && row.severity < Severity::Error;
-                rows[position..end].iter_mut().filter(is_chatter).for_each(|row| row.mark = Some(Mark::Drop));
+            let is_chatter = |row: &&mut Row| row.mark.is_none() && row.severity < Severity::Error;
+            match passed.get(name) {
+                Some(true) => {
+                    rows[position..end].iter_mut().filter(is_chatter).for_each(|row| row.mark = Some(Mark::Drop));
+                }
+                None if !rows[position].is_marked_by_user => rows[position].mark = None,
+                _ => {}
             }
             if content.contains(" RUN ") {
                 // Further up, the name belongs to another package's test.
                 passed.remove(name);
             }
             end = position;
-        } else if let Some(name) = test_name(content, PASSES) {
-            passed.insert(name);
-            end = position;
-        } else if content.starts_with("--- ") {
+        } else if let Some(name) = test_name(content, PASSES).or_else(|| test_name(content, OTHER_ENDS)) {
+            passed.insert(name, test_name(content, PASSES).is_some());
             end = position;
         }
     }

@@ -1,6 +1,6 @@
 //! The general reducer: gives each line of a log a score from its severity, its rarity and its position.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::filter::Mark;
 use super::render::{HIDDEN, Score};
@@ -56,6 +56,8 @@ struct Ranker<'a> {
     failed: bool,
     /// Where a CI job's steps are declared failed, or else the last error. Causes come shortly before them.
     verdicts: Vec<usize>,
+    /// Where a CI job's steps begin.
+    steps: Vec<usize>,
     scores: Vec<Score>,
     groups: Vec<Vec<usize>>,
 }
@@ -67,7 +69,8 @@ pub fn rank(rows: &[Row], failed: bool, subjects: &[String]) -> Ranking {
     if verdicts.is_empty() {
         verdicts.extend(errors().next_back());
     }
-    let mut ranker = Ranker { rows, failed, verdicts, scores: vec![HIDDEN; rows.len()], groups: Vec::new() };
+    let steps = (0..rows.len()).filter(|&at| severity::is_step_title(rows[at].content)).collect();
+    let mut ranker = Ranker { rows, failed, verdicts, steps, scores: vec![HIDDEN; rows.len()], groups: Vec::new() };
     ranker.score_ordinary_lines(subjects);
     let ordinary_groups = ranker.groups.len();
     ranker.score_diagnostics();
@@ -95,11 +98,15 @@ impl Ranker<'_> {
         self.scores[position] = self.scores[position].max(score);
     }
 
-    /// Up to 10 for coming shortly before a verdict, or before the end if there is none; -20 for coming after all.
+    /// Up to 10 for coming shortly before a verdict, or before the end if there is none. Less than nothing for being in
+    /// a step that passed, or in a job's clean-up.
     fn closeness(&self, position: usize) -> Score {
         let next = self.verdicts.get(self.verdicts.partition_point(|&verdict| verdict < position));
-        match (next, self.verdicts.last()) {
-            (None, Some(&last)) if severity::is_job_verdict(self.rows[last].content) => -20,
+        let next_step = self.steps.get(self.steps.partition_point(|&step| step <= position));
+        let is_job = self.verdicts.last().is_some_and(|&last| severity::is_job_verdict(self.rows[last].content));
+        match next {
+            None if is_job => -20,
+            Some(verdict) if is_job && next_step.is_some_and(|step| step < verdict) => -20,
             _ => (1_500 / (150 + next.unwrap_or(&self.rows.len()) - position)) as Score,
         }
     }
@@ -142,7 +149,7 @@ impl Ranker<'_> {
             .iter()
             .map(|it| &self.rows[it.head])
             .any(|head| head.severity == Severity::Error && !head.is_tally);
-        let mut findings = 0;
+        let (mut findings, mut accounts) = (0, HashSet::default());
         let mut turns: HashMap<u64, usize> = HashMap::default();
         let groups = repeats::of_diagnostics(self.rows, &diagnostics);
         let crowds = groups.iter().filter(|group| group.len() >= CROWD).count();
@@ -165,6 +172,10 @@ impl Ranker<'_> {
                 if self.rows[first].is_located && base < ERROR {
                     findings += 1;
                     extent = if findings > WHOLE_FINDINGS { Extent::Brief } else { extent };
+                }
+                // When one fault fails many tests, their names are all that is new.
+                if member.account(self.rows).is_some_and(|account| !accounts.insert(account)) {
+                    extent = Extent::Head;
                 }
                 // Every kind of problem gets its turn before any gets a second.
                 let repetition = if *turn == 0 { 0 } else { (10 + 4 * *turn).min(40) as Score };
@@ -194,7 +205,7 @@ impl Ranker<'_> {
         if extent == Extent::Whole {
             self.score_body(&diagnostic.body, score);
         }
-        for position in diagnostic.gist(self.rows) {
+        for position in diagnostic.gist(self.rows).filter(|_| extent != Extent::Head) {
             self.raise(position, score);
         }
         let rows = self.rows;

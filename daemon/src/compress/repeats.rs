@@ -13,6 +13,7 @@ const SMALL_GROUP_BYTES: usize = 600;
 const SMALL_PROGRESS_BYTES: usize = 200;
 const MIN_SIMILAR: usize = 4;
 const MIN_IDENTICAL: usize = 6;
+const LONG_BODY_BYTES: usize = 200;
 const BURST_GAP: usize = 12;
 
 /// Groups the rows at `positions` that repeat one another, in order. Rows in no group are worth reading each.
@@ -56,6 +57,7 @@ pub enum Extent {
     Whole,
     /// Its message, location and values, without the quoted source.
     Brief,
+    Head,
     Counted,
 }
 
@@ -104,6 +106,12 @@ impl Diagnostic {
             layout::is_pointer(content) || (needs_body && has_words && explains)
         };
         self.body.iter().copied().filter(tells).take(if needs_body { 4 } else { 1 })
+    }
+
+    /// The same for diagnostics with the very same body, if that is long.
+    pub fn account(&self, rows: &[Row]) -> Option<u64> {
+        let body = || self.contents(rows).skip(1);
+        (body().map(str::len).sum::<usize>() >= LONG_BODY_BYTES).then(|| shape::hash(body().collect::<Vec<_>>()))
     }
 
     /// The same for diagnostics that report the same kind of problem.

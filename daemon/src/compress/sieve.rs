@@ -1,5 +1,5 @@
-//! Picks, from a flood of lines, the few that ranking could want: the start, failures with what follows them, and
-//! lines of a kind not seen before. It looks at every byte, so the common path is one table lookup a byte.
+//! Picks, from a flood of lines, the few that ranking could want: the start, failures with the lines around them,
+//! and lines of a kind not seen before. It looks at every byte, so the common path is one table lookup a byte.
 
 use std::collections::VecDeque;
 
@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::intake::Span;
 use super::line::{Kind, Line};
-use super::suspicion::{Inspector, Suspicion};
+use super::suspicion::{self, Inspector, Suspicion};
 
 const HEAD_BYTES: usize = 64 << 10;
 const HEAD_LINES: usize = 2_000;
@@ -17,6 +17,7 @@ const POOL_BYTES: usize = 256 << 10;
 const LINE_OVERHEAD: usize = 96;
 const LINE_WIDTH: usize = 2_000;
 const MAX_KINDS: usize = 14_000;
+const LINES_BEFORE_FAILURE: usize = 24;
 const LINES_AFTER_FAILURE: usize = 30;
 
 /// Lines of one kind differ only in numbers, ids, times and padding. So they differ in no letter but hex digits.
@@ -38,6 +39,10 @@ const LETTER_WEIGHTS: [u64; 256] = {
     weights
 };
 
+fn fingerprint(line: &[u8]) -> u64 {
+    line.iter().fold(0, |sum, &byte| sum.wrapping_add(LETTER_WEIGHTS[usize::from(byte)]))
+}
+
 /// What is known of the lines that share a fingerprint.
 struct LineKind {
     first_line: u64,
@@ -58,6 +63,8 @@ pub struct Sieve {
     wants_middle: bool,
     held: Vec<Held>,
     latest_failures: VecDeque<Held>,
+    /// The latest new kinds of line that their pool had no room for. They are held if a failure follows.
+    lead_up: VecDeque<Held>,
     head_bytes: usize,
     head_is_full: bool,
     novelty_bytes: usize,
@@ -77,6 +84,7 @@ impl Sieve {
             wants_middle,
             held: Vec::new(),
             latest_failures: VecDeque::new(),
+            lead_up: VecDeque::new(),
             head_bytes: 0,
             head_is_full: false,
             novelty_bytes: 0,
@@ -90,25 +98,40 @@ impl Sieve {
         }
     }
 
-    /// Passes over all `count` lines of `span` at once if none of them can matter, as in a flood of bare numbers.
+    /// Passes over all `count` lines of `span` at once if none of them can matter.
     pub fn skip(&mut self, span: &Span, raw: &[u8], count: usize) -> bool {
         if !self.head_is_full || self.just_held || self.context_left > 0 || span.lost {
             return false;
         }
-        if self.wants_middle {
-            // The fold has no early exit, so that it compiles to vector instructions.
-            let has_letters = |part: &[u8]| part.iter().fold(false, |found, &byte| found | tells_kind(byte));
-            let Some(kind) = self.kinds.get_mut(&0).filter(|_| !raw.chunks(256).any(has_letters)) else { return false };
-            kind.skipped += count as u64;
+        let is_skipped = !self.wants_middle
+            || if self.is_saturated() { suspicion::is_clear(raw) } else { self.count_if_uniform(raw, count) };
+        if is_skipped {
+            self.last_seen = span.last;
         }
-        self.last_seen = span.last;
-        true
+        is_skipped
+    }
+
+    /// With this many kinds of line, counting some of them would say little. Only failures are still looked for.
+    fn is_saturated(&self) -> bool {
+        self.kinds.len() >= MAX_KINDS
+    }
+
+    /// Counts lines that are plainly all of one harmless kind: bare numbers, or one line over and over.
+    fn count_if_uniform(&mut self, raw: &[u8], count: usize) -> bool {
+        let first = &raw[..memchr::memchr(b'\n', raw).map_or(raw.len(), |end| end + 1)];
+        // The fold has no early exit, so that it compiles to vector instructions.
+        let has_letters = |part: &[u8]| part.iter().fold(false, |found, &byte| found | tells_kind(byte));
+        let is_copies = raw.len() == first.len() * count && raw.starts_with(&raw[first.len()..]);
+        let is_uniform = is_copies || !raw.chunks(256).any(has_letters);
+        let kind = self.kinds.get_mut(&fingerprint(first)).filter(|kind| is_uniform && kind.suspicion.is_none());
+        kind.map(|kind| kind.skipped += count as u64).is_some()
     }
 
     #[inline]
     pub fn take(&mut self, span: &Span, raw: &[u8]) {
         if std::mem::take(&mut self.just_held) {
-            let newest = self.held.last_mut().into_iter().chain(self.latest_failures.back_mut());
+            let newest =
+                self.held.last_mut().into_iter().chain(self.latest_failures.back_mut()).chain(self.lead_up.back_mut());
             newest.for_each(|held| held.next = held.next.or(Some(span.first)));
         }
         if !self.head_is_full {
@@ -127,34 +150,50 @@ impl Sieve {
 
     #[inline]
     fn judge(&mut self, span: &Span, raw: &[u8]) {
-        let fingerprint = raw.iter().fold(0_u64, |sum, &byte| sum.wrapping_add(LETTER_WEIGHTS[usize::from(byte)]));
+        let (fingerprint, is_saturated) = (fingerprint(raw), self.is_saturated());
         let in_context = self.context_left > 0;
         self.context_left -= usize::from(in_context);
         let (is_new, failed) = if let Some(kind) = self.kinds.get_mut(&fingerprint) {
             let failed = kind.suspicion.confirm(raw);
-            kind.skipped += u64::from(!failed && !in_context);
+            kind.skipped += u64::from(!failed && !in_context && !is_saturated);
             (false, failed)
         } else {
             let (failed, suspicion) = self.inspector.inspect(raw);
-            if self.kinds.len() < MAX_KINDS {
+            if !is_saturated {
                 self.kinds.insert(fingerprint, LineKind { first_line: span.first, skipped: 0, suspicion });
             }
             (true, failed)
         };
         if failed {
             self.context_left = self.context_left.max(if is_new { LINES_AFTER_FAILURE } else { 2 });
+            std::mem::take(&mut self.lead_up).into_iter().for_each(|held| self.add_to_failures(held));
         }
         if failed || in_context {
             self.hold_failure(span, raw);
-        } else if is_new && self.novelty_bytes < POOL_BYTES {
-            let held = self.hold(span, raw, LINE_WIDTH);
+        } else if is_new && !is_saturated {
+            self.hold_novelty(span, raw);
+        }
+    }
+
+    fn hold_novelty(&mut self, span: &Span, raw: &[u8]) {
+        let held = self.hold(span, raw, LINE_WIDTH);
+        if self.novelty_bytes < POOL_BYTES {
             self.novelty_bytes += held.cost();
             self.held.push(held);
+            return;
         }
+        if self.lead_up.len() == LINES_BEFORE_FAILURE {
+            self.lead_up.pop_front();
+        }
+        self.lead_up.push_back(held);
     }
 
     fn hold_failure(&mut self, span: &Span, raw: &[u8]) {
         let held = self.hold(span, raw, LINE_WIDTH);
+        self.add_to_failures(held);
+    }
+
+    fn add_to_failures(&mut self, held: Held) {
         if self.failure_bytes < POOL_BYTES {
             self.failure_bytes += held.cost();
             self.held.push(held);

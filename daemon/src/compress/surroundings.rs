@@ -58,10 +58,11 @@ pub fn raise(rows: &[Row], verdicts: &[usize], groups: &[Vec<usize>], scores: &m
 
 /// The end of a CI job's failed step, whether or not anything in it is labelled as an error, and the step's title.
 fn failed_step(rows: &[Row], verdict: usize, own: &[Score]) -> impl Iterator<Item = (usize, Score)> {
-    let title = rows[..verdict].iter().rposition(|row| severity::is_step_title(row.content));
-    let telling = (title.unwrap_or(verdict)..verdict).rev().filter(|&at| rank::is_rare(own[at])).take(STEP_LINES);
+    let is_edge = |row: &Row| severity::is_step_title(row.content) || severity::is_job_verdict(row.content);
+    let edge = rows[..verdict].iter().rposition(is_edge);
+    let telling = (edge.unwrap_or(verdict)..verdict).rev().filter(|&at| rank::is_rare(own[at])).take(STEP_LINES);
     let scored = telling.zip(0..).map(|(position, nth)| (position, ERROR - 14 - nth / 2));
-    scored.chain(title.map(|title| (title, ERROR)))
+    scored.chain(edge.filter(|&at| severity::is_step_title(rows[at].content)).map(|title| (title, ERROR)))
 }
 
 fn starts_anew(row: &Row) -> bool {

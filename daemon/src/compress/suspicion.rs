@@ -29,7 +29,7 @@ static SEARCHER: LazyLock<AhoCorasick> = LazyLock::new(|| {
 });
 
 static SERVER_ERROR: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"^(?-u)(?:HTTP/[0-9.]+|status(?:_code|Code)?)[":= ]+5[0-2][0-9]\b"#).expect("a fixed pattern")
+    Regex::new(r#"(?-u)(?:HTTP/[0-9.]+|status(?:_code|Code)?)[":= ]+5[0-2][0-9]\b"#).expect("a fixed pattern")
 });
 
 /// Reads lines of kinds not seen before.
@@ -58,12 +58,13 @@ impl Inspector {
     /// Whether the line reports a failure, and what to look for in others of its kind.
     pub fn inspect(&mut self, raw: &[u8]) -> (bool, Suspicion) {
         let (mut suspicion, mut is_due) = (Suspicion::default(), false);
-        for found in SEARCHER.find_iter(&raw[..raw.len().min(REACH)]) {
+        let raw = &raw[..raw.len().min(REACH)];
+        for found in SEARCHER.find_iter(raw) {
             let stem = found.pattern().as_usize();
             suspicion.failures_left = FAILURES_PER_KIND;
             suspicion.has_status |= stem < STATUS_STEMS;
             suspicion.has_failure_word |= stem >= STATUS_STEMS;
-            if stem >= STATUS_STEMS || SERVER_ERROR.is_match(&raw[found.start()..]) {
+            if stem >= STATUS_STEMS || SERVER_ERROR.is_match(raw) {
                 self.hits[stem] += 1;
                 is_due |= self.hits[stem] < COMMON_STEM || self.hits[stem].is_multiple_of(SAMPLING);
             }
@@ -73,15 +74,20 @@ impl Inspector {
 }
 
 impl Suspicion {
+    pub fn is_none(&self) -> bool {
+        self.failures_left == 0
+    }
+
     /// Whether this line of the kind is a failure worth holding.
     #[inline]
     pub fn confirm(&mut self, raw: &[u8]) -> bool {
-        self.failures_left > 0 && self.read(raw)
+        !self.is_none() && self.read(raw)
     }
 
     fn read(&mut self, raw: &[u8]) -> bool {
         let zeros = if self.has_failure_word { 1 << lone_zeros(raw).min(63) } else { 0 };
-        let failed = (self.has_status && has_server_error(raw)) || (zeros & !self.harmless != 0 && is_failure(raw));
+        let failed =
+            (self.has_status && SERVER_ERROR.is_match(raw)) || (zeros & !self.harmless != 0 && is_failure(raw));
         if failed {
             self.failures_left -= 1;
         } else {
@@ -91,10 +97,9 @@ impl Suspicion {
     }
 }
 
-fn has_server_error(raw: &[u8]) -> bool {
-    static ANYWHERE: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(&SERVER_ERROR.as_str()[1..]).expect("a fixed pattern"));
-    ANYWHERE.is_match(raw)
+/// Whether none of these lines can be a failure.
+pub fn is_clear(lines: &[u8]) -> bool {
+    !SEARCHER.is_match(lines)
 }
 
 fn lone_zeros(raw: &[u8]) -> u32 {

@@ -36,6 +36,20 @@ fn only_a_passing_tests_output_goes() {
 }
 
 #[test]
+fn a_test_that_never_ended_is_named() {
+    let output = lines(0..20, |n| format!("[ RUN      ] A.t{n}\n[       OK ] A.t{n} (0 ms)"))
+        + "[ RUN      ] A.frees_twice\nmake: *** [test] Aborted\n";
+    assert_holds(&Run::failed("make test").show(output), &["A.frees_twice"]);
+}
+
+#[test]
+fn one_fault_that_fails_many_tests_is_told_once() {
+    let body = lines(0..9, |n| format!("    at {} (src/db.js:{n}:1)", word(n)));
+    let shown = Run::failed("jest").show(lines(0..9, |n| format!("  ● saves {} {n}\n    refused\n{body}", word(n))));
+    assert_eq!((shown.text.matches("● saves").count(), shown.text.matches("refused").count()), (9, 1));
+}
+
+#[test]
 fn the_values_under_an_error_do_not_fold_with_those_under_another() {
     let failure = |n| {
         let same = lines(0..20, |row| format!("    \"{}\": {row},", word(row)));
@@ -70,6 +84,15 @@ fn a_failure_in_a_flood_survives_with_what_follows_it() {
         assert_holds(&shown, &[failure]);
         assert_accounted_for(&shown, output.as_bytes());
     }
+}
+
+#[test]
+fn in_a_flood_the_lines_that_lead_up_to_a_failure_survive() {
+    let served = |n| format!("request {n} served");
+    let output = lines(0..9_000, |n| format!("loaded {}", word(n)))
+        + "b.js needs formatting\nerror: check failed\n"
+        + &lines(0..20_000, served);
+    assert_holds(&Run::failed("./ci.sh").show(output), &["b.js needs formatting\nerror: check failed"]);
 }
 
 #[test]
