@@ -41,8 +41,8 @@ impl Line {
     pub fn from_raw(first: u64, last: u64, raw: &[u8], cut: Cut) -> Self {
         let raw = raw.strip_suffix(b"\n").unwrap_or(raw);
         let (start, end) = raw.split_at(cut.at);
-        // A progress bar that redraws itself after the cut has overwritten whatever was cut.
-        if cut.bytes == 0 || end.trim_ascii_end().contains(&b'\r') {
+        // A progress bar that redraws itself before and after the cut has overwritten whatever was cut.
+        if cut.bytes == 0 || (start.contains(&b'\r') && end.trim_ascii_end().contains(&b'\r')) {
             return Self::new(first, last, Kind::Text, text::plain(raw).into_owned());
         }
         let start = text::plain(start);

@@ -28,6 +28,12 @@ fn an_enormous_line_does_not_hide_the_verdict() {
 }
 
 #[test]
+fn only_an_enormous_line_that_keeps_redrawing_itself_needs_no_marker() {
+    assert_eq!(Run::of("./job").show(" 10%\r".repeat(400_000) + "100%\n").text, "100%\n");
+    assert_eq!(Run::of("./job").show("x".repeat(2_000_000) + "\rdone\n").gaps, [1..=1]);
+}
+
+#[test]
 fn lines_are_verbatim_and_each_gap_names_its_range() {
     let output = lines(1..=500, |n| format!("{n}:key{n}"));
     let run = Run::of("seq 500 | sed 's/^/key/' | grep -n key");

@@ -82,6 +82,9 @@ fn assert_accounted_for(shown: &Shown, output: &[u8]) {
     let mut reply = shown.text.split_terminator('\n');
     while next <= stored.len() {
         let original = &stored[next - 1];
+        let is_clean = raw[next - 1].strip_suffix(b"\n").unwrap_or(raw[next - 1]) == original.as_bytes();
+        // The middle of an enormous line is never drawn, so what its escape sequences would do is not known.
+        let is_comparable = is_clean || raw[next - 1].len() < 1 << 20;
         // A last line that held nothing but escape sequences leaves no trace.
         let line = COUNT.replace(reply.next().unwrap_or_default(), "");
         if let Some(marker) = MARKER.captures(&line) {
@@ -92,16 +95,14 @@ fn assert_accounted_for(shown: &Shown, output: &[u8]) {
         } else if let Some(clip) = CLIP.captures(&line) {
             let whole = stand_in(original);
             assert_eq!(clip[2].parse(), Ok(next));
-            // The middle of an enormous line is never drawn, so what its escape sequences would do is not known.
-            let is_clean = raw[next - 1].starts_with(original.as_bytes()) && raw[next - 1].len() <= original.len() + 1;
-            if is_clean || raw[next - 1].len() < 1 << 20 {
+            if is_comparable {
                 assert!(whole.starts_with(&stand_in(&clip[1])) && whole.ends_with(&stand_in(&clip[4])), "line {next}");
             }
             if is_clean {
                 assert_eq!(clip[3].parse(), Ok(original.len() - clip[1].len() - clip[4].len()));
             }
             gaps.push(next as u64..=next as u64);
-        } else {
+        } else if is_comparable {
             assert_eq!(stand_in(&line), stand_in(original), "line {next} of:\n{}", shown.text);
         }
         next += 1;
