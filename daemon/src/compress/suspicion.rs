@@ -64,7 +64,7 @@ impl Inspector {
             suspicion.failures_left = FAILURES_PER_KIND;
             suspicion.has_status |= stem < STATUS_STEMS;
             suspicion.has_failure_word |= stem >= STATUS_STEMS;
-            if stem >= STATUS_STEMS || SERVER_ERROR.is_match(raw) {
+            if stem >= STATUS_STEMS || has_server_error(raw) {
                 self.hits[stem] += 1;
                 is_due |= self.hits[stem] < COMMON_STEM || self.hits[stem].is_multiple_of(SAMPLING);
             }
@@ -86,8 +86,7 @@ impl Suspicion {
 
     fn read(&mut self, raw: &[u8]) -> bool {
         let zeros = if self.has_failure_word { 1 << lone_zeros(raw).min(63) } else { 0 };
-        let failed =
-            (self.has_status && SERVER_ERROR.is_match(raw)) || (zeros & !self.harmless != 0 && is_failure(raw));
+        let failed = (self.has_status && has_server_error(raw)) || (zeros & !self.harmless != 0 && is_failure(raw));
         if failed {
             self.failures_left -= 1;
         } else {
@@ -102,12 +101,21 @@ pub fn is_clear(lines: &[u8]) -> bool {
     !SEARCHER.is_match(lines)
 }
 
-fn lone_zeros(raw: &[u8]) -> u32 {
+fn has_server_error(raw: &[u8]) -> bool {
+    // The count is several times cheaper than the pattern.
+    count_triples(raw, |before, at, after| !before.is_ascii_digit() & (at == b'5') & matches!(after, b'0'..=b'2')) > 0
+        && SERVER_ERROR.is_match(raw)
+}
+
+fn lone_zeros(raw: &[u8]) -> u8 {
+    count_triples(raw, |before, at, after| !before.is_ascii_digit() & (at == b'0') & !after.is_ascii_digit())
+}
+
+/// It has no early exit and counts in a byte, so that it compiles to vector instructions.
+fn count_triples(raw: &[u8], test: impl Fn(u8, u8, u8) -> bool) -> u8 {
     let [before, at, after] = [0, 1, 2].map(|start| raw.get(start..).unwrap_or_default().iter());
-    let is_lone = |((before, at), after): ((&u8, &u8), &u8)| {
-        u32::from(!before.is_ascii_digit() & (*at == b'0') & !after.is_ascii_digit())
-    };
-    before.zip(at).zip(after).map(is_lone).sum()
+    let passes = before.zip(at).zip(after).map(|((&before, &at), &after)| u8::from(test(before, at, after)));
+    passes.fold(0, u8::wrapping_add)
 }
 
 fn is_failure(raw: &[u8]) -> bool {
