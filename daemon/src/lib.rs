@@ -13,7 +13,21 @@ pub mod shells;
 pub mod spool;
 pub mod store;
 
+pub mod config;
 pub mod keeper;
+
+pub mod runs;
+
+pub mod session;
 
 pub mod hook;
 pub mod install;
+pub mod tools;
+
+pub mod control;
+pub mod http;
+pub mod mcp;
+
+pub mod server;
+
+pub mod cli;

@@ -67,6 +67,10 @@ impl LoginPaths {
         known.unwrap_or_else(|| fallback(&account, String::new(), "has not answered yet"))
     }
 
+    pub fn known(&self, client: &Variables) -> Option<LoginPath> {
+        self.entries.lock().get(&Account::of(client).key())?.known.clone()
+    }
+
     pub fn newest(&self) -> Option<DateTime<Utc>> {
         self.entries.lock().values().filter_map(|entry| Some(entry.known.as_ref()?.detected_at)).max()
     }

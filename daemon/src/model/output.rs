@@ -16,7 +16,19 @@ pub struct Chunk<'a> {
     pub bytes: &'a [u8],
 }
 
-impl Chunk<'_> {
+impl<'a> Chunk<'a> {
+    /// The most that is stored as one chunk, and so what a range read has to decompress.
+    pub const MAX_BYTES: usize = 256 << 10;
+
+    /// The same bytes in chunks that can be stored.
+    pub fn pieces(self) -> impl Iterator<Item = Chunk<'a>> {
+        self.bytes.chunks(Self::MAX_BYTES).scan((self.offset, self.first_line), |(offset, first_line), bytes| {
+            let piece = Self { offset: *offset, first_line: *first_line, bytes };
+            (*offset, *first_line) = (piece.end(), piece.next_line());
+            Some(piece)
+        })
+    }
+
     pub fn end(&self) -> u64 {
         self.offset + self.bytes.len() as u64
     }
@@ -37,6 +49,13 @@ impl Chunk<'_> {
         let (before, bytes) = self.bytes.split_at((offset.clamp(self.offset, self.end()) - self.offset) as usize);
         let before = Self { bytes: before, ..self };
         Self { offset: before.end(), first_line: before.next_line(), bytes }
+    }
+
+    /// What belongs to `line` or later ones.
+    pub fn from_line(self, line: u64) -> Self {
+        let Some(skipped) = line.checked_sub(self.first_line + 1) else { return self };
+        let last_end = (line <= self.next_line()).then(|| memchr::memchr_iter(b'\n', self.bytes).nth(skipped as usize));
+        self.from_offset(last_end.flatten().map_or(self.end(), |at| self.offset + at as u64 + 1))
     }
 }
 

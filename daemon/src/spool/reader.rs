@@ -8,8 +8,7 @@ use std::path::Path;
 use super::{Segment, Stream};
 use crate::model::{Chunk, Extent, Position, Visit};
 
-/// Also the size of the stored chunks, and so what one range read has to decompress.
-const CHUNK_SIZE: u64 = 256 << 10;
+const CHUNK_SIZE: u64 = Chunk::MAX_BYTES as u64;
 
 /// Visits the output in order, starting at or before `from`.
 pub fn scan(folder: &Path, from: Position, visit: Visit) -> io::Result<()> {

@@ -32,6 +32,13 @@ pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
     close.min().map(|(_, _, candidate)| candidate)
 }
 
+/// The field and the known ones, if this is serde's complaint about an unknown field.
+pub fn unknown_field(message: &str) -> Option<(&str, Vec<&str>)> {
+    let rest = message.strip_prefix("unknown field `")?;
+    let (field, known) = rest.rsplit_once("`, expected ").or_else(|| rest.rsplit_once("`, there are no fields"))?;
+    Some((field, known.split('`').skip(1).step_by(2).collect()))
+}
+
 /// A size in decimal units, such as `512 B` or `2.9 MB`.
 pub fn byte_size(bytes: u64) -> String {
     if bytes < 1000 {

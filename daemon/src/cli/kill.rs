@@ -1,0 +1,21 @@
+//! `shellkeep kill`.
+
+use std::process::ExitCode;
+
+use super::daemon::Daemon;
+use crate::control::Request;
+use crate::model::RunId;
+
+/// End a run and every process that it started
+#[derive(clap::Args)]
+pub struct Kill {
+    /// As `shellkeep history` shows it
+    id: RunId,
+}
+
+impl Kill {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        let was_live: bool = Daemon::reach()?.ask(&Request::Kill { id: self.id })?;
+        super::print(if was_live { "Stopped." } else { "It had already ended." })
+    }
+}

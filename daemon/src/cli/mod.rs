@@ -1,0 +1,91 @@
+//! The `shellkeep` command, a file for each subcommand.
+
+mod check;
+mod compress;
+mod daemon;
+mod history;
+mod kill;
+mod output;
+mod run;
+mod serve;
+mod status;
+mod stop;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+const EXAMPLES: &str = "\
+Examples:
+  shellkeep run 'cargo test'                 Run a command, and see what an agent would be shown
+  shellkeep history --search 'error[E0308]'  Find runs by their command or output
+  shellkeep output 20251125-143022-a8f3      Print a run's whole output
+  shellkeep check --deny rm 'ls | xargs rm'  Ask the rules without running anything
+
+MCP clients connect through shellkeep-shim, which starts the daemon when it is needed.";
+
+/// Gives AI agents a shell over MCP, and keeps every run
+#[derive(Parser)]
+#[command(name = "shellkeep", version = shellkeep_link::version(), after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Run(run::Run),
+    History(history::History),
+    Output(output::Output),
+    Kill(kill::Kill),
+    Check(check::Check),
+    Compress(compress::Compress),
+    Status(status::Status),
+    Serve(serve::Serve),
+    Stop(stop::Stop),
+}
+
+pub fn main() -> ExitCode {
+    // A keeper is started for every run, so it skips the argument parser.
+    let mut arguments = std::env::args_os().skip(1);
+    if let (Some(first), Some(folder)) = (arguments.next(), arguments.next())
+        && first == "keeper"
+    {
+        return crate::keeper::main(folder.into()).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
+    }
+    let outcome = match Cli::parse().command {
+        Command::Run(command) => command.run(),
+        Command::History(command) => command.run(),
+        Command::Output(command) => command.run(),
+        Command::Kill(command) => command.run(),
+        Command::Check(command) => command.run(),
+        Command::Compress(command) => command.run(),
+        Command::Status(command) => command.run(),
+        Command::Serve(command) => command.run(),
+        Command::Stop(command) => command.run(),
+    };
+    outcome.unwrap_or_else(|error| {
+        // As in `shellkeep output ID | head`.
+        if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+            return ExitCode::SUCCESS;
+        }
+        let _ = writeln!(io::stderr(), "shellkeep: {}", crate::text::plain(format!("{error:#}").as_bytes()));
+        ExitCode::FAILURE
+    })
+}
+
+/// Prints text that ends in a newline. Unlike `println!`, it does not panic on a closed pipe.
+fn print(text: &str) -> anyhow::Result<ExitCode> {
+    let ending = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
+    write!(io::stdout(), "{text}{ending}")?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// One argument is shell text. Several are the words of one command.
+fn command_text(words: &[String]) -> anyhow::Result<String> {
+    match words {
+        [text] => Ok(text.clone()),
+        words => Ok(shlex::try_join(words.iter().map(String::as_str))?),
+    }
+}

@@ -1,0 +1,37 @@
+//! `shellkeep stop`.
+
+use std::process::ExitCode;
+
+use shellkeep_link::Places;
+
+use super::daemon::Daemon;
+use crate::control::Request;
+use crate::keeper::RunFolder;
+
+/// Stop the daemon; running commands go on, and the next daemon adopts them
+#[derive(clap::Args)]
+pub struct Stop {
+    /// End the running commands too
+    #[arg(long)]
+    all: bool,
+}
+
+impl Stop {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        super::print(if stop_daemon(self.all)? { "Stopped." } else { "No daemon is running." })
+    }
+}
+
+/// Returns once the daemon has gone, with whether there was one.
+pub fn stop_daemon(and_runs: bool) -> anyhow::Result<bool> {
+    let is_running = |folder: &RunFolder| folder.is_kept() && folder.header().is_some();
+    let mut daemon = match Daemon::if_running()? {
+        Some(daemon) => daemon,
+        // Only a daemon can end the runs that an earlier one left.
+        None if and_runs && RunFolder::all_in(&Places::of_process()?.runs()).iter().any(is_running) => Daemon::reach()?,
+        None => return Ok(false),
+    };
+    daemon.ask::<u32>(&Request::Stop { all: and_runs })?;
+    daemon.wait_for_hangup();
+    Ok(true)
+}

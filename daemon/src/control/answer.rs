@@ -1,0 +1,126 @@
+//! Carries out a request of the `shellkeep` command.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+use serde_json::Value;
+use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
+
+use super::stream::{Responder, send_output};
+use super::{Request, Response, RunRequest};
+use crate::config::Options;
+use crate::model::{Record, RunId};
+use crate::runs::Entry;
+use crate::session::{Client, Command, Core, Notice, Session};
+use crate::store::Query;
+use crate::sys::AsyncWriter;
+use crate::tools::execute::{self, Patience, Presentation};
+use crate::tools::{Call, Reply};
+
+/// `gone` is cancelled when the caller closes its end.
+pub async fn answer(core: Arc<Core>, client: Client, request: Request, writer: &mut AsyncWriter, gone: CancellationToken) {
+    let mut responder = Responder(writer);
+    let response = carry_out(core, client, request, &mut responder, gone).await.map_or_else(Response::Failed, Response::Done);
+    let _ = responder.send(&response).await;
+}
+
+async fn carry_out(
+    core: Arc<Core>,
+    client: Client,
+    request: Request,
+    responder: &mut Responder<'_>,
+    gone: CancellationToken,
+) -> Result<Value, String> {
+    let (notices, mut said) = tokio::sync::mpsc::unbounded_channel();
+    let flags = if let Request::Run(run) = &request { Some(run.flags.clone()) } else { None };
+    let opening = tokio::task::spawn_blocking(move || {
+        let options = flags.map(|flags| flags.options(None, &client.directory, client.variables.home().as_deref()));
+        let options: Options = options.transpose()?.unwrap_or_default();
+        Session::unchecked(core, client, options, move |notice| drop(notices.send(notice)))
+    });
+    let session = opening.await.map_err(|error| error.to_string())??;
+    let runs = &session.core.runs;
+    match request {
+        Request::Status => json(session.blocking(|session| session.core.health()).await),
+        Request::Stop { all } => {
+            check_is_owner(&session, "stop the daemon")?;
+            if all {
+                runs.stop_all().await;
+            }
+            session.core.closing.cancel();
+            json(std::process::id())
+        }
+        Request::Run(request) => {
+            let reply = run(&session, *request, gone).await;
+            while let Ok(notice) = said.try_recv() {
+                if let Notice::Debug(text) = notice {
+                    let _ = responder.send(&Response::Note(text)).await;
+                }
+            }
+            json(reply?)
+        }
+        Request::History(query) => json(history(&session, query).await?),
+        Request::Delete { ids, query } => json(delete(&session, ids, query).await?),
+        Request::Output { id, raw, follow } => {
+            let entry = find(&session, id).await?;
+            let sending = gone.run_until_cancelled(send_output(&session, &entry, raw, follow, responder));
+            json(sending.await.transpose().map_err(|error| error.to_string())?)
+        }
+        Request::Kill { id } => match find(&session, id).await?.live() {
+            Some(run) if !run.stop().await => Err(format!("some processes of {id} have not ended, even after KILL")),
+            was_live => json(was_live.is_some()),
+        },
+    }
+}
+
+fn json(value: impl Serialize) -> Result<Value, String> {
+    serde_json::to_value(value).map_err(|error| error.to_string())
+}
+
+fn check_is_owner(session: &Session, wish: &str) -> Result<(), String> {
+    if session.is_inside_restricted_run() { Err(format!("a command that runs under rules cannot {wish}")) } else { Ok(()) }
+}
+
+async fn run(session: &Arc<Session>, request: RunRequest, gone: CancellationToken) -> Result<Reply, String> {
+    let RunRequest { command, flags, shell, profile, stdin, background } = request;
+    let timeout = flags.timeout.map(|seconds| seconds.0);
+    let command = Command { text: command, shell, profile, stdin, timeout, open_ended: true, ..Command::default() };
+    let (session, leaving) = (Arc::clone(session), session.core.closing.clone());
+    let call = Call { session, cancelled: gone, leaving, progress: None, began: Instant::now() };
+    let patience = if background { Patience::Background } else { Patience::ToTheEnd };
+    execute::answer(&call, command, patience, Presentation::default()).await
+}
+
+/// The owner sees every run, whatever the settings allow agents; a command under rules sees what its session could.
+async fn find(session: &Arc<Session>, id: RunId) -> Result<Entry, String> {
+    let find = move |session: &Arc<Session>| match session.is_inside_restricted_run() {
+        true => session.find(&session.standing()?, id),
+        false => session.core.runs.find(id).map_err(|missing| missing.to_string()),
+    };
+    session.blocking(find).await
+}
+
+async fn history(session: &Arc<Session>, mut query: Query) -> Result<Vec<Record>, String> {
+    session.core.runs.archiver.flush().await;
+    let list = move |session: &Arc<Session>| {
+        if session.is_inside_restricted_run() {
+            query.within.extend(session.standing()?.visible_folders());
+        }
+        session.core.runs.list(&query).map_err(|error| error.to_string())
+    };
+    session.blocking(list).await
+}
+
+async fn delete(session: &Arc<Session>, mut ids: Vec<RunId>, query: Query) -> Result<usize, String> {
+    check_is_owner(session, "delete history")?;
+    for &id in &ids {
+        if find(session, id).await?.live().is_some() {
+            return Err(format!("{id} is still running; end it first with `shellkeep kill {id}`"));
+        }
+    }
+    if ids.is_empty() {
+        ids = history(session, query).await?.iter().filter(|record| !record.is_live()).map(|record| record.id).collect();
+    }
+    session.core.runs.archiver.erase(ids).await.map_err(|error| error.to_string())
+}

@@ -1,0 +1,110 @@
+//! Answers MCP requests with the tools.
+
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+
+use futures_util::FutureExt;
+use parking_lot::Mutex;
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult, MetaObject,
+    PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
+};
+use rmcp::service::RequestContext;
+use rmcp::{ErrorData, RoleServer, ServerHandler};
+use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
+
+use crate::config::Settings;
+use crate::session::Session;
+use crate::tools::{self, Arguments, Call, Effect, Reply, ToolSpec};
+
+const PANICKED: &str = "shellkeep met an internal error, which is in its log. A command that had started goes on: \
+    find it with list_commands.";
+
+#[derive(Clone)]
+pub struct Handler {
+    session: Arc<Session>,
+    leaving: CancellationToken,
+    /// The settings that the client's tool list was made from.
+    listed: Arc<Mutex<Option<Arc<Settings>>>>,
+}
+
+impl Handler {
+    pub fn new(session: Arc<Session>, leaving: CancellationToken) -> Self {
+        Self { session, leaving, listed: Arc::default() }
+    }
+
+    /// Clients of the stateless revision list the tools again by themselves.
+    async fn announce_new_settings(&self, context: &RequestContext<RoleServer>) {
+        let is_stale = |listed: &mut Arc<Settings>| self.session.last_settings().is_some_and(|now| !Arc::ptr_eq(listed, &now));
+        if self.listed.lock().take_if(is_stale).is_some() && context.meta.protocol_version().is_none() {
+            let _ = context.peer.notify_tool_list_changed().await;
+        }
+    }
+}
+
+impl ServerHandler for Handler {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().enable_tool_list_changed().build())
+            .with_server_info(Implementation::new("shellkeep", shellkeep_link::version()))
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        let listing = self.session.blocking(|session| {
+            let standing = session.standing_with_known_path()?;
+            Ok((tools::list(&standing), standing.settings))
+        });
+        let listed = AssertUnwindSafe(listing).catch_unwind().await.unwrap_or_else(|_| Err(PANICKED.to_owned()));
+        let (specs, settings) = listed.map_err(|error| ErrorData::internal_error(error, None))?;
+        *self.listed.lock() = Some(settings);
+        Ok(ListToolsResult::with_all_items(specs.iter().map(tool).collect()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let call = Call {
+            session: Arc::clone(&self.session),
+            cancelled: context.ct.clone(),
+            leaving: self.leaving.clone(),
+            progress: progress(&context),
+            began: Instant::now(),
+        };
+        let calling = tools::call(&request.name, Arguments(request.arguments.unwrap_or_default()), &call);
+        let reply = AssertUnwindSafe(calling).catch_unwind().await.unwrap_or_else(|_| Reply::error(PANICKED));
+        self.announce_new_settings(&context).await;
+        Ok(result(reply).into())
+    }
+}
+
+fn progress(context: &RequestContext<RoleServer>) -> Option<Box<dyn Fn(u64) + Send + Sync>> {
+    let (token, peer) = (context.meta.get_progress_token()?, context.peer.clone());
+    Some(Box::new(move |seconds| {
+        let note = ProgressNotificationParam::new(token.clone(), seconds as f64).with_message(format!("running for {seconds} s"));
+        let peer = peer.clone();
+        tokio::spawn(async move { peer.notify_progress(note).await });
+    }))
+}
+
+fn tool(spec: &ToolSpec) -> Tool {
+    let annotations = match spec.effect {
+        Effect::ReadOnly => ToolAnnotations::new().read_only(true),
+        Effect::Harmless => ToolAnnotations::new().read_only(false).destructive(false),
+        Effect::Destructive => ToolAnnotations::new().read_only(false).destructive(true),
+    };
+    Tool::new(spec.name.clone(), spec.description.clone(), spec.schema()).with_annotations(annotations)
+}
+
+/// Never `structuredContent`: some clients then drop the text.
+fn result(Reply { text, is_error, meta }: Reply) -> CallToolResult {
+    let content = vec![ContentBlock::text(text)];
+    let mut result = if is_error { CallToolResult::error(content) } else { CallToolResult::success(content) };
+    result.meta = (!meta.is_empty()).then_some(MetaObject(meta));
+    result
+}

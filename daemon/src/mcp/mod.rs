@@ -1,0 +1,28 @@
+//! MCP, through `rmcp`.
+
+mod handler;
+mod ledger;
+mod transport;
+
+use std::sync::Arc;
+
+use rmcp::ServiceExt;
+use tokio::io::BufReader;
+
+pub use handler::Handler;
+pub use transport::Outbox;
+use transport::Lines;
+
+use crate::session::Session;
+use crate::sys::AsyncReader;
+
+/// Serves a shim until it has gone, or the daemon is closing, and every request has had its answer.
+pub async fn serve(session: Arc<Session>, reader: BufReader<AsyncReader>, outbox: Outbox, max_line: usize) {
+    let leaving = session.core.closing.child_token();
+    let transport = Lines::start(reader, outbox, max_line, leaving.clone());
+    match Handler::new(session, leaving).serve(transport).await {
+        Ok(service) => drop(service.waiting().await),
+        Err(rmcp::service::ServerInitializeError::ConnectionClosed(_)) => {}
+        Err(_) => tracing::warn!("a client's MCP handshake failed"),
+    }
+}

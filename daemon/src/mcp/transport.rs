@@ -1,0 +1,233 @@
+//! Carries MCP as lines. Unlike `rmcp`'s own transport it answers lines that it cannot parse, bounds their length,
+//! and does not let a disconnect pass for a cancellation.
+
+use std::io;
+use std::sync::Arc;
+
+use rmcp::RoleServer;
+use rmcp::model::{ClientJsonRpcMessage, JsonRpcMessage, ServerJsonRpcMessage};
+use rmcp::transport::Transport;
+use serde_json::Value;
+use shellkeep_link::envelope::{self, Envelope, error_line};
+use shellkeep_link::frame::{Frame, Framer, refusals};
+use shellkeep_link::hello::{END_NOTICE, NOTICE, json_line};
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
+use tokio::sync::{mpsc, watch};
+use tokio::task::JoinHandle;
+use tokio_util::sync::CancellationToken;
+
+use super::ledger::Ledger;
+use crate::sys::{AsyncReader, AsyncWriter};
+
+const PARSE_ERROR: i32 = -32700;
+const INVALID_REQUEST: i32 = -32600;
+const MAX_IN_FLIGHT: usize = 1024;
+/// While a client leaves this much unread, it is not listened to.
+const MAX_BACKLOG: usize = 1 << 20;
+
+/// Whole lines on their way to the shim.
+#[derive(Clone)]
+pub struct Outbox {
+    lines: mpsc::UnboundedSender<Option<Vec<u8>>>,
+    backlog: watch::Sender<usize>,
+}
+
+impl Outbox {
+    /// The task ends after [`Self::close`], once everything before that is written.
+    pub fn start(mut writer: AsyncWriter) -> (Self, JoinHandle<()>) {
+        let (lines, mut queue) = mpsc::unbounded_channel::<Option<Vec<u8>>>();
+        let outbox = Self { lines, backlog: watch::Sender::new(0) };
+        let backlog = outbox.backlog.clone();
+        let task = tokio::spawn(async move {
+            while let Some(Some(line)) = queue.recv().await {
+                // Lines for a client that has gone are dropped; the reading side notices by itself.
+                if writer.write_all(&line).await.is_ok() {
+                    let _ = writer.flush().await;
+                }
+                backlog.send_modify(|bytes| *bytes -= line.len());
+            }
+        });
+        (outbox, task)
+    }
+
+    pub fn send(&self, line: Vec<u8>) {
+        self.backlog.send_modify(|bytes| *bytes += line.len());
+        let _ = self.lines.send(Some(line));
+    }
+
+    pub fn close(&self) {
+        let _ = self.lines.send(None);
+    }
+}
+
+#[derive(Clone)]
+struct Books {
+    outbox: Outbox,
+    ledger: Arc<watch::Sender<Ledger>>,
+}
+
+impl Books {
+    fn enter(&self, entry: impl FnOnce(&mut Ledger) -> Option<Vec<u8>>) {
+        self.ledger.send_modify(|ledger| entry(ledger).into_iter().for_each(|line| self.outbox.send(line)));
+    }
+}
+
+pub(super) struct Lines {
+    books: Books,
+    messages: mpsc::Receiver<ClientJsonRpcMessage>,
+}
+
+impl Lines {
+    /// Reading ends when `leaving` is cancelled, which it also does itself if the shim vanishes.
+    pub fn start(reader: BufReader<AsyncReader>, outbox: Outbox, max_line: usize, leaving: CancellationToken) -> Self {
+        let (sender, messages) = mpsc::channel(1);
+        let books = Books { outbox, ledger: Arc::default() };
+        let listener = Listener { books: books.clone(), sender };
+        tokio::spawn(async move {
+            let watched = listener.listen(reader, max_line, &leaving).await;
+            let vanished = async {
+                if let Some(mut reader) = watched {
+                    let _ = tokio::io::copy(&mut reader, &mut tokio::io::sink()).await;
+                }
+                leaving.cancel();
+                std::future::pending().await
+            };
+            // rmcp would cancel the handlers, and a cancelled call stops its command.
+            let mut ledger = listener.books.ledger.subscribe();
+            tokio::select! {
+                _ = ledger.wait_for(|ledger| ledger.owed() == 0) => {}
+                () = listener.sender.closed() => {}
+                () = vanished => {}
+            }
+        });
+        Self { books, messages }
+    }
+}
+
+impl Transport<RoleServer> for Lines {
+    type Error = io::Error;
+
+    fn send(&mut self, message: ServerJsonRpcMessage) -> impl Future<Output = io::Result<()>> + Send + 'static {
+        let id = match &message {
+            JsonRpcMessage::Response(response) => Some(response.id.clone()),
+            JsonRpcMessage::Error(error) => error.id.clone(),
+            _ => None,
+        };
+        std::future::ready(json_line(&message).map(|line| match id {
+            Some(id) => self.books.enter(|ledger| ledger.settle(&id.into_json_value(), Some(line))),
+            None => self.books.outbox.send(line),
+        }))
+    }
+
+    async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
+        self.messages.recv().await
+    }
+
+    async fn close(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+struct Listener {
+    books: Books,
+    sender: mpsc::Sender<ClientJsonRpcMessage>,
+}
+
+impl Listener {
+    /// Returns the reader if the shim has said that it will send no more, and is still there.
+    async fn listen(
+        &self,
+        mut reader: BufReader<AsyncReader>,
+        max_line: usize,
+        leaving: &CancellationToken,
+    ) -> Option<BufReader<AsyncReader>> {
+        let (mut framer, mut backlog) = (Framer::new(max_line), self.books.outbox.backlog.subscribe());
+        loop {
+            // What has been read is dealt with even when leaving: the shim can only resend what we never read.
+            if reader.buffer().is_empty() {
+                let more = async {
+                    drop(backlog.wait_for(|bytes| *bytes < MAX_BACKLOG).await);
+                    reader.fill_buf().await.is_ok_and(|bytes| !bytes.is_empty())
+                };
+                tokio::select! {
+                    biased;
+                    () = leaving.cancelled() => return None,
+                    has_more = more => has_more.then_some(())?,
+                }
+            }
+            let (taken, frame) = framer.push(reader.buffer());
+            reader.consume(taken);
+            match frame {
+                Some(Frame::Line(line)) if line.starts_with(END_NOTICE) => return Some(reader),
+                Some(Frame::Line(line)) if line[0] != NOTICE => {
+                    for message in self.admit_line(&line) {
+                        self.sender.send(message).await.ok()?;
+                    }
+                }
+                Some(Frame::Refused(errors)) => self.books.outbox.send(errors),
+                _ => {}
+            }
+        }
+    }
+
+    fn admit_line(&self, line: &[u8]) -> Vec<ClientJsonRpcMessage> {
+        let mut admitted = Vec::new();
+        let is_batch = line.trim_ascii_start().starts_with(b"[");
+        match is_batch.then(|| serde_json::from_slice::<Vec<Value>>(line).ok()).flatten().filter(|it| !it.is_empty()) {
+            Some(members) => {
+                let mut refused = Vec::new();
+                for member in members {
+                    match self.admit(member.to_string().as_bytes()) {
+                        Ok(message) => admitted.extend(message),
+                        Err(refusal) => refused.push(refusal),
+                    }
+                }
+                let owed = admitted.iter().filter_map(|message| match message {
+                    JsonRpcMessage::Request(request) => Some(request.id.clone().into_json_value()),
+                    _ => None,
+                });
+                self.books.enter(|ledger| ledger.open_batch(owed.collect(), refused));
+            }
+            None => match self.admit(line) {
+                Ok(message) => admitted.extend(message),
+                Err(refusal) => self.books.outbox.send(refusal),
+            },
+        }
+        admitted
+    }
+
+    /// An error is the reply that the text is owed.
+    fn admit(&self, text: &[u8]) -> Result<Option<ClientJsonRpcMessage>, Vec<u8>> {
+        match serde_json::from_slice(text) {
+            Ok(JsonRpcMessage::Request(request)) => {
+                let (id, ledger) = (request.id.clone().into_json_value(), self.books.ledger.borrow());
+                if ledger.owed() >= MAX_IN_FLIGHT {
+                    let problem = format!("{MAX_IN_FLIGHT} requests are in flight on this connection, which is the limit.");
+                    return Err(error_line(Some(&id), INVALID_REQUEST, &problem));
+                }
+                if ledger.is_owed(&id) {
+                    return Err(error_line(Some(&id), INVALID_REQUEST, "A request with this id is still in flight."));
+                }
+                drop(ledger);
+                self.books.ledger.send_modify(|ledger| ledger.owe(id));
+                Ok(Some(JsonRpcMessage::Request(request)))
+            }
+            Ok(notification @ JsonRpcMessage::Notification(_)) => {
+                let envelopes = envelope::scan(text);
+                if envelopes.iter().any(|envelope| envelope.request().is_some()) {
+                    return Err(refusals(&envelopes, INVALID_REQUEST, "An id must be a string or a whole number."));
+                }
+                for id in envelopes.iter().filter_map(Envelope::cancelled) {
+                    self.books.enter(|ledger| ledger.settle(id, None));
+                }
+                Ok(Some(notification))
+            }
+            // We ask nothing, and a stale answer would end rmcp's handshake.
+            Ok(_) => Ok(None),
+            Err(_) => Err(match serde_json::from_slice::<Value>(text) {
+                Err(error) => refusals(&envelope::scan(text), PARSE_ERROR, &format!("The line is not valid JSON: {error}.")),
+                Ok(_) => refusals(&envelope::scan(text), INVALID_REQUEST, "The line is not a JSON-RPC 2.0 message."),
+            }),
+        }
+    }
+}

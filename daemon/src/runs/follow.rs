@@ -1,0 +1,159 @@
+//! Follows a run to its end, whether this daemon started its keeper or an earlier one did.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use chrono::Utc;
+use shellkeep_link::hello::json_line;
+use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncWrite, AsyncWriteExt, BufReader};
+use tokio::sync::mpsc::{self, UnboundedReceiver};
+use tokio::task::spawn_blocking;
+
+use super::spare::Keeper;
+use super::{Run, Runs};
+use crate::keeper::{Conclusion, Event, Header, Order, RunFolder};
+use crate::model::{Cause, Exit};
+use crate::sys;
+
+/// How often a folder is looked at when there is no link to its keeper.
+const POLL: Duration = Duration::from_millis(50);
+
+type Orders = UnboundedReceiver<Order>;
+
+impl Runs {
+    pub(super) fn enter(&self, header: Header, folder: RunFolder) -> (Arc<Run>, Orders) {
+        let (sender, orders) = mpsc::unbounded_channel();
+        let run = Arc::new(Run::new(header, folder, sender));
+        self.unarchived.lock().insert(run.header.id, Arc::clone(&run));
+        (run, orders)
+    }
+
+    pub(super) async fn follow_own(self: Arc<Self>, run: Arc<Run>, keeper: Keeper, mut orders: Orders) {
+        let Keeper { mut process, orders: writer, events, .. } = keeper;
+        if self.converse(&run, events, writer, &mut orders).await {
+            let _ = process.wait().await;
+        } else {
+            let was_killed = !process.wait().await.is_ok_and(|status| status.success());
+            self.settle(run, was_killed).await;
+        }
+    }
+
+    /// With an exit record the run has ended; else, if its keeper's lock is held, it is running; else it is lost.
+    pub(super) fn recover(self: &Arc<Self>, folder: RunFolder) {
+        let is_kept = folder.is_kept();
+        let Some(header) = folder.header() else {
+            if !is_kept {
+                return self.archiver.remove_folder(folder);
+            }
+            // A spare that is about to leave, or a keeper that was given its spec a moment ago.
+            let runs = Arc::clone(self);
+            tokio::spawn(async move {
+                tokio::time::sleep(POLL).await;
+                runs.recover(folder);
+            });
+            return;
+        };
+        let mut ids = self.ids.lock();
+        ids.last = ids.last.max(header.id);
+        drop(ids);
+        self.active.fetch_add(1, Ordering::Relaxed);
+        let (run, orders) = self.enter(header, folder);
+        conclude_from_folder(&run);
+        if is_kept {
+            tokio::spawn(Arc::clone(self).adopt(run, orders));
+        } else {
+            self.finish(&run);
+        }
+    }
+
+    async fn adopt(self: Arc<Self>, run: Arc<Run>, mut orders: Orders) {
+        if let Ok((reader, writer)) = sys::connect_to_keeper(&run.folder.socket()).await
+            && self.converse(&run, BufReader::new(reader), writer, &mut orders).await
+        {
+            return;
+        }
+        while run.folder.is_kept() {
+            tokio::time::sleep(POLL).await;
+            while let Ok(order) = orders.try_recv() {
+                if matches!(order, Order::Stop) {
+                    run.header.leader_pid.into_iter().for_each(sys::kill_group);
+                }
+            }
+            conclude_from_folder(&run);
+        }
+        self.settle(run, false).await;
+    }
+
+    /// Returns whether the keeper said that the run had finished, rather than just closing the link.
+    async fn converse(
+        &self,
+        run: &Arc<Run>,
+        events: impl AsyncBufRead + Unpin,
+        mut writer: impl AsyncWrite + Unpin,
+        orders: &mut Orders,
+    ) -> bool {
+        let speak = async {
+            while let Some(order) = orders.recv().await {
+                let _ = writer.write_all(&json_line(&order).unwrap_or_default()).await;
+            }
+            std::future::pending().await
+        };
+        let listen = async {
+            let mut lines = events.split(b'\n');
+            while let Ok(Some(line)) = lines.next_segment().await {
+                match serde_json::from_slice(&line) {
+                    Ok(Event::Grew) => run.phase.send_modify(|_| {}),
+                    Ok(Event::Ended(conclusion)) => {
+                        let is_finished = !conclusion.children_running;
+                        run.phase.send_modify(|phase| {
+                            phase.conclusion = Some(Arc::new(conclusion));
+                            phase.is_finished = is_finished;
+                        });
+                        if is_finished {
+                            self.finish(run);
+                            return true;
+                        }
+                    }
+                    _ => {}
+                }
+            }
+            false
+        };
+        tokio::select! {
+            finished = listen => finished,
+            never = speak => never,
+        }
+    }
+
+    /// After a keeper has gone while we watched. If it was killed, nothing would ever end its command.
+    async fn settle(self: Arc<Self>, run: Arc<Run>, was_killed: bool) {
+        let settle = move || {
+            conclude_from_folder(&run);
+            if was_killed || run.phase().conclusion.is_none() {
+                tracing::warn!("the keeper of {} died", run.header.id);
+                run.folder.header().and_then(|header| header.leader_pid).into_iter().for_each(sys::kill_group);
+            }
+            self.finish(&run);
+        };
+        let _ = spawn_blocking(settle).await;
+    }
+
+    fn finish(&self, run: &Arc<Run>) {
+        self.active.fetch_sub(1, Ordering::Relaxed);
+        run.phase.send_modify(|phase| {
+            let lost = || Arc::new(Conclusion::of(Exit::without_code(Cause::Lost, Utc::now())));
+            phase.conclusion.get_or_insert_with(lost);
+            phase.is_finished = true;
+        });
+        self.archiver.archive(Arc::clone(run));
+    }
+}
+
+/// Also wakes those who wait for output, since without a link nothing else would.
+fn conclude_from_folder(run: &Run) {
+    let exit = run.folder.exit();
+    run.phase.send_modify(|phase| {
+        phase.conclusion = phase.conclusion.take().or(exit.map(|exit| Arc::new(Conclusion::of(exit))));
+    });
+}

@@ -1,0 +1,136 @@
+//! Every run, live or stored: starting, following, finding, recovering and archiving.
+//!
+//! A run is served from its folder until the archiver has committed it to the store, so no reply waits for SQLite.
+
+mod archiver;
+mod chores;
+mod entry;
+mod follow;
+mod lines;
+mod listing;
+mod run;
+mod spare;
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use chrono::Utc;
+use parking_lot::Mutex;
+use shellkeep_link::hello::json_line;
+use tokio::io::AsyncWriteExt;
+
+pub use archiver::Archiver;
+pub use entry::{Entry, Missing};
+pub use lines::{Gap, Item, Piece};
+pub use run::{Hold, Phase, Run};
+use spare::Spare;
+
+use crate::config::SettingsSource;
+use crate::keeper::{RunFolder, Spec};
+use crate::model::{IdSource, RunId};
+use crate::store::{self, Store, Writer};
+
+/// The runs that are not in the store yet.
+type Unarchived = Arc<Mutex<BTreeMap<RunId, Arc<Run>>>>;
+
+pub struct Runs {
+    pub store: Arc<Store>,
+    pub archiver: Archiver,
+    folder: PathBuf,
+    unarchived: Unarchived,
+    /// Runs that have a process, or are about to.
+    active: AtomicUsize,
+    ids: Mutex<IdSource>,
+    spare: Arc<Spare>,
+}
+
+impl Runs {
+    /// Adopts what earlier daemons left in `folder`.
+    pub fn open(
+        folder: PathBuf,
+        store: Store,
+        writer: Writer,
+        settings: Arc<SettingsSource>,
+    ) -> store::Result<Arc<Self>> {
+        let unarchived = Unarchived::default();
+        let runs = Arc::new(Self {
+            ids: Mutex::new(IdSource { last: store.last_id()? }),
+            store: Arc::new(store),
+            archiver: Archiver::start(writer, Arc::clone(&unarchived), settings)?,
+            spare: Spare::new(folder.clone()),
+            folder,
+            unarchived,
+            active: AtomicUsize::new(0),
+        });
+        RunFolder::all_in(&runs.folder).into_iter().for_each(|folder| runs.recover(folder));
+        runs.spare.replenish();
+        Ok(runs)
+    }
+
+    pub fn next_id(&self) -> RunId {
+        self.ids.lock().next(Utc::now(), uuid::Uuid::new_v4().as_u128() as u16)
+    }
+
+    pub fn active(&self) -> usize {
+        self.active.load(Ordering::Relaxed)
+    }
+
+    pub async fn start(self: &Arc<Self>, spec: Spec, limit: usize) -> io::Result<Hold> {
+        if self.active.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |n| (n < limit).then_some(n + 1)).is_err() {
+            return Err(io::Error::other(format!(
+                "{limit} commands are running, which is the limit (limits.concurrent_runs); wait for one or stop one"
+            )));
+        }
+        // A task of its own, so that a caller that goes away cannot leave a run that nobody follows.
+        let runs = Arc::clone(self);
+        let started = tokio::spawn(async move {
+            runs.hand_over(spec).await.inspect_err(|_| {
+                runs.active.fetch_sub(1, Ordering::Relaxed);
+            })
+        });
+        started.await?
+    }
+
+    async fn hand_over(self: &Arc<Self>, mut spec: Spec) -> io::Result<Hold> {
+        let mut tries_left = 2;
+        let keeper = loop {
+            let mut keeper = self.spare.take().await?;
+            spec.header.keeper_pid = keeper.process.id().unwrap_or_default();
+            tries_left -= 1;
+            // A spare that has died read no whole spec, so trying another runs nothing twice.
+            match keeper.orders.write_all(&json_line(&spec)?).await {
+                Ok(()) => break keeper,
+                Err(_) if tries_left > 0 => keeper.folder.remove(),
+                Err(error) => return Err(error),
+            }
+        };
+        let (run, orders) = self.enter(spec.header, keeper.folder.clone());
+        let hold = Hold::new(&run);
+        self.spare.replenish_after(Arc::clone(&run));
+        tokio::spawn(Arc::clone(self).follow_own(run, keeper, orders));
+        Ok(hold)
+    }
+
+    pub fn live(&self) -> Vec<Arc<Run>> {
+        self.unarchived.lock().values().filter(|run| !run.phase().is_finished).cloned().collect()
+    }
+
+    /// The innermost run that one of these processes, nearest first, is the keeper of.
+    pub fn kept_by(&self, ancestors: impl FnOnce() -> Vec<u32>) -> Option<Arc<Run>> {
+        let live = Some(self.live()).filter(|live| !live.is_empty())?;
+        ancestors().iter().find_map(|pid| live.iter().find(|run| run.header.keeper_pid == *pid)).cloned()
+    }
+
+    pub async fn stop_all(&self) {
+        futures_util::future::join_all(self.live().iter().map(|run| run.stop())).await;
+    }
+
+    /// Stores what has finished. Live runs go on, for the next daemon to adopt.
+    pub async fn close(&self) {
+        self.spare.dismiss().await;
+        self.archiver.close().await;
+    }
+}

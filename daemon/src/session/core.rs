@@ -1,0 +1,57 @@
+//! What all sessions share.
+
+use std::sync::atomic::AtomicUsize;
+use std::sync::{Arc, OnceLock};
+use std::time::Instant;
+
+use anyhow::Context;
+use shellkeep_link::Places;
+use tokio_util::sync::CancellationToken;
+
+use crate::config::SettingsSource;
+use crate::environ::LoginPaths;
+use crate::runs::Runs;
+use crate::store;
+
+pub struct Core {
+    pub places: Places,
+    pub settings: Arc<SettingsSource>,
+    pub runs: Arc<Runs>,
+    pub login_paths: Arc<LoginPaths>,
+    /// The base URL, if HTTP is on.
+    pub http: OnceLock<String>,
+    /// Cancelled to shut the daemon down. Calls that are waiting then reply with what they have.
+    pub closing: CancellationToken,
+    pub(super) started: Instant,
+    pub(super) sessions: AtomicUsize,
+}
+
+impl Core {
+    /// The caller must hold the daemon's lock.
+    pub fn open(places: Places) -> anyhow::Result<Arc<Self>> {
+        let settings = Arc::new(SettingsSource::new(places.clone()));
+        let open = || {
+            let (store, writer) = store::open(&places.database())?;
+            Runs::open(places.runs(), store, writer, Arc::clone(&settings))
+        };
+        let runs = open().with_context(|| format!("cannot open {}", places.database().display()))?;
+        let archiver = runs.archiver.clone();
+        let login_paths =
+            LoginPaths::new(runs.store.login_paths().unwrap_or_default(), move |entry| archiver.save_login_path(entry));
+        Ok(Arc::new(Self {
+            places,
+            settings,
+            runs,
+            login_paths,
+            http: OnceLock::new(),
+            closing: CancellationToken::new(),
+            started: Instant::now(),
+            sessions: AtomicUsize::new(0),
+        }))
+    }
+
+    pub async fn close(&self) {
+        self.login_paths.close();
+        self.runs.close().await;
+    }
+}

@@ -1,0 +1,60 @@
+//! The daemon's state in numbers. It holds no command text, so anyone on this machine may read it.
+
+use std::path::PathBuf;
+use std::sync::atomic::Ordering;
+
+use chrono::Utc;
+use serde::{Deserialize, Serialize};
+
+use super::Core;
+use crate::model::Savings;
+
+/// Its JSON form is public: `shellkeep status --json` and `GET /status`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Health {
+    pub pid: u32,
+    pub version: String,
+    pub socket: PathBuf,
+    pub http: Option<String>,
+    pub uptime_seconds: u64,
+    pub sessions: usize,
+    pub running: usize,
+    pub stored: u64,
+    pub store_bytes: u64,
+    pub path_cache_age_seconds: Option<i64>,
+    #[serde(flatten)]
+    pub savings: Savings,
+    /// What needs the owner's attention.
+    pub problems: Vec<String>,
+}
+
+impl Core {
+    /// Blocks.
+    pub fn health(&self) -> Health {
+        let store = &self.runs.store;
+        let mut problems = Vec::new();
+        // Not the error itself, which may quote a rule.
+        if self.settings.settings().is_err() {
+            problems.push("the settings are invalid, so no command runs; `shellkeep doctor` says why".to_owned());
+        }
+        problems.extend(
+            store.set_aside().iter().map(|file| format!("a damaged database was set aside as {}", file.display())),
+        );
+        let totals = store.totals().inspect_err(|error| problems.push(error.to_string())).unwrap_or_default();
+        Health {
+            pid: std::process::id(),
+            version: shellkeep_link::version().to_owned(),
+            socket: self.places.socket(),
+            http: self.http.get().cloned(),
+            uptime_seconds: self.started.elapsed().as_secs(),
+            sessions: self.sessions.load(Ordering::Relaxed),
+            running: self.runs.active(),
+            stored: totals.by_status.iter().map(|(_, count)| count).sum(),
+            store_bytes: store.size(),
+            path_cache_age_seconds: self.login_paths.newest().map(|time| (Utc::now() - time).num_seconds().max(0)),
+            savings: totals.savings,
+            problems,
+        }
+    }
+}

@@ -1,0 +1,233 @@
+//! From a request to a running command, and from its end back into the session.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use chrono::Utc;
+use shellkeep_link::hello::OsText;
+use tokio_util::sync::CancellationToken;
+
+use super::standing::GRANT_VARIABLE;
+use super::{Session, Standing, sandbox};
+use crate::environ::Variables;
+use crate::keeper::{Header, Spec};
+use crate::model::{LoginPath, Record, Status};
+use crate::redact::Secrets;
+use crate::runs::Hold;
+use crate::shells::{FinalState, Kind, paths};
+use crate::sys::Wiring;
+
+/// A refused command is recorded up to this length.
+const LONGEST_REFUSED: usize = 8 << 10;
+/// What a shell sets by itself, and what must not outlive a command.
+const NOT_PERSISTED: [&str; 6] = ["_", "SHLVL", "PWD", "OLDPWD", "BASH_ENV", GRANT_VARIABLE];
+
+#[derive(Clone, Debug, Default)]
+pub struct Command {
+    pub text: String,
+    pub working_dir: Option<String>,
+    pub shell: Option<Kind>,
+    pub profile: Option<String>,
+    pub timeout: Option<Duration>,
+    /// Without a `timeout`, run for as long as it takes, and not for the default.
+    pub open_ended: bool,
+    pub stdin: Option<String>,
+    pub interactive: bool,
+    pub persist: bool,
+    /// Tell stderr from stdout, at the price of their exact order.
+    pub split_streams: bool,
+}
+
+#[derive(Debug)]
+pub enum NotRun {
+    /// The request makes no sense.
+    Invalid(String),
+    /// The rules forbid it. The text is masked.
+    Blocked(Box<Record>),
+    /// The settings or the machine are in the way.
+    Unable(String),
+}
+
+pub struct Started {
+    pub run: Hold,
+    /// With the very variables that the command got.
+    pub standing: Standing,
+    pub shell: Kind,
+    pub timeout: Option<Duration>,
+    pub login: Option<LoginPath>,
+}
+
+impl Session {
+    pub async fn start(self: &Arc<Self>, command: Command, cancelled: &CancellationToken) -> Result<Started, NotRun> {
+        let prepared = self.blocking(|session| session.prepare(command)).await;
+        if let Err(NotRun::Blocked(record)) = &prepared
+            && self.last_settings().is_some_and(|settings| settings.history.enabled)
+        {
+            self.core.runs.archiver.add(Record::clone(record), Vec::new(), None).await;
+        }
+        let (spec, standing, login) = prepared?;
+        if cancelled.is_cancelled() {
+            return Err(NotRun::Unable("The call was cancelled.".to_owned()));
+        }
+        let (shell, timeout) = (spec.shell.kind, spec.timeout);
+        let run = self.core.runs.start(spec, standing.settings.limits.concurrent_runs.into()).await;
+        let run = run.map_err(|error| NotRun::Unable(format!("The command was not started: {error}.")))?;
+        Ok(Started { run, standing, shell, timeout, login })
+    }
+
+    fn prepare(&self, command: Command) -> Result<(Spec, Standing, Option<LoginPath>), NotRun> {
+        if command.text.trim().is_empty() || command.text.contains('\0') {
+            return Err(NotRun::Invalid("The command must be some text without NUL characters.".to_owned()));
+        }
+        let (mut standing, login) = self.standing_with_login_path().map_err(NotRun::Unable)?;
+        standing.check_usable().map_err(NotRun::Unable)?;
+        let longest = standing.settings.limits.timeout;
+        if let Some(timeout) = command.timeout.filter(|timeout| *timeout > longest.0) {
+            let timeout = timeout.as_secs_f64();
+            return Err(NotRun::Invalid(format!("`timeout` is in seconds, and {timeout} is over the limit of {longest}.")));
+        }
+        // Shell and sandbox are settled before anything that the agent has set can steer them.
+        let shell = standing.shell(command.shell).map_err(NotRun::Invalid)?;
+        let (kind, grant) = (shell.kind, standing.grant(Some(shell.kind)));
+        sandbox::create_caches(&standing);
+        if command.persist && !kind.reports_state() {
+            return Err(NotRun::Invalid(format!("persist does not work with {kind}. Use set_current_directory.")));
+        }
+        let directory = match &command.working_dir {
+            Some(given) => standing.resolve(Some(kind), given).map_err(NotRun::Invalid)?,
+            None => paths::real(&standing.directory),
+        };
+        standing.variables.make_unattended(command.interactive);
+        standing.variables.apply(&self.memory.lock().variables);
+        if let Some(profile) = &command.profile {
+            standing.apply_profile(profile, kind).map_err(NotRun::Invalid)?;
+        }
+        standing.variables.set("PWD", &directory);
+        if grant.is_restricted() {
+            standing.variables.set(GRANT_VARIABLE, serde_json::to_string(&grant).unwrap_or_default());
+        }
+
+        let verdict = standing.judge(kind, &command.text, &directory, command.interactive);
+        let text = if verdict.is_ok() { &command.text } else { clipped(&command.text) };
+        let secrets = self.secrets(&standing, text);
+        let header = Header {
+            id: self.core.runs.next_id(),
+            command: secrets.as_ref().map_or_else(|| text.to_owned(), |secrets| secrets.mask_command(text)),
+            directory: directory.to_string_lossy().into_owned(),
+            shell: kind.name().to_owned(),
+            session: self.client.id.clone(),
+            started_at: Utc::now(),
+            interactive: command.interactive,
+            keep: standing.settings.history.enabled,
+            grant,
+            keeper_pid: 0,
+            leader_pid: None,
+        };
+        self.debug(|| {
+            let source = login.as_ref().map_or("the run that this client is in", |login| &login.source);
+            let path = standing.variables.get("PATH").unwrap_or_default().display();
+            format!("PATH (from {source}): {path}\ncwd: {}\ncommand: {}", header.directory, header.command)
+        });
+        if let Err(reason) = verdict {
+            let reason = secrets.map_or(reason.clone(), |secrets| secrets.mask_command(&reason));
+            return Err(NotRun::Blocked(Box::new(refused(header, reason))));
+        }
+        check_exists(&directory).map_err(NotRun::Unable)?;
+
+        let settings = &standing.settings;
+        let usual_timeout = settings.shells.get(&kind).filter(|_| !command.open_ended).map(|shell| shell.timeout.0);
+        let spec = Spec {
+            header,
+            shell,
+            command: command.text,
+            directory: OsText(directory.into()),
+            environment: standing
+                .variables
+                .iter()
+                .map(|(name, value)| (OsText(name.into()), OsText(value.into())))
+                .collect(),
+            umask: self.client.umask,
+            wiring: match (command.interactive, command.split_streams) {
+                (true, _) => Wiring::Terminal,
+                (_, true) => Wiring::Split,
+                _ => Wiring::Merged,
+            },
+            stdin: command.stdin,
+            timeout: command.timeout.or(usual_timeout),
+            output_cap: settings.limits.output_bytes.0,
+            secrets,
+            wants_state: command.persist,
+        };
+        Ok((spec, standing, login))
+    }
+
+    /// `None` when masking is off.
+    pub fn secrets(&self, standing: &Standing, command: &str) -> Option<Secrets> {
+        let replaced = self
+            .client
+            .variables
+            .iter()
+            .filter(|(name, value)| name.to_str().is_none_or(|name| standing.variables.get(name) != Some(value)));
+        standing.settings.history.mask_secrets.then(|| {
+            let mut secrets = Secrets::of_environment(standing.variables.iter().chain(replaced));
+            secrets.add_from_command(command);
+            secrets
+        })
+    }
+
+    /// Takes over the folder and variables that a command ended with. An error says what was not taken. Blocks.
+    pub fn persist(&self, standing: &Standing, shell: Kind, state: Option<&FinalState>) -> Result<(), String> {
+        let state =
+            state.ok_or("the shell did not report its state (after exec, a signal or an EXIT trap of its own)")?;
+        let mut changes = standing.variables.changes_to(&state.variables.iter().cloned().collect::<Variables>());
+        // An exported function would change what the rules had judged.
+        changes.0.retain(|(OsText(name), _)| {
+            !NOT_PERSISTED.iter().any(|kept_out| name == kept_out)
+                && !name.as_encoded_bytes().starts_with(b"BASH_FUNC_")
+        });
+        self.remember(|memory| memory.variables.add(changes));
+        let reported = state.directory.0.to_string_lossy();
+        let directory =
+            standing.resolve_from(Some(shell), &standing.directory, &reported).ok_or("no folder was reported")?;
+        standing.check_folder(Some(shell), &directory)?;
+        self.set_directory(directory);
+        Ok(())
+    }
+}
+
+/// At a space, so that no secret is cut in half and then missed.
+fn clipped(command: &str) -> &str {
+    let start = &command[..command.floor_char_boundary(LONGEST_REFUSED)];
+    if start.len() == command.len() { command } else { start.rsplit_once(char::is_whitespace).map_or(start, |it| it.0) }
+}
+
+pub fn check_exists(directory: &std::path::Path) -> Result<(), String> {
+    match directory.metadata() {
+        Ok(found) if found.is_dir() => Ok(()),
+        Ok(_) => Err(format!("{} is not a folder.", directory.display())),
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
+            Err(format!("The folder {} does not exist.", directory.display()))
+        }
+        Err(error) => Err(format!("The folder {} cannot be used: {error}.", directory.display())),
+    }
+}
+
+fn refused(header: Header, reason: String) -> Record {
+    let Header { id, command, directory, shell, session, started_at, .. } = header;
+    Record {
+        id,
+        command,
+        directory: PathBuf::from(directory),
+        shell,
+        session,
+        status: Status::Blocked,
+        exit_code: None,
+        started_at,
+        ended_at: Some(started_at),
+        extent: Default::default(),
+        savings: Default::default(),
+        reason: Some(reason),
+        children_running: false,
+    }
+}

@@ -1,0 +1,94 @@
+//! Decides where a sandboxed command may write.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::Standing;
+use crate::policy::Policy;
+use crate::shells::paths;
+use crate::sys::Confinement;
+
+const DEVICES: &[&str] = &[
+    "/dev/null",
+    "/dev/zero",
+    "/dev/full",
+    "/dev/random",
+    "/dev/urandom",
+    "/dev/tty",
+    "/dev/ptmx",
+    "/dev/pts",
+    "/dev/shm",
+];
+
+/// Downloads and locks, but not `~/.cargo/bin` or cargo's settings, which would run code outside the sandbox.
+const CARGO_FOLDERS: &[&str] = &["registry", "git"];
+const CARGO_FILES: &[&str] = &[".package-cache", ".package-cache-mutate", ".global-cache"];
+const CACHES_IN_HOME: &[&str] = &[".cache", ".npm"];
+
+pub(super) fn confinement(standing: &Standing, policy: &Policy) -> Option<Confinement> {
+    let sandbox = &standing.settings.sandbox;
+    let writable = sandbox.confines_writes.then(|| {
+        let projects = projects(standing, policy);
+        let mut writable: Vec<_> = projects.iter().flat_map(|project| git_folder(project)).collect();
+        writable.extend(projects.into_iter().chain(sandbox.writable.iter().cloned()).chain(scratch_places(standing)));
+        writable
+    });
+    (writable.is_some() || !sandbox.network).then_some(Confinement { writable, network: sandbox.network })
+}
+
+/// Rules cannot name a folder that does not exist, and a tool cannot create its own cache from inside.
+pub(super) fn create_caches(standing: &Standing) {
+    let Some(home) = standing.variables.home().filter(|_| standing.settings.sandbox.confines_writes) else { return };
+    let cargo = cargo_home(standing).filter(|cargo| cargo.is_dir());
+    let in_cargo = cargo.iter().flat_map(|cargo| CARGO_FOLDERS.iter().map(|name| cargo.join(name)));
+    for folder in CACHES_IN_HOME.iter().map(|name| home.join(name)).chain(in_cargo) {
+        let _ = fs::create_dir(folder);
+    }
+}
+
+/// The folders that lie within both lists.
+pub(super) fn common(first: Vec<PathBuf>, second: Vec<PathBuf>) -> Vec<PathBuf> {
+    let inside = |folders: &[PathBuf], roots: &[PathBuf]| -> Vec<PathBuf> {
+        folders.iter().filter(|folder| roots.iter().any(|root| folder.starts_with(root))).cloned().collect()
+    };
+    let mut folders = [inside(&first, &second), inside(&second, &first)].concat();
+    folders.sort();
+    folders.dedup();
+    folders
+}
+
+fn projects(standing: &Standing, policy: &Policy) -> Vec<PathBuf> {
+    let lists = || policy.layers.iter().map(|rules| rules.allowed_dirs.clone());
+    let decisive =
+        if standing.settings.sandbox.is_owners { lists().next().flatten() } else { lists().flatten().next() };
+    lists().flatten().fold(decisive.unwrap_or_else(|| vec![standing.first_directory.clone()]), common)
+}
+
+fn cargo_home(standing: &Standing) -> Option<PathBuf> {
+    standing.variables.get("CARGO_HOME").map(PathBuf::from).or_else(|| Some(standing.variables.home()?.join(".cargo")))
+}
+
+fn scratch_places(standing: &Standing) -> Vec<PathBuf> {
+    let temp = standing.variables.get("TMPDIR").map(PathBuf::from).filter(|folder| folder.is_absolute());
+    let mut places = vec![paths::real(&temp.unwrap_or_else(|| "/tmp".into()))];
+    places.extend(DEVICES.iter().map(PathBuf::from));
+    places.extend(standing.variables.home().iter().flat_map(|home| CACHES_IN_HOME.iter().map(|name| home.join(name))));
+    let in_cargo = CARGO_FOLDERS.iter().chain(CARGO_FILES);
+    places.extend(cargo_home(standing).iter().flat_map(|cargo| in_cargo.clone().map(|name| cargo.join(name))));
+    places
+}
+
+/// The repository that a project belongs to, where that is outside it: above it, or behind a linked worktree.
+fn git_folder(project: &Path) -> Option<PathBuf> {
+    let (top, dot_git) = project.ancestors().find_map(|top| Some((top, top.join(".git").symlink_metadata().ok()?)))?;
+    if dot_git.is_dir() {
+        return Some(top.join(".git"));
+    }
+    // A command can write this file, so it is believed only if the repository, which it cannot write, points back.
+    let read = |file: PathBuf| Some(fs::read_to_string(file).ok()?.trim().to_owned());
+    let own = paths::real(&top.join(read(top.join(".git"))?.strip_prefix("gitdir: ")?));
+    let repository = own.parent().filter(|parent| parent.ends_with("worktrees"))?.parent()?;
+    let points_back = paths::real(&own.join(read(own.join("gitdir"))?)) == top.join(".git");
+    (points_back && repository.join("HEAD").is_file() && repository.join("objects").is_dir())
+        .then(|| repository.to_owned())
+}

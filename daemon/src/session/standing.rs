@@ -1,0 +1,167 @@
+//! What a session may do at this moment, and with which shell and folder. It needs no daemon.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock};
+
+use regex::{Captures, Regex};
+
+use super::sandbox;
+use crate::config::Settings;
+use crate::environ::Variables;
+use crate::policy::{Context, Grant, Policy};
+use crate::shells::{Kind, Shell, paths};
+use crate::{sys, text};
+
+/// Carries a run's rules to any shellkeep started inside it, even one with another daemon. It can only tighten.
+pub(super) const GRANT_VARIABLE: &str = "SHELLKEEP_RULES";
+
+pub fn grant_in(variables: &Variables) -> Result<Grant, String> {
+    let parsed = variables.get(GRANT_VARIABLE).map(|json| serde_json::from_slice(json.as_encoded_bytes()));
+    parsed.unwrap_or(Ok(Grant::default())).map_err(|error| format!("{GRANT_VARIABLE} is damaged: {error}"))
+}
+
+#[derive(Clone)]
+pub struct Standing {
+    pub settings: Arc<Settings>,
+    pub inherited: Grant,
+    /// Where the session began. The sandbox is drawn around this, since the agent can move the other.
+    pub first_directory: PathBuf,
+    pub directory: PathBuf,
+    pub variables: Variables,
+}
+
+impl Standing {
+    pub fn check_usable(&self) -> Result<(), String> {
+        if self.inherited.is_restricted() && self.settings.shells.values().any(|it| !it.is_owners) {
+            return Err("inside a run that has rules, only the owner's settings can say how a shell is run".to_owned());
+        }
+        self.grant(None).confinements.iter().try_for_each(sys::sandbox::check)
+    }
+
+    /// The enabled shells that exist here, the default first.
+    pub fn shells(&self) -> Vec<Shell> {
+        let default = self.shell(None).ok();
+        let others = Kind::ALL.into_iter().filter(|kind| default.as_ref().is_none_or(|shell| shell.kind != *kind));
+        let others: Vec<_> = others.filter_map(|kind| self.locate(kind)).collect();
+        default.into_iter().chain(others).collect()
+    }
+
+    pub fn shell(&self, wanted: Option<Kind>) -> Result<Shell, String> {
+        let Some(kind) = wanted.or(self.settings.default_shell) else {
+            let found = Kind::PREFERRED.iter().chain(&Kind::ALL).find_map(|kind| self.locate(*kind));
+            return found.ok_or_else(|| "No shell is both installed and enabled in the settings.".to_owned());
+        };
+        self.locate(kind).ok_or_else(|| {
+            let why = if self.settings.shells.contains_key(&kind) { "was not found here" } else { "is turned off" };
+            let others: Vec<_> =
+                Kind::ALL.into_iter().filter(|it| self.locate(*it).is_some()).map(Kind::name).collect();
+            format!("The shell {kind} {why}. Available: {}.", others.join(", "))
+        })
+    }
+
+    fn locate(&self, kind: Kind) -> Option<Shell> {
+        let settings = self.settings.shells.get(&kind)?;
+        let program = kind.locate(settings.program.as_deref(), self.variables.get("PATH").unwrap_or_default())?;
+        Some(Shell { kind, program, arguments: settings.arguments.clone() })
+    }
+
+    /// The rules for one shell, or with `None` the general ones.
+    pub fn policy(&self, shell: Option<Kind>) -> Policy {
+        let own = shell.and_then(|kind| self.settings.shells.get(&kind)).map_or(&self.settings.policy, |it| &it.policy);
+        Policy { layers: [&own.layers[..], &self.inherited.policy.layers].concat() }
+    }
+
+    pub fn grant(&self, shell: Option<Kind>) -> Grant {
+        let policy = self.policy(shell);
+        let confinements = sandbox::confinement(self, &policy).into_iter().collect();
+        let mut grant = self.inherited.clone();
+        let restricting = policy.layers.into_iter().filter(|it| Policy { layers: vec![it.clone()] }.is_restricted());
+        grant.tighten(&Grant { policy: Policy { layers: restricting.collect() }, confinements });
+        grant
+    }
+
+    /// Where a path that was given for this shell leads from the session's folder.
+    pub fn resolve(&self, shell: Option<Kind>, path: &str) -> Result<PathBuf, String> {
+        let resolved =
+            self.resolve_from(shell, &self.directory, &paths::with_home(path, self.variables.home().as_deref()));
+        resolved.ok_or_else(|| format!("{path} is inside WSL; use a folder on a Windows drive."))
+    }
+
+    pub(super) fn resolve_from(&self, shell: Option<Kind>, base: &Path, path: &str) -> Option<PathBuf> {
+        let settings = shell.and_then(|kind| self.settings.shells.get(&kind));
+        let mount_point = settings.map_or(paths::DEFAULT_MOUNT_POINT, |it| &it.mount_point);
+        paths::resolve(shell.unwrap_or(Kind::GitBash), mount_point, base, path)
+    }
+
+    /// `directory` must be resolved.
+    pub fn check_folder(&self, shell: Option<Kind>, directory: &Path) -> Result<(), String> {
+        if self.policy(shell).allows_dir(directory) {
+            return Ok(());
+        }
+        let allowed = self.allowed_folders(shell).unwrap_or_default();
+        let allowed: Vec<_> = allowed.iter().map(|folder| folder.to_string_lossy()).collect();
+        let allowed = if allowed.is_empty() { "none".to_owned() } else { allowed.join(", ") };
+        Err(format!("{} is outside the allowed folders: {allowed}.", directory.display()))
+    }
+
+    /// `None` when folders are not restricted.
+    pub fn allowed_folders(&self, shell: Option<Kind>) -> Option<Vec<PathBuf>> {
+        self.policy(shell).layers.into_iter().filter_map(|rules| rules.allowed_dirs).reduce(sandbox::common)
+    }
+
+    /// The folders whose runs this session may see: those in which it could run something itself.
+    pub fn visible_folders(&self) -> Option<Vec<PathBuf>> {
+        let mut folders = self.allowed_folders(None)?;
+        folders.extend(self.settings.shells.keys().filter_map(|kind| self.allowed_folders(Some(*kind))).flatten());
+        folders.sort();
+        folders.dedup();
+        Some(folders)
+    }
+
+    pub fn can_see(&self, directory: &Path) -> bool {
+        self.visible_folders().is_none_or(|roots| roots.iter().any(|root| directory.starts_with(root)))
+    }
+
+    /// The whole verdict on running `command` in `directory` with this standing's variables.
+    pub fn judge(&self, shell: Kind, command: &str, directory: &Path, interactive: bool) -> Result<(), String> {
+        let limit = self.settings.limits.command_bytes.count();
+        if command.len() > limit {
+            return Err(format!(
+                "The command has {} bytes, and the limit is {limit} (limits.command_bytes).\nPass long text as stdin.",
+                command.len()
+            ));
+        }
+        self.check_folder(Some(shell), directory)?;
+        let context = Context {
+            grammar: shell.grammar(),
+            cwd: directory,
+            variable: &|name| self.variables.get(name).map(|value| value.to_string_lossy().into_owned()),
+            resolve: &|base, path| self.resolve_from(Some(shell), base, path),
+            is_dir: &Path::is_dir,
+            windows: shell.has_windows_names(),
+            interactive,
+            max_nesting: self.settings.limits.nesting,
+        };
+        self.policy(Some(shell)).judge(command, &context).map_err(|refusal| refusal.to_string())
+    }
+
+    pub(super) fn apply_profile(&mut self, name: &str, shell: Kind) -> Result<(), String> {
+        static REFERENCE: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"\$\{([^}]+)\}").ok());
+        let profiles = &self.settings.profiles;
+        let profile = profiles.get(name).ok_or_else(|| {
+            let names: Vec<_> = profiles.keys().map(String::as_str).collect();
+            format!("Unknown profile {}. The profiles are: {}.", text::one_line(name, 60), names.join(", "))
+        })?;
+        if !profile.shells.0.is_empty() && !profile.shells.0.contains(&shell) {
+            let shells: Vec<_> = profile.shells.0.iter().map(|kind| kind.name()).collect();
+            return Err(format!("The profile {name} is for {}, not {shell}.", shells.join(", ")));
+        }
+        let before = self.variables.clone();
+        let look_up = |found: &Captures| before.get(&found[1]).unwrap_or_default().to_string_lossy().into_owned();
+        for (name, value) in &profile.env {
+            let expanded = REFERENCE.as_ref().map(|reference| reference.replace_all(value, look_up));
+            self.variables.set(name, expanded.as_deref().unwrap_or(value));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,73 @@
+//! Turns a call's JSON into a tool's arguments, or says what is wrong with it.
+
+use regex::{Regex, RegexBuilder};
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use crate::text;
+
+/// What other shell tools call our arguments.
+const OTHER_NAMES: &[(&str, &[&str])] = &[
+    ("workingDir", &["cwd", "dir", "directory", "path", "workdir", "working_directory", "workingdirectory"]),
+    ("command", &["cmd", "script"]),
+    ("executionId", &["id", "pid", "job_id", "run_id"]),
+    ("background", &["run_in_background", "is_background", "detach"]),
+    ("search", &["query", "pattern", "grep", "regex"]),
+    ("stdin", &["input"]),
+    ("input", &["text", "stdin", "keys"]),
+    ("path", &["cwd", "dir", "directory", "workingdir"]),
+    ("wait", &["timeout"]),
+    ("maxLines", &["limit", "lines"]),
+];
+const MAX_REGEX_BYTES: usize = 2 << 20;
+
+pub struct Arguments(pub Map<String, Value>);
+
+impl Arguments {
+    /// `T` must deny unknown fields: ignoring `cwd` would run a command in the wrong place.
+    pub fn parse<T: DeserializeOwned>(mut self) -> Result<T, String> {
+        // Some clients send null for every argument that the model left out.
+        self.0.retain(|_, value| !value.is_null());
+        serde_path_to_error::deserialize(Value::Object(self.0)).map_err(|error| {
+            let message = error.inner().to_string();
+            match (text::unknown_field(&message), message.strip_prefix("missing field ")) {
+                (Some((name, known)), _) => unknown(name, &known),
+                (_, Some(name)) => format!("The argument {name} is required."),
+                _ => format!("Invalid argument `{}`: {}", error.path(), in_json_terms(&message)),
+            }
+        })
+    }
+}
+
+fn unknown(name: &str, known: &[&str]) -> String {
+    let is_other_name = |(ours, theirs): &&(&str, &[&str])| known.contains(ours) && theirs.contains(&&*name.to_lowercase());
+    let meant = OTHER_NAMES.iter().find(is_other_name).map(|(ours, _)| *ours);
+    let advice = match meant.or_else(|| text::nearest(name, known.iter().copied())) {
+        Some(meant) => format!("Did you mean `{meant}`?"),
+        None if known.is_empty() => "This tool takes none.".to_owned(),
+        None => format!("The arguments are {}.", known.join(", ")),
+    };
+    format!("Unknown argument `{}`. {advice}", text::one_line(name, 60))
+}
+
+fn in_json_terms(message: &str) -> String {
+    let terms = [
+        ("a nonzero usize", "a whole number above 0"),
+        ("expected usize", "expected a whole number"),
+        ("expected u64", "expected a whole number"),
+        ("expected i64", "expected a whole number"),
+        ("expected f64", "expected a number"),
+    ];
+    let (start, expected) = message.split_at(message.rfind(", expected").unwrap_or(message.len()));
+    let expected = terms.iter().fold(expected.to_owned(), |text, (rust, json)| text.replace(rust, json));
+    text::one_line(start, 300) + &expected
+}
+
+/// In any letter case.
+pub fn pattern(argument: &str, pattern: &str) -> Result<Regex, String> {
+    RegexBuilder::new(pattern).case_insensitive(true).size_limit(MAX_REGEX_BYTES).build().map_err(|error| {
+        let message = error.to_string();
+        let cause = message.lines().last().unwrap_or_default().trim_start_matches("error: ");
+        format!("`{argument}` is not a valid regular expression: {cause}.")
+    })
+}

@@ -1,0 +1,69 @@
+//! `get_config`.
+
+use serde_json::{Map, Value, json};
+
+use super::directory::Nothing;
+use super::{Arguments, Call, Effect, Reply, ToolSpec};
+use crate::policy::Policy;
+use crate::session::Session;
+
+pub(super) fn spec() -> ToolSpec {
+    ToolSpec::new("get_config", Effect::ReadOnly, "Show the rules, shells and limits in force for this session.")
+}
+
+pub(super) async fn call(call: &Call, arguments: Arguments) -> Result<Reply, String> {
+    arguments.parse::<Nothing>()?;
+    call.session.blocking(|session| describe(session)).await
+}
+
+fn describe(session: &Session) -> Result<Reply, String> {
+    let (standing, login) = session.standing_with_login_path()?;
+    let (settings, general, shells) = (&standing.settings, standing.grant(None), standing.shells());
+    let described_shells = shells.iter().map(|shell| {
+        let own_rules = Some(standing.grant(Some(shell.kind)).policy).filter(|own| *own != general.policy);
+        let timeout = settings.shells.get(&shell.kind).map(|it| it.timeout).filter(|it| *it != settings.timeout);
+        let described = json!({"program": shell.program.to_string_lossy(), "timeout": timeout, "rules": own_rules.as_ref().map(rules)});
+        (shell.kind.to_string(), without_blanks(described))
+    });
+    // Names only: a profile's values are often credentials.
+    let profiles = settings.profiles.iter().map(|(name, profile)| {
+        let variables: Vec<_> = profile.env.keys().collect();
+        (name.clone(), without_blanks(json!({"description": profile.description, "shells": profile.shells.0, "variables": variables})))
+    });
+    let described = json!({
+        "version": shellkeep_link::version(),
+        "directory": standing.directory.to_string_lossy(),
+        "pathFrom": login.map(|login| login.source),
+        "commands": without_blanks(json!({
+            "shell": shells.first().map(|shell| shell.kind),
+            "timeout": settings.timeout,
+            "reply_within": settings.reply_within,
+            "compress": settings.compress,
+            "max_output_lines": settings.max_output_lines,
+        })),
+        "rules": rules(&general.policy),
+        "sandbox": serde_json::to_value(&general.confinements).ok(),
+        "shells": described_shells.collect::<Map<_, _>>(),
+        "profiles": profiles.collect::<Map<_, _>>(),
+        "history": settings.history,
+        "limits": settings.limits,
+    });
+    let text = described.to_string();
+    if text.len() > settings.limits.reply_bytes.count() {
+        return Err(format!("The settings are too long for a reply. They are in {}.", session.core.places.settings_file().display()));
+    }
+    Ok(Reply::text(text))
+}
+
+/// A command must pass each of these.
+fn rules(policy: &Policy) -> Value {
+    policy.layers.iter().filter_map(|rules| serde_json::to_value(rules).ok()).map(without_blanks).collect()
+}
+
+/// An empty `allow` or `allowed_dirs` stays: it means that nothing is allowed.
+fn without_blanks(mut value: Value) -> Value {
+    if let Some(object) = value.as_object_mut() {
+        object.retain(|key, value| !value.is_null() && (*value != json!([]) || key.starts_with("allow")));
+    }
+    value
+}

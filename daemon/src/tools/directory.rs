@@ -1,0 +1,81 @@
+//! `get_current_directory`, `set_current_directory` and `validate_directories`.
+
+use serde::Deserialize;
+
+use super::{Arguments, Call, Effect, Reply, ToolSpec};
+use crate::session::{Session, Standing, check_exists};
+use crate::shells::Kind;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Nothing {}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Destination {
+    path: String,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Candidates {
+    directories: Vec<String>,
+    shell: Option<Kind>,
+}
+
+pub(super) fn get_spec() -> ToolSpec {
+    ToolSpec::new("get_current_directory", Effect::ReadOnly, "Show the session's folder.")
+}
+
+pub(super) fn set_spec() -> ToolSpec {
+    ToolSpec::new("set_current_directory", Effect::Harmless, "Set the folder for this session's later commands.")
+        .required("path", "string", "")
+}
+
+/// Only while some folders are off limits.
+pub(super) fn validate_spec(standing: &Standing) -> Option<ToolSpec> {
+    let restricts = standing.settings.shells.keys().any(|kind| standing.policy(Some(*kind)).restricts_dirs());
+    restricts.then(|| {
+        ToolSpec::new("validate_directories", Effect::ReadOnly, "Check whether commands may run in these folders.")
+            .required("directories", "array", "")
+            .optional("shell", "string", "")
+    })
+}
+
+pub(super) fn get(call: &Call, arguments: Arguments) -> Result<Reply, String> {
+    arguments.parse::<Nothing>()?;
+    Ok(Reply::text(call.session.directory().to_string_lossy()))
+}
+
+pub(super) async fn set(call: &Call, arguments: Arguments) -> Result<Reply, String> {
+    let Destination { path } = arguments.parse()?;
+    let change = move |session: &Session| {
+        let standing = session.standing()?;
+        let directory = standing.resolve(None, &path)?;
+        standing.check_folder(None, &directory)?;
+        check_exists(&directory)?;
+        session.set_directory(directory.clone());
+        Ok(Reply::text(format!("Current directory changed to: {}", directory.display())))
+    };
+    let changed = call.session.blocking(move |session| change(session)).await;
+    changed.map_err(|why: String| format!("Failed to change directory: {why}"))
+}
+
+pub(super) async fn validate(call: &Call, arguments: Arguments) -> Result<Reply, String> {
+    let Candidates { directories, shell } = arguments.parse()?;
+    if directories.is_empty() {
+        return Err("`directories` must name at least one folder.".to_owned());
+    }
+    let check = move |session: &Session| {
+        let standing = session.standing()?;
+        let refusal = |path: &String| {
+            let verdict = standing.resolve(shell, path).and_then(|folder| standing.check_folder(shell, &folder));
+            verdict.err().map(|why| if why.starts_with(path.as_str()) { why } else { format!("{path}: {why}") })
+        };
+        match directories.iter().filter_map(refusal).collect::<Vec<_>>() {
+            refusals if refusals.is_empty() => Ok(Reply::text("All of these folders are allowed.")),
+            refusals => Err(refusals.join("\n")),
+        }
+    };
+    call.session.blocking(move |session| check(session)).await
+}

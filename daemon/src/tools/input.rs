@@ -1,0 +1,88 @@
+//! `send_input`.
+
+use std::sync::Arc;
+
+use serde::Deserialize;
+
+use super::waiting::{Goal, Quiet, wait};
+use super::{Arguments, Call, Effect, Reply, ToolSpec, output};
+use crate::model::RunId;
+use crate::runs::Entry;
+use crate::session::Standing;
+
+/// A terminal silently drops the rest of a longer line.
+const LONGEST_LINE: usize = if cfg!(target_os = "macos") { 1023 } else { 4095 };
+const END_OF_FILE: &str = if cfg!(windows) { "\x1a\r" } else { "\x04" };
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct Given {
+    execution_id: RunId,
+    input: Option<String>,
+    wait: Option<f64>,
+    until: Option<String>,
+    #[serde(default)]
+    eof: bool,
+}
+
+pub(super) fn spec() -> ToolSpec {
+    let description = "Type into a command started with interactive, and get what it prints next.";
+    ToolSpec::new("send_input", Effect::Destructive, description)
+        .required("executionId", "string", "")
+        .optional("input", "string", "Enter is added. \"^C\" sends Ctrl-C")
+        .optional("wait", "number", "Seconds to wait for exit. Default: until it falls quiet")
+        .optional("until", "string", "Regex: wait only until a new line matches")
+        .optional("eof", "boolean", "End the input")
+}
+
+pub(super) async fn call(call: &Call, arguments: Arguments) -> Result<Reply, String> {
+    let given: Given = arguments.parse()?;
+    if given.input.is_none() && !given.eof {
+        return Err("Give `input`, or `eof`. To read without typing, use get_command_output with wait.".to_owned());
+    }
+    let keys = given.input.as_deref().map(keys).transpose()?.unwrap_or_default() + if given.eof { END_OF_FILE } else { "" };
+    let (standing, entry) = output::find(call, given.execution_id).await?;
+    let goal = output::goal(call, &standing, given.wait, given.until.as_deref())?.unwrap_or_else(|| Goal {
+        quiet: Some(Quiet::INTERACTIVE),
+        ..Goal::end_by(call.began + standing.settings.reply_within.0)
+    });
+    let typing = {
+        let (standing, entry) = (standing.clone(), entry.clone());
+        call.session.blocking(move |_| type_in(&standing, &entry, keys))
+    };
+    let typed = given.input.iter().flat_map(|input| input.lines()).map(str::to_owned).collect();
+    let waited = wait(call, &entry, Goal { from: typing.await?, typed, ..goal }).await;
+    call.session.blocking(move |session: &Arc<_>| output::unseen(session, &standing, &entry, &waited, None)).await
+}
+
+/// Returns where the output stood. Blocks.
+fn type_in(standing: &Standing, entry: &Entry, keys: String) -> Result<u64, String> {
+    let record = entry.record();
+    let Some(run) = entry.live() else {
+        return Err(format!("Nothing was typed: the command has ended ({}).", output::status_note(entry, &record, None)));
+    };
+    if !run.header.interactive {
+        return Err("This command has no terminal to type into. Start it with interactive, or give it stdin.".to_owned());
+    }
+    if !run.header.grant.is_at_least_as_strict_as(&standing.grant(run.header.shell.parse().ok())) {
+        return Err("COMMAND_BLOCKED\nThat command runs under looser rules than this session's.".to_owned());
+    }
+    run.type_in(keys);
+    Ok(record.extent.bytes)
+}
+
+/// What to press for this input.
+fn keys(input: &str) -> Result<String, String> {
+    if let [b'^', letter @ (b'A'..=b'Z' | b'[' | b'\\')] = input.as_bytes() {
+        return Ok(char::from(letter & 0x1f).into());
+    }
+    if input.split(['\r', '\n']).any(|line| line.len() > LONGEST_LINE) {
+        return Err(format!("A terminal takes at most {LONGEST_LINE} bytes in a line. Put longer text in a file."));
+    }
+    let mut keys = input.replace("\r\n", "\r").replace('\n', "\r");
+    // Enter after Ctrl-C or an arrow key would answer the next question too.
+    if !keys.ends_with(char::is_control) && !keys.starts_with('\x1b') {
+        keys.push('\r');
+    }
+    Ok(keys)
+}

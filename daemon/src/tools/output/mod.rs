@@ -1,0 +1,171 @@
+//! `get_command_output`.
+
+mod page;
+mod search;
+mod unseen;
+
+use std::num::NonZeroUsize;
+use std::time::Duration;
+
+use regex::Regex;
+use serde::Deserialize;
+
+pub use page::{Page, Window, read};
+pub use search::{Found, Search};
+pub use unseen::{status_note, unseen};
+
+use super::waiting::{Goal, Waited, wait};
+use super::{Arguments, Call, Effect, Reply, ToolSpec, arguments};
+use crate::model::{Position, Record, RunId, Savings, Status};
+use crate::runs::Entry;
+use crate::session::{Session, Standing};
+
+/// For the notes that follow the output.
+const RESERVED_BYTES: usize = 600;
+const MAX_CONTEXT: usize = 100;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct Given {
+    execution_id: RunId,
+    start_line: Option<i64>,
+    end_line: Option<i64>,
+    search: Option<String>,
+    context: Option<usize>,
+    max_lines: Option<NonZeroUsize>,
+    wait: Option<f64>,
+    until: Option<String>,
+    offset: Option<u64>,
+    #[serde(default)]
+    raw: bool,
+}
+
+pub(super) fn spec() -> ToolSpec {
+    let description = "Read, search or wait for the full output of a command, from any session.";
+    ToolSpec::new("get_command_output", Effect::ReadOnly, description)
+        .required("executionId", "string", "")
+        .optional("startLine", "integer", "From 1; negative counts from the end")
+        .optional("endLine", "integer", "Inclusive")
+        .optional("search", "string", "Regex, any case")
+        .optional("context", "integer", "Lines around each match")
+        .optional("maxLines", "integer", "")
+        .optional("wait", "number", "Seconds to wait for exit. Returns only output not seen yet")
+        .optional("until", "string", "Regex: wait only until a line matches")
+        .optional("offset", "integer", "Byte to go on from, inside a long line")
+        .optional("raw", "boolean", "Show control and non-text bytes as \\xNN")
+}
+
+pub(super) async fn call(call: &Call, arguments: Arguments) -> Result<Reply, String> {
+    let given: Given = arguments.parse()?;
+    let search = given.search.as_ref().map(|it| arguments::pattern("search", it)).transpose()?;
+    let (standing, entry) = find(call, given.execution_id).await?;
+    let mut waited = None;
+    if let Some(goal) = goal(call, &standing, given.wait, given.until.as_deref())? {
+        let for_children = entry.live().is_some_and(|run| run.phase().conclusion.is_some());
+        waited = Some(wait(call, &entry, Goal { for_children, ..goal }).await);
+    }
+    let reading = move |session: &std::sync::Arc<Session>| {
+        let max_lines = given.max_lines.map(usize::from);
+        match &waited {
+            Some(waited) if !given.selects() && !given.raw => unseen(session, &standing, &entry, waited, max_lines),
+            _ => selected(session, &standing, &entry, &given, search, waited.as_ref()),
+        }
+    };
+    call.session.blocking(reading).await
+}
+
+pub(super) async fn find(call: &Call, id: RunId) -> Result<(Standing, Entry), String> {
+    let find = move |session: &std::sync::Arc<Session>| {
+        let standing = session.standing()?;
+        session.find(&standing, id).map(|entry| (standing, entry))
+    };
+    call.session.blocking(find).await
+}
+
+/// What `wait` and `until` ask for, if they ask for anything.
+pub(super) fn goal(call: &Call, standing: &Standing, wait: Option<f64>, until: Option<&str>) -> Result<Option<Goal>, String> {
+    if wait.is_some_and(|seconds| seconds < 0.0) {
+        return Err("`wait` is a number of seconds, and cannot be negative.".to_owned());
+    }
+    let until = until.map(|pattern| arguments::pattern("until", pattern)).transpose()?;
+    let longest = standing.settings.reply_within.0;
+    let patience = wait.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).map_or(longest, |it| it.min(longest));
+    Ok((wait.is_some() || until.is_some()).then(|| Goal { until, ..Goal::end_by(call.began + patience) }))
+}
+
+impl Given {
+    fn selects(&self) -> bool {
+        self.start_line.is_some() || self.end_line.is_some() || self.search.is_some() || self.offset.is_some()
+    }
+
+    fn window(&self, record: &Record, standing: &Standing) -> Result<Window, String> {
+        let number = |name: &str, given: Option<i64>| match given {
+            Some(0) => Err(format!("`{name}` cannot be 0: lines count from 1, or back from -1.")),
+            Some(back @ ..0) => Ok(Some((record.extent.lines + 1).saturating_sub(back.unsigned_abs()))),
+            given => Ok(given.map(i64::unsigned_abs)),
+        };
+        let (first, last) = (number("startLine", self.start_line)?.unwrap_or(1).max(1), number("endLine", self.end_line)?);
+        if let Some((start, end)) = self.start_line.zip(self.end_line).filter(|(start, end)| start > end && start.signum() == end.signum()) {
+            return Err(format!("startLine {start} is after endLine {end}."));
+        }
+        Ok(Window {
+            from: self.offset.map_or(Position::Line(first), Position::Offset),
+            last_line: last.unwrap_or(u64::MAX),
+            max_lines: self.max_lines.map_or(usize::MAX, usize::from),
+            budget: budget(standing),
+        })
+    }
+}
+
+fn budget(standing: &Standing) -> usize {
+    standing.settings.limits.reply_bytes.count() - RESERVED_BYTES
+}
+
+/// A range or a search. Blocks.
+fn selected(
+    session: &Session,
+    standing: &Standing,
+    entry: &Entry,
+    given: &Given,
+    search: Option<Regex>,
+    waited: Option<&Waited>,
+) -> Result<Reply, String> {
+    let record = entry.record();
+    let (window, id, total) = (given.window(&record, standing)?, record.id, record.extent.lines);
+    let mut reply = Reply::default();
+    if let Some(pattern) = search {
+        let search = Search { pattern, context: given.context.unwrap_or(0).min(MAX_CONTEXT) };
+        let Found { text, matches, shown, next_line } = search.run(entry, window).map_err(unreadable)?;
+        reply.push_line(if matches == 0 { format!("No line matches ({total} lines in all).") } else { text }.as_str());
+        if let Some(next) = next_line {
+            reply.push_note(&format!("{shown} of {matches} matches; go on with startLine {next}, executionId {id}"));
+        }
+    } else {
+        let page = read(entry, window, given.raw).map_err(unreadable)?;
+        reply.push_line(&match page.text.as_str() {
+            "" if record.extent.bytes == 0 => record.reason.clone().unwrap_or_else(|| "(no output)".to_owned()),
+            "" if page.next.is_none() => format!("Nothing is in that range: the output has {total} lines."),
+            _ => page.text,
+        });
+        match page.next {
+            Some((line, None)) => reply.push_note(&format!("{total} lines in all; go on with startLine {line}, executionId {id}")),
+            Some((line, Some(offset))) => {
+                reply.push_note(&format!("line {line} of {total} is cut here; go on with offset {offset}, executionId {id}"));
+            }
+            None if page.end == record.extent.bytes => session.mark_seen(id, page.end, record.is_live()),
+            None => {}
+        }
+    }
+    if record.is_live() || waited.is_some() || (!given.selects() && record.status != Status::Completed) {
+        reply.push_note(&status_note(entry, &record, waited));
+    }
+    if entry.is_kept() {
+        let savings = Savings { fetched_bytes: reply.text.len() as u64, ..Savings::default() };
+        session.core.runs.archiver.note_delivery(id, savings, None);
+    }
+    Ok(reply.about(&record))
+}
+
+fn unreadable(error: std::io::Error) -> String {
+    format!("The output cannot be read: {error}")
+}

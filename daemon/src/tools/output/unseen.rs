@@ -1,0 +1,57 @@
+//! The reply to a wait: what the session has not been told yet, and how the run stands.
+
+use super::{budget, unreadable};
+use crate::compress::Request;
+use crate::model::{Record, Savings, Status};
+use crate::runs::Entry;
+use crate::session::{Session, Standing};
+use crate::tools::waiting::Waited;
+use crate::tools::{Reply, excerpt};
+
+/// Nothing is filtered. Too much output keeps its start and its end, so that one call still gives the verdict. Blocks.
+pub fn unseen(
+    session: &Session,
+    standing: &Standing,
+    entry: &Entry,
+    waited: &Waited,
+    max_lines: Option<usize>,
+) -> Result<Reply, String> {
+    let (record, from) = (entry.record(), session.seen(entry.id()));
+    let request = Request { command: &record.command, budget: budget(standing), max_lines, compress: false };
+    let excerpt = excerpt::merged(entry, from, &standing.settings.filters, request, record.exit_code).map_err(unreadable)?;
+    let mut reply = Reply::text(if excerpt.shown.text.is_empty() { "(no new output)" } else { &excerpt.shown.text });
+    if !excerpt.shown.gaps.is_empty() {
+        reply.push_note(&format!("all {} lines: use startLine, executionId {}", excerpt.extent.lines, record.id));
+    }
+    reply.push_note(&status_note(entry, &record, Some(waited)));
+    // A cancelled call's reply reaches nobody.
+    if *waited != Waited::Cancelled {
+        session.mark_seen(record.id, excerpt.extent.bytes, record.is_live());
+    }
+    if entry.is_kept() {
+        let savings = Savings { raw_bytes: excerpt.raw_bytes, shown_bytes: reply.text.len() as u64, fetched_bytes: 0 };
+        session.core.runs.archiver.note_delivery(record.id, savings, None);
+    }
+    Ok(reply.about(&record))
+}
+
+pub fn status_note(entry: &Entry, record: &Record, waited: Option<&Waited>) -> String {
+    let id = record.id;
+    let mut note = match (record.status, record.exit_code) {
+        (Status::Running, _) if entry.live().is_some_and(|run| run.header.interactive) => {
+            format!("running on a terminal, executionId {id}")
+        }
+        (Status::Running, _) => format!("still running, executionId {id}"),
+        (Status::Lost, _) => "lost: the process that watched it died, so its result is unknown".to_owned(),
+        (Status::Completed | Status::Failed, Some(code)) => format!("exit {code}"),
+        (status, Some(code)) => format!("{}, exit {code}", status.name().replace('_', " ")),
+        (status, None) => status.to_string(),
+    };
+    if record.children_running {
+        note.push_str(&format!("; a child process is still running, executionId {id}"));
+    }
+    match waited {
+        Some(Waited::Matched { line, text }) => format!("line {line} matches: {}; {note}", &text[..text.floor_char_boundary(200)]),
+        _ => note,
+    }
+}
