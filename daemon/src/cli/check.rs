@@ -32,9 +32,16 @@ impl Check {
         let (directory, variables) = (paths::real(&std::env::current_dir()?), Variables::of_process());
         let source = SettingsSource::new(Places::of_process()?);
         let standing = || {
-            let settings = Overlay::new(self.flags.options(None, &directory, variables.home().as_deref())?).settings(&source)?;
+            let settings =
+                Overlay::new(self.flags.options(None, &directory, variables.home().as_deref())?).settings(&source)?;
             let (first_directory, directory) = (directory.clone(), directory.clone());
-            let standing = Standing { settings, inherited: grant_in(&variables)?, first_directory, directory, variables: variables.clone() };
+            let standing = Standing {
+                settings,
+                inherited: grant_in(&variables)?,
+                first_directory,
+                directory,
+                variables: variables.clone(),
+            };
             let shell = self.shell.map_or_else(|| standing.shell(None).map(|shell| shell.kind), Ok)?;
             Ok::<_, String>((standing, shell))
         };
@@ -42,7 +49,9 @@ impl Check {
         let verdict = standing.judge(shell, &super::command_text(&self.command)?, &directory, self.interactive);
         let origins: Vec<_> = standing.grant(Some(shell)).policy.layers.into_iter().map(|rules| rules.origin).collect();
         let said = match &verdict {
-            _ if self.flags.json => serde_json::json!({"allowed": verdict.is_ok(), "reason": verdict.as_ref().err()}).to_string(),
+            _ if self.flags.json => {
+                serde_json::json!({"allowed": verdict.is_ok(), "reason": verdict.as_ref().err()}).to_string()
+            }
             Ok(()) if origins.is_empty() => "Allowed: no rules are in force.".to_owned(),
             Ok(()) => format!("Allowed: every command in it passes the rules of {}.", origins.join(" and ")),
             Err(reason) => format!("{}\n{reason}", FailureKind::CommandBlocked),

@@ -33,7 +33,8 @@ impl Compress {
         let stderr = self.stderr.as_ref().map(open).transpose()?;
         let budget = settings.limits.reply_bytes.count();
         let request = Request { command: &self.command, budget, max_lines: None, compress: true };
-        let mut feeder = Feeder { compressor: Compressor::new(&settings.filters, request), line: 1, is_inside_line: false };
+        let mut feeder =
+            Feeder { compressor: Compressor::new(&settings.filters, request), line: 1, is_inside_line: false };
         feeder.feed(io::stdin())?;
         stderr.map(|file| feeder.feed(file)).transpose()?;
         io::stdout().write_all(feeder.compressor.finish(Some(self.exit_code)).text.as_bytes())?;

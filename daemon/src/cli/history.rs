@@ -60,7 +60,10 @@ impl History {
             limit: self.limit.unwrap_or(if is_unlimited { usize::MAX } else { DEFAULT_LIMIT }),
         };
         if let Some(ids) = self.delete {
-            let is_filtered = query.search.is_some() || query.status.is_some() || directory.is_some() || query.since.or(query.before).is_some();
+            let is_filtered = query.search.is_some()
+                || query.status.is_some()
+                || directory.is_some()
+                || query.since.or(query.before).is_some();
             ensure!(ids.is_empty() || !is_filtered, "give --delete either ids or filters, not both");
             ensure!(!ids.is_empty() || is_filtered || self.all, "say what to delete: ids, a filter, or --all");
             let deleted: usize = Daemon::reach()?.ask(&Request::Delete { ids, query })?;
@@ -87,7 +90,10 @@ fn without_controls(json: &str) -> String {
 fn first_id_younger_than(age: &str) -> Result<RunId, String> {
     let age = age.trim().to_lowercase();
     let units = [('s', 1), ('m', 60), ('h', 3600), ('d', 86_400), ('w', 604_800)];
-    let seconds = units.iter().find_map(|(unit, seconds)| Some(i64::from(age.strip_suffix(*unit)?.trim().parse::<u32>().ok()?) * seconds));
+    let seconds = units
+        .iter()
+        .find_map(|(unit, seconds)| Some(i64::from(age.strip_suffix(*unit)?.trim().parse::<u32>().ok()?) * seconds));
     let time = seconds.and_then(|seconds| Utc::now().checked_sub_signed(TimeDelta::try_seconds(seconds)?));
-    time.map(|time| RunId::first_at(time.max(chrono::DateTime::UNIX_EPOCH))).ok_or_else(|| "give a whole number and one of s, m, h, d or w".to_owned())
+    time.map(|time| RunId::first_at(time.max(chrono::DateTime::UNIX_EPOCH)))
+        .ok_or_else(|| "give a whole number and one of s, m, h, d or w".to_owned())
 }

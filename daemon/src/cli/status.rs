@@ -20,7 +20,8 @@ pub struct Status {
 
 impl Status {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let mut daemon = Daemon::if_running()?.context("no daemon is running; the first client or command starts one")?;
+        let mut daemon =
+            Daemon::if_running()?.context("no daemon is running; the first client or command starts one")?;
         let answer: serde_json::Value = daemon.ask(&Request::Status)?;
         if self.json {
             return super::print(&serde_json::to_string_pretty(&answer)?);
@@ -33,7 +34,10 @@ impl Status {
             ("socket", health.socket.display().to_string()),
             ("http", health.http.unwrap_or_else(|| "off".to_owned())),
             ("sessions", health.sessions.to_string()),
-            ("runs", format!("{} running, {} stored in {}", health.running, health.stored, byte_size(health.store_bytes))),
+            (
+                "runs",
+                format!("{} running, {} stored in {}", health.running, health.stored, byte_size(health.store_bytes)),
+            ),
             ("saved", format!("{}{} of replies", if saved < 0 { "-" } else { "" }, byte_size(saved.unsigned_abs()))),
             ("PATH", path_age.unwrap_or_else(|| "not detected yet".to_owned())),
         ];

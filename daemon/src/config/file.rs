@@ -166,4 +166,3 @@ fn explain(message: &str, line: &str) -> String {
         (None, None) => format!("unknown key `{key}`; the keys here are {}", known.join(", ")),
     }
 }
-

@@ -19,9 +19,16 @@ use crate::tools::execute::{self, Patience, Presentation};
 use crate::tools::{Call, Reply};
 
 /// `gone` is cancelled when the caller closes its end.
-pub async fn answer(core: Arc<Core>, client: Client, request: Request, writer: &mut AsyncWriter, gone: CancellationToken) {
+pub async fn answer(
+    core: Arc<Core>,
+    client: Client,
+    request: Request,
+    writer: &mut AsyncWriter,
+    gone: CancellationToken,
+) {
     let mut responder = Responder(writer);
-    let response = carry_out(core, client, request, &mut responder, gone).await.map_or_else(Response::Failed, Response::Done);
+    let response =
+        carry_out(core, client, request, &mut responder, gone).await.map_or_else(Response::Failed, Response::Done);
     let _ = responder.send(&response).await;
 }
 
@@ -79,7 +86,11 @@ fn json(value: impl Serialize) -> Result<Value, String> {
 }
 
 fn check_is_owner(session: &Session, wish: &str) -> Result<(), String> {
-    if session.is_inside_restricted_run() { Err(format!("a command that runs under rules cannot {wish}")) } else { Ok(()) }
+    if session.is_inside_restricted_run() {
+        Err(format!("a command that runs under rules cannot {wish}"))
+    } else {
+        Ok(())
+    }
 }
 
 async fn run(session: &Arc<Session>, request: RunRequest, gone: CancellationToken) -> Result<Reply, String> {
@@ -120,7 +131,8 @@ async fn delete(session: &Arc<Session>, mut ids: Vec<RunId>, query: Query) -> Re
         }
     }
     if ids.is_empty() {
-        ids = history(session, query).await?.iter().filter(|record| !record.is_live()).map(|record| record.id).collect();
+        ids =
+            history(session, query).await?.iter().filter(|record| !record.is_live()).map(|record| record.id).collect();
     }
     session.core.runs.archiver.erase(ids).await.map_err(|error| error.to_string())
 }

@@ -20,14 +20,25 @@ use crate::store::Query;
 pub enum Request {
     Status,
     /// The connection closes when the daemon has gone.
-    Stop { all: bool },
+    Stop {
+        all: bool,
+    },
     /// Closing the connection stops the command.
     Run(Box<RunRequest>),
     History(Query),
     /// Deletes these finished runs, or with no ids those that the query finds.
-    Delete { ids: Vec<RunId>, query: Query },
-    Output { id: RunId, raw: bool, follow: bool },
-    Kill { id: RunId },
+    Delete {
+        ids: Vec<RunId>,
+        query: Query,
+    },
+    Output {
+        id: RunId,
+        raw: bool,
+        follow: bool,
+    },
+    Kill {
+        id: RunId,
+    },
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]

@@ -69,7 +69,11 @@ fn next_batch(entry: &Entry, from: u64, raw: bool, whole_lines: bool) -> io::Res
     let (mut batch, mut held) = (Batch { end: from, ..Batch::default() }, Vec::new());
     let release = |batch: &mut Batch, held: &mut Vec<u8>| {
         batch.end += held.len() as u64;
-        if raw { batch.bytes.extend_from_slice(held) } else { batch.bytes.extend_from_slice(text::plain(held).as_bytes()) }
+        if raw {
+            batch.bytes.extend_from_slice(held)
+        } else {
+            batch.bytes.extend_from_slice(text::plain(held).as_bytes())
+        }
         held.clear();
     };
     entry.lines(Position::Offset(from), &mut |item| {

@@ -27,7 +27,8 @@ pub async fn start(core: &Arc<Core>) -> anyhow::Result<()> {
         },
     };
     let _ = core.http.set(format!("http://{}", listener.local_addr()?));
-    let router = Router::new().route("/status", get(status)).route("/healthz", get("ok\n")).with_state(Arc::clone(core));
+    let router =
+        Router::new().route("/status", get(status)).route("/healthz", get("ok\n")).with_state(Arc::clone(core));
     tokio::spawn(core.closing.clone().run_until_cancelled_owned(async move {
         while let Ok((stream, _)) = listener.accept().await {
             let service = TowerToHyperService::new(router.clone());

@@ -36,7 +36,8 @@ impl Handler {
 
     /// Clients of the stateless revision list the tools again by themselves.
     async fn announce_new_settings(&self, context: &RequestContext<RoleServer>) {
-        let is_stale = |listed: &mut Arc<Settings>| self.session.last_settings().is_some_and(|now| !Arc::ptr_eq(listed, &now));
+        let is_stale =
+            |listed: &mut Arc<Settings>| self.session.last_settings().is_some_and(|now| !Arc::ptr_eq(listed, &now));
         if self.listed.lock().take_if(is_stale).is_some() && context.meta.protocol_version().is_none() {
             let _ = context.peer.notify_tool_list_changed().await;
         }
@@ -86,7 +87,8 @@ impl ServerHandler for Handler {
 fn progress(context: &RequestContext<RoleServer>) -> Option<Box<dyn Fn(u64) + Send + Sync>> {
     let (token, peer) = (context.meta.get_progress_token()?, context.peer.clone());
     Some(Box::new(move |seconds| {
-        let note = ProgressNotificationParam::new(token.clone(), seconds as f64).with_message(format!("running for {seconds} s"));
+        let note = ProgressNotificationParam::new(token.clone(), seconds as f64)
+            .with_message(format!("running for {seconds} s"));
         let peer = peer.clone();
         tokio::spawn(async move { peer.notify_progress(note).await });
     }))

@@ -10,8 +10,8 @@ use rmcp::ServiceExt;
 use tokio::io::BufReader;
 
 pub use handler::Handler;
-pub use transport::Outbox;
 use transport::Lines;
+pub use transport::Outbox;
 
 use crate::session::Session;
 use crate::sys::AsyncReader;

@@ -202,7 +202,8 @@ impl Listener {
             Ok(JsonRpcMessage::Request(request)) => {
                 let (id, ledger) = (request.id.clone().into_json_value(), self.books.ledger.borrow());
                 if ledger.owed() >= MAX_IN_FLIGHT {
-                    let problem = format!("{MAX_IN_FLIGHT} requests are in flight on this connection, which is the limit.");
+                    let problem =
+                        format!("{MAX_IN_FLIGHT} requests are in flight on this connection, which is the limit.");
                     return Err(error_line(Some(&id), INVALID_REQUEST, &problem));
                 }
                 if ledger.is_owed(&id) {
@@ -225,7 +226,9 @@ impl Listener {
             // We ask nothing, and a stale answer would end rmcp's handshake.
             Ok(_) => Ok(None),
             Err(_) => Err(match serde_json::from_slice::<Value>(text) {
-                Err(error) => refusals(&envelope::scan(text), PARSE_ERROR, &format!("The line is not valid JSON: {error}.")),
+                Err(error) => {
+                    refusals(&envelope::scan(text), PARSE_ERROR, &format!("The line is not valid JSON: {error}."))
+                }
                 Ok(_) => refusals(&envelope::scan(text), INVALID_REQUEST, "The line is not a JSON-RPC 2.0 message."),
             }),
         }

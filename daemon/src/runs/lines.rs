@@ -1,7 +1,7 @@
 //! A run's output line by line, in bounded memory.
 
-use std::{fmt, io};
 use std::ops::ControlFlow;
+use std::{fmt, io};
 
 use super::Entry;
 use crate::model::{Chunk, Position};

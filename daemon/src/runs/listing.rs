@@ -18,8 +18,9 @@ impl Runs {
         // Taken first: a run that is archived meanwhile is then seen twice rather than not at all.
         let unarchived: Vec<_> = self.unarchived.lock().values().rev().cloned().collect();
         let is_listed = |run: &Run| run.header.keep || !run.phase().is_finished;
-        let admitted =
-            unarchived.iter().filter(|run| is_listed(run) && query.admits(&run.record_in(&run.phase(), Extent::default())));
+        let admitted = unarchived
+            .iter()
+            .filter(|run| is_listed(run) && query.admits(&run.record_in(&run.phase(), Extent::default())));
         let found = admitted.map(|run| (run, run.record())).filter(|(run, record)| match &query.search {
             Some(wanted) if wanted.chars().count() < SHORTEST_INDEXED => contains(&record.command, wanted),
             Some(wanted) => {

@@ -25,7 +25,9 @@ type Reader = BufReader<AsyncReader>;
 pub(super) async fn serve(core: Arc<Core>, connection: Connection) {
     let Connection { reader, mut writer, peer_pid } = connection;
     let mut reader = BufReader::new(reader);
-    let Some(hello) = core.closing.run_until_cancelled(read_line::<Hello>(&mut reader, MAX_HELLO)).await else { return };
+    let Some(hello) = core.closing.run_until_cancelled(read_line::<Hello>(&mut reader, MAX_HELLO)).await else {
+        return;
+    };
     let hello = match hello {
         Ok(hello) => hello,
         Err(problem) => return say(&mut writer, &Welcome::Refuse { reason: format!("the hello {problem}") }).await,
@@ -113,9 +115,8 @@ async fn serve_control(core: Arc<Core>, client: Client, mut reader: Reader, mut 
 async fn read_line<T: DeserializeOwned>(reader: &mut Reader, limit: u64) -> Result<T, String> {
     let (mut line, mut limited) = (Vec::new(), reader.take(limit));
     match tokio::time::timeout(LINE_PATIENCE, limited.read_until(b'\n', &mut line)).await {
-        Ok(Ok(_)) if line.ends_with(b"\n") => {
-            serde_json::from_slice(&line).map_err(|error| format!("is not understood: {}", crate::text::one_line(&error.to_string(), 200)))
-        }
+        Ok(Ok(_)) if line.ends_with(b"\n") => serde_json::from_slice(&line)
+            .map_err(|error| format!("is not understood: {}", crate::text::one_line(&error.to_string(), 200))),
         _ => Err(format!("did not end within {limit} bytes and {} seconds", LINE_PATIENCE.as_secs())),
     }
 }

@@ -16,9 +16,9 @@ use tokio_util::task::TaskTracker;
 pub use detach::start_detached;
 use lock::Lock;
 
+use crate::http;
 use crate::session::Core;
 use crate::sys::{self, Connection, Listener};
-use crate::http;
 
 const WATCH_EVERY: Duration = Duration::from_millis(500);
 /// How long calls in flight get to send their replies.
@@ -37,9 +37,11 @@ pub enum Mode {
 
 pub fn serve(places: Places, mode: Mode) -> anyhow::Result<()> {
     sys::become_daemon();
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().max_blocking_threads(BLOCKING_THREADS).build()?;
+    let runtime =
+        tokio::runtime::Builder::new_current_thread().enable_all().max_blocking_threads(BLOCKING_THREADS).build()?;
     if mode == Mode::Private {
-        let state = tempfile::Builder::new().prefix("shellkeep-").tempdir().context("cannot make a temporary folder")?;
+        let state =
+            tempfile::Builder::new().prefix("shellkeep-").tempdir().context("cannot make a temporary folder")?;
         let served = runtime.block_on(serve_one(Places { state: state.path().to_owned(), ..places }));
         runtime.shutdown_background();
         return served;
@@ -109,7 +111,8 @@ async fn serve_all(places: Places, mode: Mode, lock: &Lock) -> anyhow::Result<()
 
 async fn serve_one(places: Places) -> anyhow::Result<()> {
     let (termination, core) = (sys::termination()?, Core::open(places)?);
-    let stdio = Connection { reader: Box::new(tokio::io::stdin()), writer: Box::new(tokio::io::stdout()), peer_pid: None };
+    let stdio =
+        Connection { reader: Box::new(tokio::io::stdin()), writer: Box::new(tokio::io::stdout()), peer_pid: None };
     tokio::select! {
         () = connection::serve(Arc::clone(&core), stdio) => {}
         () = termination => {}

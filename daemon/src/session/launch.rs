@@ -85,7 +85,9 @@ impl Session {
         let longest = standing.settings.limits.timeout;
         if let Some(timeout) = command.timeout.filter(|timeout| *timeout > longest.0) {
             let timeout = timeout.as_secs_f64();
-            return Err(NotRun::Invalid(format!("`timeout` is in seconds, and {timeout} is over the limit of {longest}.")));
+            return Err(NotRun::Invalid(format!(
+                "`timeout` is in seconds, and {timeout} is over the limit of {longest}."
+            )));
         }
         // Shell and sandbox are settled before anything that the agent has set can steer them.
         let shell = standing.shell(command.shell).map_err(NotRun::Invalid)?;

@@ -40,7 +40,8 @@ impl Arguments {
 }
 
 fn unknown(name: &str, known: &[&str]) -> String {
-    let is_other_name = |(ours, theirs): &&(&str, &[&str])| known.contains(ours) && theirs.contains(&&*name.to_lowercase());
+    let is_other_name =
+        |(ours, theirs): &&(&str, &[&str])| known.contains(ours) && theirs.contains(&&*name.to_lowercase());
     let meant = OTHER_NAMES.iter().find(is_other_name).map(|(ours, _)| *ours);
     let advice = match meant.or_else(|| text::nearest(name, known.iter().copied())) {
         Some(meant) => format!("Did you mean `{meant}`?"),

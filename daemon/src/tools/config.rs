@@ -28,7 +28,12 @@ fn describe(session: &Session) -> Result<Reply, String> {
     // Names only: a profile's values are often credentials.
     let profiles = settings.profiles.iter().map(|(name, profile)| {
         let variables: Vec<_> = profile.env.keys().collect();
-        (name.clone(), without_blanks(json!({"description": profile.description, "shells": profile.shells.0, "variables": variables})))
+        (
+            name.clone(),
+            without_blanks(
+                json!({"description": profile.description, "shells": profile.shells.0, "variables": variables}),
+            ),
+        )
     });
     let described = json!({
         "version": shellkeep_link::version(),
@@ -50,7 +55,10 @@ fn describe(session: &Session) -> Result<Reply, String> {
     });
     let text = described.to_string();
     if text.len() > settings.limits.reply_bytes.count() {
-        return Err(format!("The settings are too long for a reply. They are in {}.", session.core.places.settings_file().display()));
+        return Err(format!(
+            "The settings are too long for a reply. They are in {}.",
+            session.core.places.settings_file().display()
+        ));
     }
     Ok(Reply::text(text))
 }

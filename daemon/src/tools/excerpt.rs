@@ -70,7 +70,13 @@ impl Progress {
 }
 
 /// Both streams, from the byte at `from`. `exit_code` is `None` while the command runs.
-pub fn merged(entry: &Entry, from: u64, filters: &Filters, request: Request, exit_code: Option<i32>) -> io::Result<Excerpt> {
+pub fn merged(
+    entry: &Entry,
+    from: u64,
+    filters: &Filters,
+    request: Request,
+    exit_code: Option<i32>,
+) -> io::Result<Excerpt> {
     let (mut feed, mut progress) = (Feed::new(filters, request), Progress::START);
     entry.scan(Position::Offset(from), &mut |chunk| {
         let gap = progress.pass(&chunk).filter(|_| chunk.offset > from);
@@ -87,7 +93,10 @@ pub fn split(run: &Run, filters: &Filters, request: Request, exit_code: Option<i
     let mut sizes = [0, 0];
     run.scan_streams(&mut |stream, chunk| sizes[stream as usize] += chunk.bytes.len())?;
     let feed = |other: Stream| {
-        Feed::new(filters, Request { budget: request.budget - sizes[other as usize].min(request.budget / 2), ..request })
+        Feed::new(
+            filters,
+            Request { budget: request.budget - sizes[other as usize].min(request.budget / 2), ..request },
+        )
     };
     let (mut feeds, mut progress) = ([feed(Stream::Stderr), feed(Stream::Stdout)], Progress::START);
     run.scan_streams(&mut |stream, chunk| feeds[stream as usize].take(progress.pass(&chunk), chunk))?;

@@ -40,7 +40,8 @@ pub(super) async fn call(call: &Call, arguments: Arguments) -> Result<Reply, Str
     if given.input.is_none() && !given.eof {
         return Err("Give `input`, or `eof`. To read without typing, use get_command_output with wait.".to_owned());
     }
-    let keys = given.input.as_deref().map(keys).transpose()?.unwrap_or_default() + if given.eof { END_OF_FILE } else { "" };
+    let keys =
+        given.input.as_deref().map(keys).transpose()?.unwrap_or_default() + if given.eof { END_OF_FILE } else { "" };
     let (standing, entry) = output::find(call, given.execution_id).await?;
     let goal = output::goal(call, &standing, given.wait, given.until.as_deref())?.unwrap_or_else(|| Goal {
         quiet: Some(Quiet::INTERACTIVE),
@@ -59,10 +60,15 @@ pub(super) async fn call(call: &Call, arguments: Arguments) -> Result<Reply, Str
 fn type_in(standing: &Standing, entry: &Entry, keys: String) -> Result<u64, String> {
     let record = entry.record();
     let Some(run) = entry.live() else {
-        return Err(format!("Nothing was typed: the command has ended ({}).", output::status_note(entry, &record, None)));
+        return Err(format!(
+            "Nothing was typed: the command has ended ({}).",
+            output::status_note(entry, &record, None)
+        ));
     };
     if !run.header.interactive {
-        return Err("This command has no terminal to type into. Start it with interactive, or give it stdin.".to_owned());
+        return Err(
+            "This command has no terminal to type into. Start it with interactive, or give it stdin.".to_owned()
+        );
     }
     if !run.header.grant.is_at_least_as_strict_as(&standing.grant(run.header.shell.parse().ok())) {
         return Err("COMMAND_BLOCKED\nThat command runs under looser rules than this session's.".to_owned());

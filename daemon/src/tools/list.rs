@@ -56,7 +56,8 @@ fn list(session: &Session, given: Given) -> Result<Reply, String> {
     };
     let project = vec![standing.first_directory.clone(), standing.directory.clone()];
     let is_foreign = |record: &Record| !project.iter().any(|folder| record.directory.starts_with(folder));
-    let mut queries = vec![Query { limit: if query.search.is_some() { RANKED_MATCHES } else { query.limit }, ..query.clone() }];
+    let mut queries =
+        vec![Query { limit: if query.search.is_some() { RANKED_MATCHES } else { query.limit }, ..query.clone() }];
     if query.search.is_none() {
         queries.push(Query { within: [query.within.clone(), vec![project.clone()]].concat(), ..query.clone() });
         queries.extend(query.status.is_none().then(|| Query { status: Some(Status::Running), ..query.clone() }));

@@ -21,7 +21,13 @@ pub struct ToolSpec {
 
 impl ToolSpec {
     pub fn new(name: &str, effect: Effect, description: impl Into<String>) -> Self {
-        Self { name: name.into(), description: description.into(), effect, properties: Map::new(), required: Vec::new() }
+        Self {
+            name: name.into(),
+            description: description.into(),
+            effect,
+            properties: Map::new(),
+            required: Vec::new(),
+        }
     }
 
     pub fn required(mut self, name: &str, kind: &str, description: &str) -> Self {
@@ -51,7 +57,8 @@ impl ToolSpec {
     }
 
     pub fn schema(&self) -> Map<String, Value> {
-        let mut schema = Map::from_iter([("type".into(), "object".into()), ("properties".into(), json!(self.properties))]);
+        let mut schema =
+            Map::from_iter([("type".into(), "object".into()), ("properties".into(), json!(self.properties))]);
         schema.extend((!self.required.is_empty()).then(|| ("required".into(), json!(self.required))));
         schema
     }

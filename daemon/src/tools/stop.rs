@@ -16,8 +16,11 @@ struct Given {
 }
 
 pub(super) fn spec() -> ToolSpec {
-    ToolSpec::new("stop_command", Effect::Destructive, "End a command and every process that it started.")
-        .required("executionId", "string", "")
+    ToolSpec::new("stop_command", Effect::Destructive, "End a command and every process that it started.").required(
+        "executionId",
+        "string",
+        "",
+    )
 }
 
 pub(super) async fn call(call: &Call, arguments: Arguments) -> Result<Reply, String> {
@@ -27,7 +30,8 @@ pub(super) async fn call(call: &Call, arguments: Arguments) -> Result<Reply, Str
         Some(run) if run.stop().await => ("Stopped.", false),
         Some(_) => ("Some processes have not ended, even after KILL. They may be stuck or another user's.", true),
     };
-    let last_words = move |session: &std::sync::Arc<_>| output::unseen(session, &standing, &entry, &Waited::Ended, Some(LAST_WORDS));
+    let last_words =
+        move |session: &std::sync::Arc<_>| output::unseen(session, &standing, &entry, &Waited::Ended, Some(LAST_WORDS));
     let reply = call.session.blocking(last_words).await?;
     Ok(Reply { text: format!("{heading}\n{}", reply.text.trim_start_matches("(no new output)\n")), is_error, ..reply })
 }

@@ -96,7 +96,8 @@ fn of_exit(session: &Session, outcome: &Outcome, exit: &Exit, output: &str) -> P
         }
         FailureKind::Interrupted => ("The command was interrupted.", None),
         FailureKind::Killed => {
-            let signal = exit.signal.or(exit.code.map(|code| code - 128)).and_then(sys::signal_name).unwrap_or("a signal");
+            let signal =
+                exit.signal.or(exit.code.map(|code| code - 128)).and_then(sys::signal_name).unwrap_or("a signal");
             let guess = if signal == "SIGKILL" { ", perhaps for using too much memory" } else { "" };
             ("The command was killed.", Some(format!("Ended by {signal}{guess}.")))
         }
@@ -113,7 +114,9 @@ fn classify(exit: &Exit, command: &str, shell: &str, output: &str) -> FailureKin
     let last_line = output.lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default();
     let speaker = last_line.split_once(':').and_then(|(speaker, _)| name(speaker));
     let complains = |of: &str| {
-        last_line.to_lowercase().contains(of) && speaker.is_some() && words().chain([shell]).any(|word| name(word) == speaker)
+        last_line.to_lowercase().contains(of)
+            && speaker.is_some()
+            && words().chain([shell]).any(|word| name(word) == speaker)
     };
     match (exit.signal, exit.code.unwrap_or_default()) {
         (Some(SIGINT), _) | (_, 130) => FailureKind::Interrupted,
@@ -135,7 +138,8 @@ fn missing_program(output: &str) -> Option<&str> {
     output.lines().rev().take(20).find_map(|line| {
         let before = |marker| line.split_once(marker).map(|(before, _)| before);
         let zsh = line.split_once("command not found: ").map(|(_, name)| name);
-        let posix = before(": command not found").or(line.strip_suffix(": not found")).and_then(|it| it.rsplit(": ").next());
+        let posix =
+            before(": command not found").or(line.strip_suffix(": not found")).and_then(|it| it.rsplit(": ").next());
         zsh.or(posix).or_else(|| before("' is not recognized")?.rsplit('\'').next())
     })
 }

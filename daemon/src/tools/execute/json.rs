@@ -54,7 +54,8 @@ impl Object {
     fn into_reply(mut self, failure: Option<&Failure>) -> Reply {
         if let Some(Failure { kind, message, hint }) = failure {
             (self.success, self.exit_code) = (Some(false), self.exit_code.or(Some(-1)));
-            (self.error_type, self.error_message, self.hint) = (Some(kind.to_string()), Some(message.clone()), hint.clone());
+            (self.error_type, self.error_message, self.hint) =
+                (Some(kind.to_string()), Some(message.clone()), hint.clone());
         }
         Reply { is_error: failure.is_some(), ..Reply::text(serde_json::to_string_pretty(&self).unwrap_or_default()) }
     }
@@ -94,7 +95,8 @@ pub(super) fn not_run(why: &NotRun, command: &str, session: &Session) -> Reply {
         NotRun::Unable(reason) | NotRun::Invalid(reason) => {
             let command = crate::redact::Secrets::of_environment(session.client.variables.iter()).mask_command(command);
             let command = command[..command.floor_char_boundary(LONGEST_COMMAND)].to_owned();
-            let object = Object { command, cwd: session.directory().to_string_lossy().into_owned(), ..Object::default() };
+            let object =
+                Object { command, cwd: session.directory().to_string_lossy().into_owned(), ..Object::default() };
             refuse(object, FailureKind::ExecutionError, reason)
         }
     }

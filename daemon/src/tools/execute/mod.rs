@@ -85,7 +85,8 @@ pub(super) fn spec(standing: &Standing) -> ToolSpec {
         .optional("interactive", "boolean", "Run on a terminal for send_input; no default timeout")
         .optional("persist", "boolean", "Keep the final folder and exported variables for later calls");
     if !settings.profiles.is_empty() {
-        let described = settings.profiles.iter().filter_map(|(name, it)| Some(format!("; {name}: {}", it.description.as_ref()?)));
+        let described =
+            settings.profiles.iter().filter_map(|(name, it)| Some(format!("; {name}: {}", it.description.as_ref()?)));
         let description = format!("Named set of variables{}", described.collect::<String>());
         spec = spec.optional("profile", "string", &description).one_of(settings.profiles.keys().map(String::as_str));
     }
@@ -112,7 +113,12 @@ pub(super) async fn call(call: &Call, arguments: Arguments) -> Result<Reply, Str
 }
 
 /// Runs a command, and words the result as the session's flags ask.
-pub async fn answer(call: &Call, command: Command, patience: Patience, presentation: Presentation) -> Result<Reply, String> {
+pub async fn answer(
+    call: &Call,
+    command: Command,
+    patience: Patience,
+    presentation: Presentation,
+) -> Result<Reply, String> {
     let (as_json, text) = (call.session.options().json, command.text.clone());
     let outcome = match run(call, Command { split_streams: as_json, ..command }, patience).await {
         Ok(outcome) => outcome,

@@ -48,7 +48,9 @@ pub async fn run(call: &Call, command: Command, patience: Patience) -> Result<Ou
             let quiet = Quiet { at_first: BACKGROUND, after_line: BACKGROUND_QUIET, after_prompt: BACKGROUND_QUIET };
             Goal { quiet: Some(quiet), ..Goal::end_by(reply_due.min(Instant::now() + BACKGROUND)) }
         }
-        Patience::UntilReplyIsDue => Goal { quiet: interactive.then_some(Quiet::INTERACTIVE), ..Goal::end_by(reply_due) },
+        Patience::UntilReplyIsDue => {
+            Goal { quiet: interactive.then_some(Quiet::INTERACTIVE), ..Goal::end_by(reply_due) }
+        }
     };
     if wait(call, &Entry::InFolder(Arc::clone(&run)), goal).await == Waited::Cancelled {
         run.stop().await;
@@ -65,10 +67,19 @@ pub async fn run(call: &Call, command: Command, patience: Patience) -> Result<Ou
     Ok(Outcome { started, record, conclusion: phase.conclusion, persist_trouble })
 }
 
-async fn persist_when_ended(session: Arc<Session>, run: Arc<Run>, standing: Standing, shell: Kind) -> Result<(), String> {
+async fn persist_when_ended(
+    session: Arc<Session>,
+    run: Arc<Run>,
+    standing: Standing,
+    shell: Kind,
+) -> Result<(), String> {
     run.ended().await;
     let conclusion = run.phase().conclusion;
-    session.blocking(move |session| session.persist(&standing, shell, conclusion.as_ref().and_then(|it| it.state.as_ref()))).await
+    session
+        .blocking(move |session| {
+            session.persist(&standing, shell, conclusion.as_ref().and_then(|it| it.state.as_ref()))
+        })
+        .await
 }
 
 impl Outcome {
@@ -91,7 +102,9 @@ impl Outcome {
         if let Some(conclusion) = &self.conclusion {
             let stages = Some(&conclusion.exit.stages).filter(|_| self.record.status == Status::Completed);
             notes.extend(stages.and_then(|codes| stages::hidden_failure(&self.record.command, codes)));
-            notes.extend(conclusion.unsaved.as_ref().map(|_| "the disk is full, so not all output was stored".to_owned()));
+            notes.extend(
+                conclusion.unsaved.as_ref().map(|_| "the disk is full, so not all output was stored".to_owned()),
+            );
         }
         notes.extend(self.persist_trouble.as_ref().map(|trouble| format!("not persisted: {trouble}")));
         notes

@@ -83,13 +83,19 @@ pub(super) async fn find(call: &Call, id: RunId) -> Result<(Standing, Entry), St
 }
 
 /// What `wait` and `until` ask for, if they ask for anything.
-pub(super) fn goal(call: &Call, standing: &Standing, wait: Option<f64>, until: Option<&str>) -> Result<Option<Goal>, String> {
+pub(super) fn goal(
+    call: &Call,
+    standing: &Standing,
+    wait: Option<f64>,
+    until: Option<&str>,
+) -> Result<Option<Goal>, String> {
     if wait.is_some_and(|seconds| seconds < 0.0) {
         return Err("`wait` is a number of seconds, and cannot be negative.".to_owned());
     }
     let until = until.map(|pattern| arguments::pattern("until", pattern)).transpose()?;
     let longest = standing.settings.reply_within.0;
-    let patience = wait.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).map_or(longest, |it| it.min(longest));
+    let patience =
+        wait.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).map_or(longest, |it| it.min(longest));
     Ok((wait.is_some() || until.is_some()).then(|| Goal { until, ..Goal::end_by(call.began + patience) }))
 }
 
@@ -104,8 +110,11 @@ impl Given {
             Some(back @ ..0) => Ok(Some((record.extent.lines + 1).saturating_sub(back.unsigned_abs()))),
             given => Ok(given.map(i64::unsigned_abs)),
         };
-        let (first, last) = (number("startLine", self.start_line)?.unwrap_or(1).max(1), number("endLine", self.end_line)?);
-        if let Some((start, end)) = self.start_line.zip(self.end_line).filter(|(start, end)| start > end && start.signum() == end.signum()) {
+        let (first, last) =
+            (number("startLine", self.start_line)?.unwrap_or(1).max(1), number("endLine", self.end_line)?);
+        if let Some((start, end)) =
+            self.start_line.zip(self.end_line).filter(|(start, end)| start > end && start.signum() == end.signum())
+        {
             return Err(format!("startLine {start} is after endLine {end}."));
         }
         Ok(Window {
@@ -148,9 +157,13 @@ fn selected(
             _ => page.text,
         });
         match page.next {
-            Some((line, None)) => reply.push_note(&format!("{total} lines in all; go on with startLine {line}, executionId {id}")),
+            Some((line, None)) => {
+                reply.push_note(&format!("{total} lines in all; go on with startLine {line}, executionId {id}"))
+            }
             Some((line, Some(offset))) => {
-                reply.push_note(&format!("line {line} of {total} is cut here; go on with offset {offset}, executionId {id}"));
+                reply.push_note(&format!(
+                    "line {line} of {total} is cut here; go on with offset {offset}, executionId {id}"
+                ));
             }
             None if page.end == record.extent.bytes => session.mark_seen(id, page.end, record.is_live()),
             None => {}

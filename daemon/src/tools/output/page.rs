@@ -28,7 +28,11 @@ pub struct Page {
 
 /// With `raw`, every byte is shown, escaped if need be; otherwise what a terminal would have shown. Blocks.
 pub fn read(entry: &Entry, window: Window, raw: bool) -> io::Result<Page> {
-    let render = |bytes: &[u8]| if raw { text::escaped(bytes) } else { Cow::into_owned(text::plain(bytes)) };
+    let render = |bytes: &[u8]| match (raw, bytes.strip_suffix(b"\n")) {
+        (true, Some(line)) => text::escaped(line) + "\n",
+        (true, None) => text::escaped(bytes),
+        (false, _) => Cow::into_owned(text::plain(bytes)),
+    };
     let (mut page, mut lines, mut is_inside_line) = (Page::default(), 0, false);
     entry.lines(window.from, &mut |item| {
         let piece = match item {

@@ -42,7 +42,8 @@ impl Search {
     /// Blocks.
     pub fn run(&self, entry: &Entry, window: Window) -> io::Result<Found> {
         let before = VecDeque::new();
-        let mut layout = Layout { found: Found::default(), window, lines: 0, last_shown: None, before, context_until: 0 };
+        let mut layout =
+            Layout { found: Found::default(), window, lines: 0, last_shown: None, before, context_until: 0 };
         let (mut carried, mut matched_line, mut last_line) = (Vec::new(), 0, 0);
         entry.lines(window.from, &mut |item| {
             let Item::Piece(piece) = item else {
@@ -54,7 +55,11 @@ impl Search {
             }
             let starts_line = std::mem::replace(&mut last_line, piece.line) != piece.line;
             let joined = (!carried.is_empty()).then(|| [&carried, piece.bytes].concat());
-            let whole = Piece { offset: piece.offset - carried.len() as u64, bytes: joined.as_deref().unwrap_or(piece.bytes), ..piece };
+            let whole = Piece {
+                offset: piece.offset - carried.len() as u64,
+                bytes: joined.as_deref().unwrap_or(piece.bytes),
+                ..piece
+            };
             let text = text::plain(whole.bytes);
             let text = text.trim_end_matches('\n');
             if matched_line != piece.line && self.pattern.is_match(text) {

@@ -18,7 +18,8 @@ pub fn unseen(
 ) -> Result<Reply, String> {
     let (record, from) = (entry.record(), session.seen(entry.id()));
     let request = Request { command: &record.command, budget: budget(standing), max_lines, compress: false };
-    let excerpt = excerpt::merged(entry, from, &standing.settings.filters, request, record.exit_code).map_err(unreadable)?;
+    let excerpt =
+        excerpt::merged(entry, from, &standing.settings.filters, request, record.exit_code).map_err(unreadable)?;
     let mut reply = Reply::text(if excerpt.shown.text.is_empty() { "(no new output)" } else { &excerpt.shown.text });
     if !excerpt.shown.gaps.is_empty() {
         reply.push_note(&format!("all {} lines: use startLine, executionId {}", excerpt.extent.lines, record.id));
@@ -51,7 +52,9 @@ pub fn status_note(entry: &Entry, record: &Record, waited: Option<&Waited>) -> S
         note.push_str(&format!("; a child process is still running, executionId {id}"));
     }
     match waited {
-        Some(Waited::Matched { line, text }) => format!("line {line} matches: {}; {note}", &text[..text.floor_char_boundary(200)]),
+        Some(Waited::Matched { line, text }) => {
+            format!("line {line} matches: {}; {note}", &text[..text.floor_char_boundary(200)])
+        }
         _ => note,
     }
 }
