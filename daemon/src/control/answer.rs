@@ -69,9 +69,16 @@ async fn carry_out(
         }
         Request::History(query) => json(history(&session, query).await?),
         Request::Delete { ids, query } => json(delete(&session, ids, query).await?),
-        Request::Output { id, raw, follow } => {
+        Request::Output { id, raw, follow, lines } => {
             let entry = find(&session, id).await?;
-            let sending = gone.run_until_cancelled(send_output(&session, &entry, raw, follow, responder));
+            let sending = gone.run_until_cancelled(send_output(
+                &session,
+                &entry,
+                lines.unwrap_or((1, u64::MAX)),
+                raw,
+                follow,
+                responder,
+            ));
             json(sending.await.transpose().map_err(|error| error.to_string())?)
         }
         Request::Kill { id } => match find(&session, id).await?.live() {

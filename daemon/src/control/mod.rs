@@ -35,6 +35,9 @@ pub enum Request {
         id: RunId,
         raw: bool,
         follow: bool,
+        /// First and last.
+        #[serde(default)]
+        lines: Option<(u64, u64)>,
     },
     Kill {
         id: RunId,

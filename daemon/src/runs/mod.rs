@@ -128,6 +128,12 @@ impl Runs {
         futures_util::future::join_all(self.live().iter().map(|run| run.stop())).await;
     }
 
+    /// Ends the runs whose folders have been deleted, since no later daemon could find them.
+    pub async fn stop_unreachable(&self) {
+        let live = self.live();
+        futures_util::future::join_all(live.iter().filter(|run| !run.folder.is_kept()).map(|run| run.stop())).await;
+    }
+
     /// Stores what has finished. Live runs go on, for the next daemon to adopt.
     pub async fn close(&self) {
         self.spare.dismiss().await;

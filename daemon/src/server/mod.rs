@@ -85,10 +85,8 @@ async fn serve_all(places: Places, mode: Mode, lock: &Lock) -> anyhow::Result<()
             },
             _ = watch.tick() => {
                 if !lock.is_in_place() {
-                    // Another daemon can now take the lock, and nothing could ever reach these runs again.
-                    if !core.places.runs().exists() {
-                        core.runs.stop_all().await;
-                    }
+                    // Another daemon can now take the lock.
+                    core.runs.stop_unreachable().await;
                     break;
                 }
                 if core.runs.store.is_suspect() {

@@ -2,7 +2,18 @@
 #![cfg(unix)]
 #![allow(clippy::unwrap_used, reason = "a failed step should fail the test")]
 
-#[allow(dead_code)]
 mod harness;
 
+mod environment;
 mod execute;
+mod faults;
+mod history;
+mod lifetime;
+mod output;
+mod protocol;
+mod rules;
+mod sandbox;
+mod secrets;
+mod settings;
+mod survival;
+mod waiting;

@@ -1,0 +1,72 @@
+//! Secrets reach neither replies nor the disk.
+
+use std::os::unix::fs::PermissionsExt;
+
+use serde_json::json;
+
+use crate::harness::{Scratch, eventually, files_in};
+
+#[test]
+fn a_secret_variable_is_masked_in_replies_spool_and_store() {
+    let mut scratch = Scratch::new();
+    scratch.set("DEMO_TOKEN", "canary-0000-1111");
+    let mut client = scratch.connect(&["--debug"]);
+    let hash = "3f786850e387550fdab836ed7e6dc881de23001b";
+    assert_eq!(client.run(&format!("echo $DEMO_TOKEN {hash}")).ok(), format!("[REDACTED] {hash}\n"));
+    assert_eq!(client.run("printf %s ${DEMO_TOKEN:0:9}; sleep 0.4; echo ${DEMO_TOKEN:9}").ok(), "[REDACTED]\n");
+    let live = client.run_with("env; echo up; sleep 300", json!({"background": true}));
+    client.output(&live, json!({"until": "^up", "search": "DEMO"})).has("DEMO_TOKEN=[REDACTED]");
+    client.run_with("export NEW_SECRET=$(echo second-2222 | tr s c)", json!({"persist": true}));
+    assert_eq!(client.run("echo $NEW_SECRET").ok(), "[REDACTED]\n");
+    scratch.history();
+    assert!(!scratch.state_holds("canary") && !scratch.state_holds("cecond") && !client.stderr().contains("canary"));
+}
+
+#[test]
+fn a_password_argument_is_masked_even_in_a_refusal() {
+    let scratch = Scratch::new();
+    let mut client = scratch.connect(&["--deny", "rm", "--json"]);
+    for command in ["true --password=canary2222", "rm --password=canary2222", "echo --token canary2222 | cat"] {
+        client.run(command).lacks("canary");
+    }
+    client.run_with("true --password=canary2222", json!({"workingDir": "missing"})).lacks("canary");
+    assert_eq!(scratch.history()[2]["command"], "true --password=[REDACTED]");
+    assert!(!scratch.state_holds("canary"));
+}
+
+#[test]
+fn the_state_is_for_its_owner_only() {
+    let scratch = Scratch::new();
+    scratch.bash("mkdir -m 777 ../state");
+    let mut client =
+        crate::harness::Client::connect(scratch.command("sh").args(["-c", "umask 0; exec $0", crate::harness::SHIM]));
+    client.run_with("echo a | cat; sleep 300", json!({"background": true}));
+    let mode = |path: &std::path::Path| path.metadata().map_or(0, |found| found.permissions().mode() & 0o077);
+    let open: Vec<_> =
+        files_in(&scratch.state).into_iter().chain([scratch.state.clone()]).filter(|path| mode(path) != 0).collect();
+    assert_eq!(open, [""; 0].map(std::path::PathBuf::from));
+}
+
+#[test]
+fn masking_can_be_turned_off() {
+    let mut scratch = Scratch::with_settings("[history]\nmask_secrets = false");
+    scratch.set("DEMO_TOKEN", "canary-0000-1111");
+    assert_eq!(scratch.connect(&[]).run("echo $DEMO_TOKEN").ok(), "canary-0000-1111\n");
+}
+
+#[test]
+fn with_history_off_nothing_is_stored_but_a_shortened_reply_can_still_be_read() {
+    let scratch = Scratch::with_settings("[history]\nenabled = false");
+    let mut client = scratch.connect(&["--deny", "rm"]);
+    client.run("echo marker").ok();
+    client.run("rm marker").error();
+    eventually("the run's folder to go", || !scratch.state_holds("marker"));
+    let long = client.run("seq 50000");
+    assert_eq!(scratch.history().len(), 0);
+    assert_eq!(client.output(&long, json!({"startLine": 25000, "endLine": 25000})).ok(), "25000\n");
+    scratch.stop();
+    let database = rusqlite::Connection::open(scratch.state.join("history.db")).unwrap();
+    for table in ["runs", "chunks", "savings", "replies"] {
+        assert_eq!(database.query_row(&format!("SELECT count(*) FROM {table}"), [], |row| row.get(0)), Ok(0));
+    }
+}

@@ -1,0 +1,167 @@
+//! Commands that outlast a call: background, waiting, progress and terminals.
+
+use serde_json::json;
+
+use crate::harness::{Scratch, eventually, is_alive};
+
+const UNTIL_GO: &str = "until [ -e go ]; do sleep 0.05; done";
+
+#[test]
+fn a_call_returns_in_time_and_one_more_gives_the_rest() {
+    let scratch = Scratch::new();
+    let reply = scratch
+        .connect(&["--reply-within", "1.5"])
+        .run_with(&format!("echo start; {UNTIL_GO}; echo end"), json!({"timeout": 90}));
+    assert_eq!(reply.has("start\n[still running").has(reply.id()).ending(), ("running", None));
+    scratch.bash("touch go");
+    let rest = scratch.connect(&[]).output(&reply, json!({"wait": 50}));
+    assert_eq!((rest.ok(), rest.ending()), ("start\nend\n[exit 0]", ("completed", Some(0))));
+}
+
+#[test]
+fn waiting_carries_only_what_is_new() {
+    let scratch = Scratch::new();
+    let mut client = scratch.connect(&[]);
+    let run = client.run_with(&format!("sleep 1; echo up; {UNTIL_GO}; echo down; exit 5"), json!({"background": true}));
+    let running = format!("still running, executionId {}]", run.id());
+    assert_eq!(client.output(&run, json!({"until": "^UP$"})).ok(), format!("up\n[line 1 matches: up; {running}"));
+    client.output(&run, json!({"until": "up"})).has("(no new output)\n[line 1 matches");
+    assert_eq!(client.output(&run, json!({"wait": 0.1})).ok(), format!("(no new output)\n[{running}"));
+    let waiting = client.begin("get_command_output", json!({"executionId": run.id(), "until": "never"}));
+    scratch.bash("touch go");
+    assert_eq!(client.finish(waiting).ok(), "down\n[exit 5]");
+}
+
+#[test]
+fn a_wait_with_too_much_new_output_still_shows_its_end() {
+    let scratch = Scratch::new();
+    let mut client = scratch.connect(&[]);
+    let run = client.run_with("sleep 1; seq 100000", json!({"background": true}));
+    let rest = client.output(&run, json!({"wait": 50}));
+    assert!(rest.has("\n100000\n").has(run.id()).ok().ends_with("[exit 0]") && rest.text.len() <= 24_000);
+}
+
+#[test]
+fn background_commands_have_no_timeout_unless_given_one() {
+    let scratch = Scratch::new();
+    let mut client = scratch.connect(&["--timeout", "0.2"]);
+    let open = client.run_with("sleep 1.5", json!({"background": true}));
+    let bounded = client.run_with("sleep 300", json!({"background": true, "timeout": 0.6}));
+    assert_eq!(client.output(&open, json!({"wait": 50})).ending(), ("completed", Some(0)));
+    client.output(&bounded, json!({"wait": 50})).has("[timed out, exit 124]");
+}
+
+#[test]
+fn cancelling_a_wait_stops_nothing_and_loses_nothing() {
+    let scratch = Scratch::new();
+    let mut client = scratch.connect(&[]);
+    let run = client.run_with(&format!("sleep 1; echo news; echo $$ >a; {UNTIL_GO}"), json!({"background": true}));
+    let waiting = client.begin("get_command_output", json!({"executionId": run.id(), "wait": 50}));
+    scratch.pid_in("a");
+    client.notify("notifications/cancelled", json!({"requestId": waiting}));
+    client.run("sleep 0.2; touch go");
+    assert_eq!(client.output(&run, json!({"wait": 50})).ok(), "news\n[exit 0]");
+}
+
+#[test]
+fn progress_is_sent_to_a_client_that_asks() {
+    let scratch = Scratch::new();
+    let mut client = scratch.connect(&[]);
+    let params =
+        json!({"name": "execute_command", "arguments": {"command": UNTIL_GO}, "_meta": {"progressToken": "p"}});
+    let call = client.start("tools/call", params);
+    let progress = client.wait_for(|message| message["method"] == "notifications/progress");
+    assert_eq!(progress["params"]["progressToken"], "p");
+    scratch.bash("touch go");
+    client.finish(call).ok();
+}
+
+#[test]
+fn another_session_finds_and_stops_exactly_that_job() {
+    let scratch = Scratch::new();
+    let mut first = scratch.connect(&[]);
+    let [job, _] =
+        ["a", "b"].map(|file| first.run_with(&format!("echo $$ >{file}; sleep 60"), json!({"background": true})));
+    drop(first);
+    let mut second = scratch.connect(&[]);
+    let listed = second.call("list_commands", json!({}));
+    let line = listed.ok().lines().find(|line| line.starts_with(job.id())).unwrap();
+    assert!(
+        line.contains("  running  ")
+            && line.ends_with(&format!(" ago  {}  $ echo $$ >a; sleep 60", scratch.project.display()))
+    );
+    let pids = ["a", "b"].map(|file| scratch.pid_in(file));
+    assert_eq!(second.call_on("stop_command", &job, json!({})).ok(), "Stopped.\n[stopped, exit 143]");
+    assert_eq!(pids.map(is_alive), [false, true]);
+    second.call_on("stop_command", &job, json!({})).has("It had already ended.").ok();
+}
+
+#[test]
+fn a_question_gets_end_of_file_or_on_a_terminal_an_answer() {
+    let scratch = Scratch::new();
+    let (mut client, question) = (scratch.connect(&[]), r#"printf 'name? '; read -r n; echo "hi $n""#);
+    assert_eq!(client.run(question).ok(), "name? hi \n");
+    let asked = client.run_with(question, json!({"interactive": true}));
+    asked.has("name?").has("send_input").has(asked.id());
+    assert_eq!(client.call_on("send_input", &asked, json!({"input": "Ada"})).ok(), "Ada\nhi Ada\n[exit 0]");
+    client.call_on("send_input", &asked, json!({"input": "late"})).has("the command has ended (exit 0)").error();
+}
+
+#[test]
+fn control_keys_and_end_of_file_can_be_sent() {
+    let scratch = Scratch::new();
+    let mut client = scratch.connect(&[]);
+    for interrupt in ["^C", "\u{3}"] {
+        let run = client.run_with("printf '> '; sleep 300", json!({"interactive": true}));
+        assert_eq!(
+            client.call_on("send_input", &run, json!({"input": interrupt, "wait": 50})).ending(),
+            ("failed", Some(130))
+        );
+    }
+    let run = client.run_with("printf '> '; wc -l", json!({"interactive": true}));
+    client.call_on("send_input", &run, json!({"input": "x".repeat(5000)})).has("at most").error();
+    client.call_on("send_input", &run, json!({"input": "a\nb", "eof": true, "wait": 50})).has("2\n[exit 0]");
+    let piped = client.run_with("sleep 300", json!({"background": true}));
+    client.call_on("send_input", &piped, json!({"input": "y"})).has("no terminal").error();
+}
+
+#[test]
+fn the_echo_of_input_does_not_satisfy_until() {
+    let scratch = Scratch::new();
+    let mut client = scratch.connect(&[]);
+    let run = client
+        .run_with("printf '> '; read -r word; sleep 1; echo \"got $word\"; sleep 300", json!({"interactive": true}));
+    client.call_on("send_input", &run, json!({"input": "fig", "until": "fig"})).has("fig\ngot fig\n");
+}
+
+#[test]
+fn git_add_patch_can_be_answered() {
+    let scratch = Scratch::new();
+    scratch.bash("git init -q; seq 40 > f; git add f; git commit -qm first; { echo top; seq 40; echo bottom; } > f");
+    let mut client = scratch.connect(&[]);
+    let run = client.run_with("git add -p", json!({"interactive": true}));
+    client.output(&run, json!({"until": r"\(1/2\) Stage this hunk"})).has("matches");
+    client.call_on("send_input", &run, json!({"input": "y", "until": r"\(2/2\)"})).has("+bottom");
+    client.call_on("send_input", &run, json!({"input": "n", "wait": 50})).has("[exit 0]");
+    assert_eq!(scratch.bash("git diff --cached -U0 | tail -1"), "+top\n");
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn the_python_repl_can_be_driven() {
+    let scratch = Scratch::new();
+    let mut client = scratch.connect(&[]);
+    let run = client.run_with("echo $$ >a; exec python3 -q", json!({"interactive": true}));
+    client.output(&run, json!({"until": ">>>"})).has("matches");
+    client
+        .call_on("send_input", &run, json!({"input": "def f(n):\n    return n * 7\n\nf(6)", "until": "42"}))
+        .has("42\n");
+    client.call_on(
+        "send_input",
+        &run,
+        json!({"input": "import time; print('a' + 'b'); time.sleep(300)", "until": "^ab"}),
+    );
+    client.call_on("send_input", &run, json!({"input": "^C", "until": ">>>"})).has("KeyboardInterrupt");
+    client.call_on("send_input", &run, json!({"input": "pass", "eof": true, "wait": 50})).has("[exit 0]");
+    eventually("python to end", || !is_alive(scratch.pid_in("a")));
+}
