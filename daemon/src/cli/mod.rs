@@ -1,33 +1,29 @@
 //! The `shellkeep` command, a file for each subcommand.
 
 mod check;
+mod completions;
 mod compress;
 mod daemon;
+mod examples;
 mod history;
+mod install;
 mod kill;
+mod man;
 mod output;
 mod run;
 mod serve;
 mod status;
 mod stop;
+mod uninstall;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
-
-const EXAMPLES: &str = "\
-Examples:
-  shellkeep run 'cargo test'                 Run a command, and see what an agent would be shown
-  shellkeep history --search 'error[E0308]'  Find runs by their command or output
-  shellkeep output 20251125-143022-a8f3      Print a run's whole output
-  shellkeep check --deny rm 'ls | xargs rm'  Ask the rules without running anything
-
-MCP clients connect through shellkeep-shim, which starts the daemon when it is needed.";
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 /// Gives AI agents a shell over MCP, and keeps every run
 #[derive(Parser)]
-#[command(name = "shellkeep", version = shellkeep_link::version(), after_help = EXAMPLES)]
+#[command(name = "shellkeep", version = shellkeep_link::version())]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -44,6 +40,15 @@ enum Command {
     Status(status::Status),
     Serve(serve::Serve),
     Stop(stop::Stop),
+    Install(install::Install),
+    Uninstall(uninstall::Uninstall),
+    Completions(completions::Completions),
+    Man(man::ManPages),
+}
+
+/// What the parser, the completions and the man pages are all made from.
+fn definition() -> clap::Command {
+    examples::add_to(Cli::command())
 }
 
 pub fn main() -> ExitCode {
@@ -54,7 +59,8 @@ pub fn main() -> ExitCode {
     {
         return crate::keeper::main(folder.into()).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
     }
-    let outcome = match Cli::parse().command {
+    let cli = Cli::from_arg_matches(&definition().get_matches()).unwrap_or_else(|error| error.exit());
+    let outcome = match cli.command {
         Command::Run(command) => command.run(),
         Command::History(command) => command.run(),
         Command::Output(command) => command.run(),
@@ -64,6 +70,10 @@ pub fn main() -> ExitCode {
         Command::Status(command) => command.run(),
         Command::Serve(command) => command.run(),
         Command::Stop(command) => command.run(),
+        Command::Install(command) => command.run(),
+        Command::Uninstall(command) => command.run(),
+        Command::Completions(command) => command.run(),
+        Command::Man(command) => command.run(),
     };
     outcome.unwrap_or_else(|error| {
         // As in `shellkeep output ID | head`.

@@ -1,11 +1,13 @@
 //! The machine and account that shellkeep is being installed for.
 
 use std::collections::BTreeMap;
+use std::env::consts::EXE_SUFFIX;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, bail};
+use shellkeep_link::Places;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Os {
@@ -41,6 +43,30 @@ pub struct Host {
 }
 
 impl Host {
+    pub fn of_process(places: &Places) -> Result<Host> {
+        let home =
+            std::env::home_dir().filter(|home| home.is_absolute()).context("no home folder is known: set HOME")?;
+        let program = dunce::canonicalize(std::env::current_exe()?).context("cannot find this program's own path")?;
+        let shim_beside = |daemon: &Path| daemon.with_file_name(format!("shellkeep-shim{EXE_SUFFIX}"));
+        // A package manager's link on PATH outlasts the versioned folder that it leads to.
+        let is_lasting = |link: &PathBuf| {
+            link.is_absolute()
+                && dunce::canonicalize(link).is_ok_and(|real| real == program)
+                && shim_beside(link).is_file()
+        };
+        let daemon = which::which("shellkeep").ok().filter(is_lasting).unwrap_or(program);
+        Ok(Host {
+            os: Os::current(),
+            home,
+            cwd: std::env::current_dir().context("the current folder has gone")?,
+            environment: std::env::vars_os().collect(),
+            shim: shim_beside(&daemon),
+            daemon,
+            state: places.state.clone(),
+            socket: places.socket(),
+        })
+    }
+
     /// A variable that is set and not empty.
     pub(super) fn variable(&self, name: &str) -> Option<&OsStr> {
         let is_named = |key: &OsStr| key == name || (self.os == Os::Windows && key.eq_ignore_ascii_case(name));

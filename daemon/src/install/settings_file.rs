@@ -104,6 +104,7 @@ fn swap_original(host: &Host, path: &Path, original: Option<Original>) -> Result
     }
     // A temporary file is private, as a copy of someone's settings must be.
     let save = || -> Result<()> {
+        crate::sys::make_private_folder(&host.state)?;
         let mut draft = tempfile::NamedTempFile::new_in(&host.state)?;
         draft.write_all(&serde_json::to_vec(&originals)?)?;
         draft.persist(&record)?;

@@ -1,0 +1,45 @@
+//! `shellkeep man`.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::{fs, io};
+
+use anyhow::Context;
+use clap_mangen::Man;
+use clap_mangen::roff::{Roff, roman};
+
+/// Print the man page, or write the pages of both programs and every subcommand into a folder
+#[derive(clap::Args)]
+pub struct ManPages {
+    /// Such as ~/.local/share/man/man1
+    folder: Option<PathBuf>,
+}
+
+impl ManPages {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        match self.folder {
+            Some(folder) => write_all(&folder).with_context(|| format!("cannot write to {}", folder.display()))?,
+            None => Man::new(super::definition()).render(&mut io::stdout())?,
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+fn write_all(folder: &Path) -> io::Result<()> {
+    fs::create_dir_all(folder)?;
+    clap_mangen::generate_to(super::definition(), folder)?;
+    fs::write(folder.join("shellkeep-shim.1"), shim_page())
+}
+
+/// The shim has no argument parser to make a page from, so its help text is the page.
+fn shim_page() -> String {
+    Roff::new()
+        .control("TH", ["shellkeep-shim", "1"])
+        .control("SH", ["NAME"])
+        .text([roman("shellkeep-shim - connect an MCP client to shellkeep")])
+        .control("SH", ["DESCRIPTION"])
+        .control("nf", [])
+        .text([roman(shellkeep_link::HELP.trim_end())])
+        .control("fi", [])
+        .render()
+}

@@ -1,0 +1,61 @@
+//! `shellkeep uninstall`.
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use shellkeep_link::Places;
+
+use crate::install::client::Client;
+use crate::install::{Host, Outcome, claude_hook, service};
+
+/// Undo an install, and leave everything else as it was
+#[derive(clap::Args)]
+pub struct Uninstall {
+    #[command(subcommand)]
+    target: Target,
+}
+
+#[derive(clap::Subcommand)]
+enum Target {
+    /// Remove the shellkeep entry from a client's settings
+    Client {
+        #[arg(ignore_case = true)]
+        name: Client,
+    },
+    /// Remove the hook and its skill from Claude Code
+    ClaudeHook,
+    /// Stop and remove the service; running commands go on
+    Service,
+}
+
+impl Uninstall {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        let host = Host::of_process(&Places::of_process()?)?;
+        super::print(&match self.target {
+            Target::Client { name } => removed(name.uninstall(&host)?, &name.settings_path(&host)),
+            Target::ClaudeHook => removed(claude_hook::uninstall(&host)?, &claude_hook::settings_path(&host)),
+            Target::Service => service(&host)?.to_owned(),
+        })
+    }
+}
+
+fn removed(outcome: Outcome, path: &Path) -> String {
+    match outcome {
+        Outcome::Changed => format!("Removed from {}.", path.display()),
+        Outcome::Unchanged => format!("Not installed in {}.", path.display()),
+    }
+}
+
+fn service(host: &Host) -> anyhow::Result<&'static str> {
+    let manager = service::manager(host.os);
+    if !manager.is_installed(host) {
+        return Ok("The service is not installed.");
+    }
+    // Files that were written where no service manager runs must still be removable.
+    if let Err(error) = manager.stop(host) {
+        writeln!(io::stderr(), "shellkeep: {error:#}; if the daemon is running, `shellkeep stop` ends it")?;
+    }
+    manager.remove(host)?;
+    Ok("Removed the service. Clients start the daemon when they need it.")
+}
