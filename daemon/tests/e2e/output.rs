@@ -93,9 +93,9 @@ fn every_gap_in_a_reply_can_be_fetched() {
     let scratch = Scratch::new();
     let mut client = scratch.connect(&[]);
     let reply = client.run("seq 5000 | sed 's/^/key/' | grep -n key");
-    let mut next = 1;
+    let (mut next, marker) = (1, regex::Regex::new(r"^\[.*?lines (\d+)-(\d+)").unwrap());
     for line in reply.has(reply.id()).ok().lines() {
-        let range = regex::Regex::new(r"^\[.*?lines (\d+)-(\d+)").unwrap().captures(line);
+        let range = marker.captures(line);
         if let Some([first, last]) = range.map(|found| [1, 2].map(|group| found[group].parse::<u64>().unwrap())) {
             let hidden = read_all(&mut client, &reply, &json!({"startLine": first, "endLine": last}));
             assert_eq!(first, next);
