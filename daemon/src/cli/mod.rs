@@ -9,6 +9,7 @@ mod history;
 mod install;
 mod kill;
 mod man;
+mod open;
 mod output;
 mod run;
 mod serve;
@@ -35,6 +36,7 @@ enum Command {
     History(history::History),
     Output(output::Output),
     Kill(kill::Kill),
+    Open(open::Open),
     Check(check::Check),
     Compress(compress::Compress),
     Status(status::Status),
@@ -65,6 +67,7 @@ pub fn main() -> ExitCode {
         Command::History(command) => command.run(),
         Command::Output(command) => command.run(),
         Command::Kill(command) => command.run(),
+        Command::Open(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::Compress(command) => command.run(),
         Command::Status(command) => command.run(),

@@ -50,6 +50,12 @@ async fn carry_out(
     let runs = &session.core.runs;
     match request {
         Request::Status => json(session.blocking(|session| session.core.health()).await),
+        Request::Page => {
+            check_is_owner(&session, "open the page")?;
+            let off = "HTTP is off, so there is no page; `shellkeep status` names any problem. Otherwise see \
+                SHELLKEEP_HTTP and `address` under [http] in the settings, then run `shellkeep stop`";
+            json(format!("{}/#ticket={}", session.core.http.get().ok_or(off)?, session.core.tickets.issue()))
+        }
         Request::Stop { all } => {
             check_is_owner(&session, "stop the daemon")?;
             if all {

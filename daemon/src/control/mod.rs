@@ -19,6 +19,8 @@ use crate::store::Query;
 #[serde(rename_all = "snake_case")]
 pub enum Request {
     Status,
+    /// The page's address, with a ticket.
+    Page,
     /// The connection closes when the daemon has gone.
     Stop {
         all: bool,

@@ -1,43 +1,128 @@
-//! The HTTP server, on loopback only.
+//! The HTTP server, on loopback only: status, the API, the page and MCP.
+
+mod api;
+mod failure;
+mod guard;
+mod listen;
+mod mcp;
+mod page;
+mod secret;
+mod status;
 
 use std::sync::Arc;
+use std::time::Duration;
 
-use anyhow::Context;
-use axum::extract::State;
-use axum::routing::get;
-use axum::{Json, Router};
-use hyper_util::rt::TokioIo;
-use hyper_util::service::TowerToHyperService;
-use tokio::net::TcpListener;
+use axum::Router;
+use axum::error_handling::HandleErrorLayer;
+use axum::http::{HeaderName, HeaderValue, StatusCode};
+use axum::middleware::{from_fn, from_fn_with_state};
+use axum::routing::{any, get, post};
+use tokio::sync::Semaphore;
+use tokio_util::task::TaskTracker;
+use tower::ServiceBuilder;
+use tower::limit::GlobalConcurrencyLimitLayer;
+use tower_http::limit::RequestBodyLimitLayer;
+use tower_http::set_header::SetResponseHeaderLayer;
+use tower_http::timeout::{RequestBodyTimeoutLayer, TimeoutLayer};
 
-use crate::config::Address;
-use crate::session::{Core, Health};
+use crate::session::Core;
+use failure::Failure;
+use secret::Secret;
 
-/// Starts serving, unless HTTP is off. It ends when the daemon closes.
-pub async fn start(core: &Arc<Core>) -> anyhow::Result<()> {
-    let address = match std::env::var("SHELLKEEP_HTTP").ok().filter(|text| !text.is_empty()) {
-        Some(text) => Some(text.parse().map_err(anyhow::Error::msg).context("SHELLKEEP_HTTP")?),
-        None => core.settings.settings().ok().and_then(|settings| settings.http.address),
-    };
-    let listener = match address.unwrap_or(Address::Loopback(Address::USUAL)) {
-        Address::Off => return Ok(()),
-        Address::Loopback(address) => match TcpListener::bind(address).await {
-            Err(_) if address == Address::USUAL => TcpListener::bind((address.ip(), 0)).await?,
-            bound => bound.with_context(|| format!("cannot listen on {address}"))?,
-        },
-    };
+const REQUEST_TIME: Duration = Duration::from_secs(30);
+const BODY_BYTES: usize = 16 << 10;
+const REQUESTS_AT_ONCE: usize = 128;
+/// The rest of the daemon's blocking threads stay free for agents.
+const THREADS: usize = 4;
+
+const CONTENT_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
+    connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
+    require-trusted-types-for 'script'; trusted-types 'none'";
+const HEADERS: [(&str, &str); 6] = [
+    ("content-security-policy", CONTENT_POLICY),
+    ("x-content-type-options", "nosniff"),
+    ("cache-control", "no-store"),
+    ("referrer-policy", "no-referrer"),
+    ("cross-origin-resource-policy", "same-origin"),
+    ("cross-origin-opener-policy", "same-origin"),
+];
+
+/// What every request shares.
+struct Web {
+    core: Arc<Core>,
+    /// Opens the API and `/mcp`.
+    token: Secret,
+    /// What a browser gets for a ticket. It opens only the API, so it cannot run a command.
+    page_token: Secret,
+    mcp: mcp::Sessions,
+    threads: Arc<Semaphore>,
+}
+
+/// Starts serving, unless HTTP is off. When the daemon closes, `connections` finish the requests in flight.
+pub async fn start(core: &Arc<Core>, connections: &TaskTracker) -> anyhow::Result<()> {
+    let Some(listener) = listen::bind(core).await? else { return Ok(()) };
+    let web = Arc::new(Web {
+        core: Arc::clone(core),
+        token: Secret::at(core.places.token()),
+        page_token: Secret::at(core.places.state.join("page-token")),
+        mcp: mcp::Sessions::new(),
+        threads: Arc::new(Semaphore::new(THREADS)),
+    });
+    if let Err(error) = web.token.get() {
+        core.note_problem(format!("the HTTP token cannot be kept in {}: {error}", core.places.token().display()));
+    }
     let _ = core.http.set(format!("http://{}", listener.local_addr()?));
-    let router =
-        Router::new().route("/status", get(status)).route("/healthz", get("ok\n")).with_state(Arc::clone(core));
-    tokio::spawn(core.closing.clone().run_until_cancelled_owned(async move {
-        while let Ok((stream, _)) = listener.accept().await {
-            let service = TowerToHyperService::new(router.clone());
-            tokio::spawn(hyper::server::conn::http1::Builder::new().serve_connection(TokioIo::new(stream), service));
-        }
-    }));
+    tokio::spawn(listen::serve(listener, router(web), core.closing.clone(), connections.clone()));
     Ok(())
 }
 
-async fn status(State(core): State<Arc<Core>>) -> Json<Option<Health>> {
-    Json(tokio::task::spawn_blocking(move || core.health()).await.ok())
+fn router(web: Arc<Web>) -> Router {
+    let public = Router::new()
+        .route("/status", get(status::status))
+        .route("/healthz", get("ok\n"))
+        .route("/metrics", get(status::metrics))
+        .route("/login", post(guard::login))
+        .merge(page::routes());
+    let api = limited(api::routes()).layer(from_fn_with_state(Arc::clone(&web), guard::api));
+    // A tool call has its own deadline, and the settings give its size.
+    let mcp = any(mcp::answer).layer(RequestBodyTimeoutLayer::new(REQUEST_TIME));
+    let router = limited(public)
+        .nest("/api", api)
+        .route("/mcp", mcp)
+        .fallback(Failure::no_such_path)
+        .layer(from_fn(guard::local_only));
+    let with_header = |router: Router<_>, (name, value)| {
+        router.layer(SetResponseHeaderLayer::overriding(HeaderName::from_static(name), HeaderValue::from_static(value)))
+    };
+    HEADERS.into_iter().fold(router, with_header).with_state(web)
+}
+
+/// Each use has its own count, so that callers without the token cannot crowd out those with it.
+fn limited(routes: Router<Arc<Web>>) -> Router<Arc<Web>> {
+    let busy = |_| async {
+        Failure(StatusCode::SERVICE_UNAVAILABLE, format!("{REQUESTS_AT_ONCE} requests are under way; try again."))
+    };
+    routes.layer(RequestBodyLimitLayer::new(BODY_BYTES)).layer(
+        ServiceBuilder::new()
+            .layer(HandleErrorLayer::new(busy))
+            .load_shed()
+            .layer(GlobalConcurrencyLimitLayer::new(REQUESTS_AT_ONCE))
+            .layer(TimeoutLayer::with_status_code(StatusCode::REQUEST_TIMEOUT, REQUEST_TIME)),
+    )
+}
+
+impl Web {
+    /// Does blocking work off the async thread.
+    async fn blocking<T: Send + 'static>(
+        self: &Arc<Self>,
+        work: impl FnOnce(&Self) -> Result<T, Failure> + Send + 'static,
+    ) -> Result<T, Failure> {
+        let (web, thread) = (Arc::clone(self), Arc::clone(&self.threads).acquire_owned().await);
+        let working = tokio::task::spawn_blocking(move || {
+            // Held by the work and not by the request, which may be dropped first.
+            let _thread = thread;
+            work(&web)
+        });
+        working.await.map_err(|_| Failure::internal("shellkeep met an internal error, which is in its log."))?
+    }
 }

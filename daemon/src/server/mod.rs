@@ -64,14 +64,15 @@ async fn serve_all(places: Places, mode: Mode, lock: &Lock) -> anyhow::Result<()
     // First, since taking systemd's socket must come before any other process is started.
     let mut listener = Listener::open(&socket).with_context(|| format!("cannot listen at {}", socket.display()))?;
     let (termination, core) = (sys::termination()?, Core::open(places)?);
-    http::start(&core).await?;
+    let connections = TaskTracker::new();
+    http::start(&core, &connections).await?;
     tracing::info!("shellkeep {} is listening, as process {}", shellkeep_link::version(), std::process::id());
     sys::activation::notify_ready();
     if mode == Mode::Detached {
         sys::release_stderr()?;
     }
 
-    let (connections, mut watch) = (TaskTracker::new(), interval(WATCH_EVERY));
+    let mut watch = interval(WATCH_EVERY);
     watch.set_missed_tick_behavior(MissedTickBehavior::Delay);
     tokio::pin!(termination);
     loop {

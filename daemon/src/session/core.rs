@@ -5,9 +5,11 @@ use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use anyhow::Context;
+use parking_lot::Mutex;
 use shellkeep_link::Places;
 use tokio_util::sync::CancellationToken;
 
+use super::tickets::Tickets;
 use crate::config::SettingsSource;
 use crate::environ::LoginPaths;
 use crate::runs::Runs;
@@ -20,8 +22,10 @@ pub struct Core {
     pub login_paths: Arc<LoginPaths>,
     /// The base URL, if HTTP is on.
     pub http: OnceLock<String>,
+    pub tickets: Tickets,
     /// Cancelled to shut the daemon down. Calls that are waiting then reply with what they have.
     pub closing: CancellationToken,
+    pub(super) problems: Mutex<Vec<String>>,
     pub(super) started: Instant,
     pub(super) sessions: AtomicUsize,
 }
@@ -44,6 +48,8 @@ impl Core {
             runs,
             login_paths,
             http: OnceLock::new(),
+            tickets: Tickets::default(),
+            problems: Mutex::default(),
             closing: CancellationToken::new(),
             started: Instant::now(),
             sessions: AtomicUsize::new(0),

@@ -30,10 +30,16 @@ pub struct Health {
 }
 
 impl Core {
+    /// Tells the owner of something that lasts as long as this daemon.
+    pub fn note_problem(&self, problem: String) {
+        tracing::warn!("{problem}");
+        self.problems.lock().push(problem);
+    }
+
     /// Blocks.
     pub fn health(&self) -> Health {
         let store = &self.runs.store;
-        let mut problems = Vec::new();
+        let mut problems = self.problems.lock().clone();
         // Not the error itself, which may quote a rule.
         if self.settings.settings().is_err() {
             problems.push("the settings are invalid, so no command runs; `shellkeep doctor` says why".to_owned());

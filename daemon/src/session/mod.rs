@@ -6,6 +6,7 @@ mod launch;
 mod memory;
 mod sandbox;
 mod standing;
+mod tickets;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -18,6 +19,7 @@ pub use health::Health;
 pub use launch::{Command, NotRun, Started, check_exists};
 use memory::Memory;
 pub use standing::{Standing, grant_in};
+pub use tickets::random_secret;
 
 use crate::config::{Options, Overlay, Settings};
 use crate::environ::{self, Variables};

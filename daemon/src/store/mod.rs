@@ -22,7 +22,7 @@ use rusqlite::Connection;
 pub use open::open;
 pub use query::{Query, SHORTEST_INDEXED};
 pub use retention::Retention;
-pub use totals::{Day, Totals};
+pub use totals::{Period, Totals};
 pub use writer::Writer;
 
 const IDLE_READERS: usize = 2;

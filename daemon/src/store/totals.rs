@@ -1,6 +1,6 @@
 //! Sums over the history.
 
-use chrono::{DateTime, NaiveDate, Utc};
+use chrono::{DateTime, TimeDelta, Utc};
 use serde::Serialize;
 
 use super::{Result, Store, count, time};
@@ -14,8 +14,8 @@ pub struct Totals {
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Day {
-    pub date: NaiveDate,
+pub struct Period {
+    pub start: DateTime<Utc>,
     pub runs: u64,
     /// Runs that failed, timed out or were lost.
     pub failures: u64,
@@ -36,20 +36,19 @@ impl Store {
         })
     }
 
-    /// The days on which something ran, oldest first, by a clock that is `utc_offset_minutes` ahead of UTC.
-    pub fn days(&self, since: DateTime<Utc>, utc_offset_minutes: i32) -> Result<Vec<Day>> {
-        const DAY: i64 = 86_400_000;
-        let sql = "SELECT (started_at + ?1) / ?2, count(*), sum(status IN ('failed', 'timed_out', 'lost')),
-                   coalesce(sum(raw_bytes - shown_bytes - fetched_bytes), 0)
-                   FROM runs LEFT JOIN savings ON run = id WHERE id >= ?3 GROUP BY 1 ORDER BY 1";
+    /// Of the periods of this length that follow `since`, those in which something ran, oldest first.
+    pub fn periods(&self, since: DateTime<Utc>, length: TimeDelta) -> Result<Vec<Period>> {
+        let sql = "SELECT ?1 + (started_at - ?1) / ?2 * ?2, count(*), sum(status IN ('failed', 'timed_out', 'lost')),
+                   coalesce(sum(raw_bytes - shown_bytes - fetched_bytes), 0) FROM runs LEFT JOIN savings ON run = id
+                   WHERE id >= ?3 AND started_at >= ?1 GROUP BY 1 ORDER BY 1";
         self.read(|connection| {
             let mut statement = connection.prepare_cached(sql)?;
-            let values = [i64::from(utc_offset_minutes) * 60_000, DAY, RunId::first_at(since).0];
-            let days = statement.query_map(values, |row| {
-                let date = time(row.get::<_, i64>(0)? * DAY).date_naive();
-                Ok(Day { date, runs: count(row, 1)?, failures: count(row, 2)?, saved_bytes: row.get(3)? })
+            let values = [since.timestamp_millis(), length.num_milliseconds(), RunId::first_at(since).0];
+            let periods = statement.query_map(values, |row| {
+                let start = time(row.get(0)?);
+                Ok(Period { start, runs: count(row, 1)?, failures: count(row, 2)?, saved_bytes: row.get(3)? })
             })?;
-            Ok(days.collect::<rusqlite::Result<_>>()?)
+            Ok(periods.collect::<rusqlite::Result<_>>()?)
         })
     }
 }

@@ -18,7 +18,7 @@ use std::sync::Arc;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
-pub use arguments::Arguments;
+pub use arguments::{Arguments, pattern};
 pub use list::{describe, describe_age};
 pub use reply::Reply;
 pub use spec::{Effect, ToolSpec};

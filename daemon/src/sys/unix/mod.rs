@@ -1,5 +1,6 @@
 //! Linux and macOS.
 
+mod account;
 pub mod activation;
 mod files;
 mod process;
@@ -9,6 +10,7 @@ mod socket;
 mod table;
 mod tree;
 
+pub use account::login_variables;
 pub use files::*;
 pub use process::*;
 pub use report::ReportChannel;

@@ -33,3 +33,8 @@ pub mod sandbox {
         Err("--sandbox and --no-network need Linux's Landlock, which Windows does not have".to_owned())
     }
 }
+
+/// What logging in would set beyond the daemon's own variables, which on Windows are the user's.
+pub fn login_variables() -> Vec<(std::ffi::OsString, std::ffi::OsString)> {
+    Vec::new()
+}

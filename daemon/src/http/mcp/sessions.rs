@@ -1,0 +1,113 @@
+//! The sessions of HTTP clients, which bring no folder or environment and seldom say goodbye.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Instant;
+
+use axum::http::StatusCode;
+use parking_lot::Mutex;
+use rmcp::transport::streamable_http_server::SessionManager;
+use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
+use tokio_util::sync::CancellationToken;
+
+use crate::config::Options;
+use crate::environ::Variables;
+use crate::http::{Failure, Web};
+use crate::mcp::Handler;
+use crate::session::{Client, Session};
+use crate::sys;
+
+const MOST: usize = 256;
+const UMASK: u32 = 0o022;
+/// What a service manager tells the daemon alone.
+const NOT_PASSED_ON: [&str; 4] = ["NOTIFY_SOCKET", "LISTEN_FDS", "LISTEN_PID", "LISTEN_FDNAMES"];
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) enum Key {
+    /// `Mcp-Session-Id`.
+    Issued(Arc<str>),
+    /// `?session=`.
+    Named(String),
+}
+
+#[derive(Clone)]
+pub(super) struct Opened {
+    pub handler: Handler,
+    leaving: CancellationToken,
+}
+
+impl Opened {
+    pub async fn new(web: &Arc<Web>) -> Result<Self, Failure> {
+        let open = |web: &Web| {
+            let session = Session::open(Arc::clone(&web.core), client(), Options::default(), drop);
+            session.map_err(|why| Failure(StatusCode::SERVICE_UNAVAILABLE, why))
+        };
+        let (session, leaving) = (web.blocking(open).await?, web.core.closing.child_token());
+        Ok(Self { handler: Handler::new(session, leaving.clone()), leaving })
+    }
+}
+
+/// The user at home, with the daemon's variables and the few that a login would have set.
+fn client() -> Client {
+    let mut variables: Variables = sys::login_variables().into_iter().chain(std::env::vars_os()).collect();
+    NOT_PASSED_ON.iter().for_each(|name| variables.remove(name));
+    Client {
+        id: format!("http-{:.8}", uuid::Uuid::new_v4().to_string()),
+        directory: variables.home().unwrap_or_else(std::env::temp_dir),
+        variables,
+        umask: UMASK,
+        pid: None,
+        state: None,
+    }
+}
+
+pub(in crate::http) struct Sessions {
+    pub(super) manager: Arc<LocalSessionManager>,
+    /// With the time of their last use.
+    kept: Mutex<HashMap<Key, (Opened, Instant)>>,
+}
+
+impl Sessions {
+    pub fn new() -> Self {
+        let mut manager = LocalSessionManager::default();
+        // An agent may wait for its user over a weekend, so sessions are bounded by number and not by age.
+        manager.session_config.keep_alive = None;
+        Self { manager: Arc::new(manager), kept: Mutex::default() }
+    }
+
+    /// Calls in a session that is ending reply at once. Otherwise `rmcp` would cancel them, and stop their commands.
+    pub(super) fn touch(&self, key: &Key, is_ending: bool) -> Option<Opened> {
+        let mut kept = self.kept.lock();
+        if is_ending {
+            kept.remove(key)?.0.leaving.cancel();
+        }
+        let (opened, used) = kept.get_mut(key)?;
+        *used = Instant::now();
+        Some(opened.clone())
+    }
+
+    pub(super) async fn named(&self, web: &Arc<Web>, name: String) -> Result<Opened, Failure> {
+        let key = Key::Named(name);
+        match self.touch(&key, false) {
+            Some(opened) => Ok(opened),
+            None => Ok(self.keep(key, Opened::new(web).await?).await),
+        }
+    }
+
+    /// Returns the session that is kept under the key, which another request may have put there first.
+    pub(super) async fn keep(&self, key: Key, opened: Opened) -> Opened {
+        let (opened, stalest) = {
+            let mut kept = self.kept.lock();
+            let opened = kept.entry(key).or_insert((opened, Instant::now())).0.clone();
+            let stalest = kept.iter().min_by_key(|(_, (_, used))| *used).filter(|_| kept.len() > MOST);
+            (opened, stalest.map(|(key, _)| key.clone()))
+        };
+        if let Some(key) = stalest {
+            self.touch(&key, true);
+            if let Key::Issued(id) = key {
+                let _ = self.manager.close_session(&id).await;
+            }
+        }
+        opened
+    }
+}
