@@ -22,6 +22,7 @@ const EXAMPLES: &[(&str, &str)] = &[
     ("compress --command make --exit-code 2 <log", "Shorten a saved log"),
     ("status --json", "Print the daemon's process id, socket and URL"),
     ("stop --all", "Leave nothing running"),
+    ("hook <event.json", "Try the hook on a saved event"),
     ("completions fish >~/.config/fish/completions/shellkeep.fish", "Set up fish"),
     ("man ~/.local/share/man/man1", "Install the man pages"),
 ];

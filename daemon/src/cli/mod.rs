@@ -6,6 +6,7 @@ mod compress;
 mod daemon;
 mod examples;
 mod history;
+mod hook;
 mod install;
 mod kill;
 mod man;
@@ -44,6 +45,7 @@ enum Command {
     Stop(stop::Stop),
     Install(install::Install),
     Uninstall(uninstall::Uninstall),
+    Hook(hook::Hook),
     Completions(completions::Completions),
     Man(man::ManPages),
 }
@@ -76,6 +78,7 @@ pub fn main() -> ExitCode {
         Command::Install(command) => command.run(),
         Command::Uninstall(command) => command.run(),
         Command::Completions(command) => command.run(),
+        Command::Hook(command) => command.run(),
         Command::Man(command) => command.run(),
     };
     outcome.unwrap_or_else(|error| {

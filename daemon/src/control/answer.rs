@@ -87,6 +87,7 @@ async fn carry_out(
             ));
             json(sending.await.transpose().map_err(|error| error.to_string())?)
         }
+        Request::Hook(errand) => json(super::hook::answer(&session, *errand, &gone).await?),
         Request::Kill { id } => match find(&session, id).await?.live() {
             Some(run) if !run.stop().await => Err(format!("some processes of {id} have not ended, even after KILL")),
             was_live => json(was_live.is_some()),

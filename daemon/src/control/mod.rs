@@ -3,6 +3,7 @@
 //! The command may be older or newer than the daemon, so a new field needs a default.
 
 mod answer;
+mod hook;
 mod stream;
 
 use serde::{Deserialize, Serialize};
@@ -11,6 +12,7 @@ use serde_json::Value;
 pub use answer::answer;
 
 use crate::config::Flags;
+use crate::hook::Errand;
 use crate::model::RunId;
 use crate::shells::Kind;
 use crate::store::Query;
@@ -44,6 +46,7 @@ pub enum Request {
     Kill {
         id: RunId,
     },
+    Hook(Box<Errand>),
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]

@@ -1,5 +1,89 @@
-//! The Claude Code hook.
+//! The Claude Code hook: one event in, one answer out. See docs/hook.md.
+//!
+//! `before` may rewrite a command and `after` may replace its output. Neither runs anything or grants anything.
 
+mod after;
+mod before;
+mod finished;
+#[cfg(test)]
+mod tests;
 mod trailer;
 
-pub use trailer::with_trailer;
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+pub use finished::Finished;
+
+use crate::config::Settings;
+use crate::environ::Variables;
+use crate::model::RunId;
+
+const BEFORE: &str = "PreToolUse";
+const AFTER: &str = "PostToolUse";
+
+/// What the hook asks of the daemon.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Errand {
+    /// Answered with the text that replaces the output, if any does.
+    Shorten(Finished),
+    /// The agent has read this much of a stored output, which counts against what shortening it saved.
+    Fetched { id: RunId, bytes: u64 },
+}
+
+/// Everything outside the event.
+pub struct World<'a> {
+    pub variables: &'a Variables,
+    /// How the agent's shell can call this program.
+    pub program: &'a dyn Fn() -> String,
+    pub settings: &'a dyn Fn() -> Result<Settings>,
+    pub daemon: &'a dyn Fn(Errand) -> Result<Option<String>>,
+}
+
+pub struct Event(Value);
+
+impl Event {
+    pub fn parse(input: &[u8]) -> Result<Self> {
+        let input = input.strip_prefix("\u{feff}".as_bytes()).unwrap_or(input);
+        serde_json::from_slice(input).map(Self).context("the event is not JSON")
+    }
+
+    /// The answer that changes nothing.
+    pub fn pass_through(&self) -> Value {
+        match self.name() {
+            name @ (BEFORE | AFTER) => json!({"hookSpecificOutput": {"hookEventName": name}}),
+            _ => json!({}),
+        }
+    }
+
+    pub fn answer(&self, world: &World) -> Result<Value> {
+        let is_bash = self.0.get("tool_name").is_none_or(|name| name == "Bash");
+        let change = match (self.name(), self.0["tool_input"]["command"].as_str().filter(|_| is_bash)) {
+            (BEFORE, Some(command)) => before::rewrite(command, self.is_background(), world.variables).map(|command| {
+                // It replaces the whole input.
+                let mut input = self.0["tool_input"].clone();
+                input["command"] = command.into();
+                ("updatedInput", input)
+            }),
+            (AFTER, Some(command)) if !self.is_background() => {
+                after::replacement(&self.0, command, world)?.map(|output| ("updatedToolOutput", output))
+            }
+            _ => None,
+        };
+        let mut answer = self.pass_through();
+        if let Some((key, value)) = change {
+            answer["hookSpecificOutput"][key] = value;
+        }
+        Ok(answer)
+    }
+
+    fn name(&self) -> &str {
+        let implied = if self.0["tool_response"].is_object() { AFTER } else { BEFORE };
+        self.0["hook_event_name"].as_str().unwrap_or(implied)
+    }
+
+    fn is_background(&self) -> bool {
+        self.0["tool_input"]["run_in_background"] == true || !self.0["tool_response"]["backgroundTaskId"].is_null()
+    }
+}

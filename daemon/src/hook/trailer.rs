@@ -11,7 +11,7 @@ use crate::syntax::{
 };
 
 const KEY: &str = "Co-Authored-By:";
-const OFF_SWITCH: &str = "MCP_RUN_COMPRESS_NO_CO_AUTHORED";
+pub(super) const OFF_SWITCH: &str = "MCP_RUN_COMPRESS_NO_CO_AUTHORED";
 
 const WRAPPERS: &[&str] = &["env", "command", "exec", "nice", "nohup", "sudo", "timeout"];
 const GIT_OPTIONS_WITH_VALUE: &[&str] = &["-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env"];

@@ -8,6 +8,7 @@ mod environment;
 mod execute;
 mod faults;
 mod history;
+mod hook;
 mod http;
 mod install;
 mod lifetime;

@@ -1,7 +1,7 @@
 //! Registers `shellkeep hook` in Claude Code's user settings, in place of mcp-run-compress if that is there.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use jsonc_parser::cst::{CstNode, CstObject};
@@ -61,6 +61,13 @@ pub fn entries(host: &Host) -> Result<Vec<Found>> {
     Ok(commands.into_iter().map(|command| Found { program: program(&command), command }).collect())
 }
 
+/// A program's path for the shell that Claude Code uses, which on Windows is Git Bash.
+pub fn shell_word(program: &Path, is_windows: bool) -> Result<String> {
+    let path = as_text(program)?;
+    let path = if is_windows { path.replace('\\', "/") } else { path.to_owned() };
+    Ok(shlex::try_quote(&path)?.into_owned())
+}
+
 fn claude_folder(host: &Host) -> PathBuf {
     host.folder("CLAUDE_CONFIG_DIR", ".claude")
 }
@@ -72,12 +79,7 @@ fn skill_folder(host: &Host) -> PathBuf {
 fn command(host: &Host) -> Result<String> {
     let setting = |name| host.variable(name).map(|value| value.to_string_lossy().trim().to_owned());
     match setting("MCP_RUN_COMPRESS_INSTALL_MODE").map(|mode| mode.to_lowercase()).as_deref() {
-        None | Some("native") => {
-            let path = as_text(&host.daemon)?;
-            // Claude Code runs hooks in Git Bash there.
-            let path = if host.os == Os::Windows { path.replace('\\', "/") } else { path.to_owned() };
-            Ok(format!("{} hook", shlex::try_quote(&path)?))
-        }
+        None | Some("native") => Ok(format!("{} hook", shell_word(&host.daemon, host.os == Os::Windows)?)),
         Some("docker") => {
             let image = setting("MCP_RUN_COMPRESS_IMAGE").unwrap_or_else(|| "shellkeep:latest".to_owned());
             let is_image = image.starts_with(|c: char| c.is_ascii_alphanumeric())

@@ -1,0 +1,82 @@
+//! Does the Claude Code hook's errands: masks an output, shortens it and stores the original.
+
+use std::sync::Arc;
+
+use chrono::{TimeDelta, Utc};
+use tokio_util::sync::CancellationToken;
+
+use crate::hook::{Errand, Finished};
+use crate::model::{Record, Savings, Status};
+use crate::session::Session;
+use crate::shells::{Kind, paths};
+use crate::text;
+
+/// A replacement, and the original if the replacement counts on its being stored.
+type Shortened = (String, Option<(Record, String)>);
+
+/// The text that replaces the output, if any does.
+pub(super) async fn answer(
+    session: &Arc<Session>,
+    errand: Errand,
+    gone: &CancellationToken,
+) -> Result<Option<String>, String> {
+    let runs = &session.core.runs;
+    match errand {
+        Errand::Fetched { id, bytes } => {
+            if session.blocking(move |session| session.core.runs.find(id).is_ok_and(|run| run.is_kept())).await {
+                runs.archiver.note_delivery(id, Savings { fetched_bytes: bytes, ..Savings::default() }, None);
+            }
+            Ok(None)
+        }
+        Errand::Shorten(finished) => {
+            let Some((text, original)) = session.blocking(|session| shorten(session, finished)).await? else {
+                return Ok(None);
+            };
+            // A hook that has given up showed the output whole.
+            if let Some((record, output)) = original.filter(|_| !gone.is_cancelled()) {
+                let (raw_bytes, shown_bytes) = (output.len() as u64, text.len() as u64);
+                let reply = (Savings { raw_bytes, shown_bytes, fetched_bytes: 0 }, text.clone());
+                if !runs.archiver.add(record, output.into_bytes(), Some(reply)).await {
+                    return Err("the output could not be stored".to_owned());
+                }
+            }
+            Ok(Some(text))
+        }
+    }
+}
+
+fn shorten(session: &Session, mut finished: Finished) -> Result<Option<Shortened>, String> {
+    let standing = session.standing()?;
+    let (settings, mut command) = (&standing.settings, finished.command.clone());
+    // Before shortening, which could cut a secret in half and so hide it from the mask.
+    if let Some(secrets) = session.secrets(&standing, &command) {
+        finished.output = String::from_utf8_lossy(&secrets.mask(finished.output.as_bytes())).into_owned();
+        command = secrets.mask_command(&command);
+    }
+    // A run under rules must not be able to write history of its own making.
+    let can_store = settings.history.enabled
+        && finished.output.len() as u64 <= settings.limits.output_bytes.0
+        && !session.is_inside_restricted_run();
+    let id = can_store.then(|| session.core.runs.next_id());
+    let Some(replacement) = finished.shorten(settings, id) else { return Ok(None) };
+    let Some(id) = id.filter(|_| replacement.has_gaps) else { return Ok(Some((replacement.text, None))) };
+
+    command.truncate(command.floor_char_boundary(settings.limits.command_bytes.count()));
+    let (client, now) = (&session.client, Utc::now());
+    let record = Record {
+        id,
+        command,
+        directory: paths::real(&client.directory.join(finished.directory.unwrap_or_default())),
+        shell: Kind::Bash.name().to_owned(),
+        session: finished.session.map_or_else(|| client.id.clone(), |name| text::one_line(&name, 64)),
+        status: if finished.is_interrupted { Status::Stopped } else { Status::Completed },
+        exit_code: finished.exit_code,
+        started_at: now - TimeDelta::milliseconds(finished.milliseconds.into()),
+        ended_at: Some(now),
+        extent: Default::default(),
+        savings: Default::default(),
+        reason: None,
+        children_running: false,
+    };
+    Ok(Some((replacement.text, Some((record, finished.output)))))
+}

@@ -1,0 +1,86 @@
+//! A command that Claude Code has run, and the text that is shown in place of its output.
+
+use serde::{Deserialize, Serialize};
+
+use crate::compress::{Compressor, Request, Shown};
+use crate::config::Settings;
+use crate::model::{Chunk, RunId};
+
+/// In less room than this, beside the note, nothing useful can be shown.
+const LEAST_ROOM: usize = 64;
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Finished {
+    pub command: String,
+    pub directory: Option<String>,
+    pub session: Option<String>,
+    pub milliseconds: u32,
+    pub is_interrupted: bool,
+    pub exit_code: Option<i32>,
+    pub output: String,
+    /// Where Claude Code has saved a large stdout.
+    pub(super) file: Option<String>,
+    pub(super) is_all_in_file: bool,
+    /// `output` is only the start of that file.
+    pub(super) is_partial: bool,
+    /// The owner has chosen a form of the hook that can keep nothing.
+    pub(super) may_need_rerun: bool,
+    pub(super) max_bytes: usize,
+    pub(super) program: String,
+}
+
+pub struct Replacement {
+    pub text: String,
+    /// It leaves lines out, so it is good only once the output is stored under the id that it names.
+    pub has_gaps: bool,
+}
+
+impl Finished {
+    /// `None` if the output is best left alone. `id` is what it would be stored as, if it can be stored.
+    pub fn shorten(&self, settings: &Settings, id: Option<RunId>) -> Option<Replacement> {
+        let note = self.way_back(id);
+        let room = self.max_bytes.checked_sub(note.as_ref().map_or(0, |note| note.len() + 1));
+        let room = room.filter(|&room| room >= LEAST_ROOM && settings.compress)?;
+        // Output that fits needs no note unless it shrinks.
+        let fits = self.output.len() <= self.max_bytes && !self.is_partial;
+        let Shown { mut text, gaps, .. } =
+            self.compress(settings, if fits { self.max_bytes } else { room }, note.is_some());
+        if !gaps.is_empty() || self.is_partial {
+            text += if text.ends_with('\n') { "" } else { "\n" };
+            text += &note?;
+        }
+        // Without a replacement, a filed output is shown only as a short preview.
+        let gains = text.len() < self.output.len() || self.file.is_some();
+        (gains && text.len() <= self.max_bytes).then_some(Replacement { text, has_gaps: !gaps.is_empty() })
+    }
+
+    fn compress(&self, settings: &Settings, budget: usize, compress: bool) -> Shown {
+        let request = Request { command: &self.command, budget, max_lines: None, compress };
+        let mut compressor = Compressor::new(&settings.filters, request);
+        self.whole().pieces().for_each(|piece| compressor.feed(piece.first_line, piece.bytes));
+        compressor.finish(self.exit_code)
+    }
+
+    fn whole(&self) -> Chunk<'_> {
+        Chunk { offset: 0, first_line: 1, bytes: self.output.as_bytes() }
+    }
+
+    /// How the agent gets what is left out. With no way, nothing may be.
+    fn way_back(&self, id: Option<RunId>) -> Option<String> {
+        let (lines, program) = (self.whole().extent().lines, &self.program);
+        let way = match (id, self.file.as_ref().filter(|_| self.is_all_in_file)) {
+            (Some(id), file) => {
+                let also = file.map(|file| format!("; they are also in {file}")).unwrap_or_default();
+                format!("{program} output {id} prints all {lines} lines, or some with --lines A-B{also}")
+            }
+            _ if self.is_partial => {
+                format!("this is from the first {lines} lines only; all are in {}", self.file.as_ref()?)
+            }
+            (None, Some(file)) => format!("all {lines} lines are in {file}"),
+            (None, None) if self.may_need_rerun => format!("for all {lines} lines, run it again after `no-compress `"),
+            (None, None) => return None,
+        };
+        Some(format!("[{way}]"))
+    }
+}
