@@ -66,8 +66,12 @@ impl Runs {
             active: AtomicUsize::new(0),
         });
         RunFolder::all_in(&runs.folder).into_iter().for_each(|folder| runs.recover(folder));
-        runs.spare.replenish();
         Ok(runs)
+    }
+
+    /// Starts a keeper ahead of the next command. Each command does the same for the one after it.
+    pub fn get_ready(&self) {
+        self.spare.replenish();
     }
 
     pub fn next_id(&self) -> RunId {

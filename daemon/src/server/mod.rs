@@ -65,6 +65,7 @@ async fn serve_all(places: Places, mode: Mode, lock: &Lock) -> anyhow::Result<()
     let mut listener = Listener::open(&socket).with_context(|| format!("cannot listen at {}", socket.display()))?;
     let (termination, core) = (sys::termination()?, Core::open(places)?);
     let connections = TaskTracker::new();
+    core.runs.get_ready();
     http::start(&core, &connections).await?;
     tracing::info!("shellkeep {} is listening, as process {}", shellkeep_link::version(), std::process::id());
     sys::activation::notify_ready();

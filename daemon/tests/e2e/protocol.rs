@@ -181,3 +181,40 @@ fn a_client_that_stops_reading_holds_up_nobody_else() {
     assert!(flood.join().unwrap() < 50_000, "the daemon kept reading");
     eventually("the session to end", || scratch.status()["sessions"] == 2);
 }
+
+/// No input is known to make the binary panic, so this serves a session whose debug output does.
+#[tokio::test]
+async fn a_handler_that_panics_still_answers() {
+    use shellkeep::{config::Options, mcp, session};
+    use tokio::io::{AsyncBufReadExt, AsyncWriteExt};
+
+    let scratch = Scratch::new();
+    shellkeep::sys::make_private_folder(&scratch.state).unwrap();
+    let core = session::Core::open(shellkeep_link::Places::all_in(&scratch.state)).unwrap();
+    let variables = scratch.env.iter().map(|(name, value)| (std::ffi::OsString::from(name), value.clone())).collect();
+    let client = session::Client {
+        id: "p".into(),
+        directory: scratch.project.clone(),
+        variables,
+        umask: 0,
+        pid: None,
+        state: None,
+    };
+    let options = Options { debug: true, ..Options::default() };
+    let session = session::Session::open(core, client, options, |_| panic!("on purpose")).unwrap();
+    let ((mut requests, theirs), (ours, answers)) = (tokio::io::duplex(4096), tokio::io::duplex(4096));
+    let reader = tokio::io::BufReader::new(Box::new(theirs) as shellkeep::sys::AsyncReader);
+    tokio::spawn(mcp::serve(session, reader, mcp::Outbox::start(Box::new(ours)).0, 4096));
+
+    let mut answers = tokio::io::BufReader::new(answers).lines();
+    let opening =
+        json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "e2e", "version": "1"}});
+    let call = json!({"name": "execute_command", "arguments": {"command": "true"}});
+    for (method, params, expected) in
+        [("initialize", opening, "shellkeep"), ("tools/call", call, "internal error"), ("ping", json!({}), "result")]
+    {
+        let request = json!({"jsonrpc": "2.0", "id": method, "method": method, "params": params});
+        requests.write_all(format!("{request}\n").as_bytes()).await.unwrap();
+        assert!(answers.next_line().await.unwrap().unwrap().contains(expected));
+    }
+}
