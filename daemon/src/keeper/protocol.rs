@@ -60,6 +60,9 @@ pub struct Conclusion {
     pub state: Option<FinalState>,
     #[serde(default)]
     pub unsaved: Option<Unsaved>,
+    /// The whole output, if it is complete, short and text, so that the reply need not wait for the disk.
+    #[serde(default)]
+    pub short_output: Option<String>,
 }
 
 /// The end of an output that the disk would not take.
@@ -78,6 +81,6 @@ impl Unsaved {
 
 impl Conclusion {
     pub fn of(exit: Exit) -> Self {
-        Self { exit, children_running: false, state: None, unsaved: None }
+        Self { exit, children_running: false, state: None, unsaved: None, short_output: None }
     }
 }

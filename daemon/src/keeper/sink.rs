@@ -15,11 +15,16 @@ use crate::sys::Reader;
 /// What a pipe holds.
 const READ_SIZE: usize = 64 << 10;
 
+/// Under the smallest size cap, so that the copy and the spool agree.
+const SHORT_OUTPUT: usize = 1000;
+
 pub(super) struct Sink {
     spool: SpoolWriter,
     /// One for each stream.
     maskers: Option<[Masker; 2]>,
     masked: Vec<u8>,
+    /// A copy of the output, until it is no longer short.
+    short: Option<Vec<u8>>,
     /// A [`Message::Wrote`] is on its way, so another would say nothing new.
     pub announced: bool,
 }
@@ -27,12 +32,12 @@ pub(super) struct Sink {
 impl Sink {
     pub fn new(spool: SpoolWriter, secrets: Option<&Secrets>) -> Self {
         let maskers = secrets.map(|secrets| [Masker::new(secrets), Masker::new(secrets)]);
-        Self { spool, maskers, masked: Vec::new(), announced: false }
+        Self { spool, maskers, masked: Vec::new(), short: Some(Vec::new()), announced: false }
     }
 
     fn write(&mut self, stream: Stream, bytes: &[u8]) {
         if self.maskers.is_none() {
-            return self.spool.write(stream, bytes);
+            return store(&mut self.spool, &mut self.short, stream, bytes);
         }
         self.through_masker(stream, |masker, out| masker.push(bytes, out));
     }
@@ -47,14 +52,24 @@ impl Sink {
         if let Some(maskers) = &mut self.maskers {
             step(&mut maskers[stream as usize], &mut self.masked);
         }
-        self.spool.write(stream, &self.masked);
+        store(&mut self.spool, &mut self.short, stream, &self.masked);
         !self.masked.is_empty()
+    }
+
+    pub fn short_output(&mut self) -> Option<String> {
+        String::from_utf8(self.short.take()?).ok()
     }
 
     pub fn unsaved(&self) -> Option<Unsaved> {
         let chunk = Some(self.spool.unsaved()).filter(|chunk| !chunk.bytes.is_empty())?;
         Some(Unsaved { offset: chunk.offset, first_line: chunk.first_line, bytes: chunk.bytes.to_vec() })
     }
+}
+
+fn store(spool: &mut SpoolWriter, short: &mut Option<Vec<u8>>, stream: Stream, bytes: &[u8]) {
+    short.take_if(|short| short.len() + bytes.len() > SHORT_OUTPUT);
+    short.iter_mut().for_each(|short| short.extend_from_slice(bytes));
+    spool.write(stream, bytes);
 }
 
 /// Reads a stream to its end, on a thread of its own.

@@ -28,6 +28,9 @@ const KILL_AGAIN: Duration = Duration::from_millis(100);
 const UNKILLABLE: Duration = Duration::from_secs(4);
 const QUIET: Duration = Duration::from_millis(100);
 
+/// Tearing this process down would take a core from the reply that is on its way.
+const REPLY_FIRST: Duration = Duration::from_millis(1);
+
 pub(super) enum Message {
     Order(Order),
     Adopted(Link),
@@ -109,6 +112,7 @@ impl Supervisor {
         }
         self.sink.lock().release(Masker::finish);
         self.conclude(false);
+        std::thread::sleep(REPLY_FIRST);
     }
 
     fn take(&mut self, message: Message) {
@@ -182,7 +186,10 @@ impl Supervisor {
         let exit = Exit { cause, code, signal, ended_at: self.ending.map_or_else(Utc::now, |(_, time)| time), stages };
         // On a full disk the daemon that is listening still learns the result.
         let _ = draft.publish(&exit);
-        let conclusion = Conclusion { exit, children_running, state, unsaved: self.sink.lock().unsaved() };
+        let mut sink = self.sink.lock();
+        let (unsaved, short_output) = (sink.unsaved(), sink.short_output().filter(|_| !children_running));
+        drop(sink);
+        let conclusion = Conclusion { exit, children_running, state, unsaved, short_output };
         self.link.send(&Event::Ended(conclusion.clone()));
         self.conclusion = Some(conclusion);
     }

@@ -18,6 +18,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use chrono::Utc;
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
 use shellkeep_link::hello::json_line;
 use tokio::io::AsyncWriteExt;
@@ -82,20 +84,21 @@ impl Runs {
         self.active.load(Ordering::Relaxed)
     }
 
-    pub async fn start(self: &Arc<Self>, spec: Spec, limit: usize) -> io::Result<Hold> {
-        if self.active.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |n| (n < limit).then_some(n + 1)).is_err() {
-            return Err(io::Error::other(format!(
-                "{limit} commands are running, which is the limit (limits.concurrent_runs); wait for one or stop one"
-            )));
-        }
-        // A task of its own, so that a caller that goes away cannot leave a run that nobody follows.
+    /// With a keeper ready, the command is on its way before this returns, from whichever thread calls it. Otherwise a
+    /// task sees to it, so that a caller that goes away cannot leave a run that nobody follows.
+    pub fn start(self: &Arc<Self>, spec: Spec, limit: usize) -> BoxFuture<'static, io::Result<Hold>> {
         let runs = Arc::clone(self);
-        let started = tokio::spawn(async move {
-            runs.hand_over(spec).await.inspect_err(|_| {
-                runs.active.fetch_sub(1, Ordering::Relaxed);
-            })
+        let mut starting = Box::pin(async move {
+            let admit = |active| (active < limit).then_some(active + 1);
+            runs.active.fetch_update(Ordering::Relaxed, Ordering::Relaxed, admit).map_err(|_| {
+                io::Error::other(format!("{limit} commands are running, which is the limit (limits.concurrent_runs)"))
+            })?;
+            runs.hand_over(spec).await.inspect_err(|_| _ = runs.active.fetch_sub(1, Ordering::Relaxed))
         });
-        started.await?
+        match (&mut starting).now_or_never() {
+            Some(started) => std::future::ready(started).boxed(),
+            None => tokio::spawn(starting).map(|started| started?).boxed(),
+        }
     }
 
     async fn hand_over(self: &Arc<Self>, mut spec: Spec) -> io::Result<Hold> {

@@ -78,6 +78,10 @@ impl Run {
 
     /// Blocks.
     pub fn scan(&self, from: Position, visit: Visit) -> io::Result<()> {
+        if let Some(text) = self.phase().conclusion.as_ref().and_then(|it| it.short_output.as_ref()) {
+            let _ = Chunk { offset: 0, first_line: 1, bytes: text.as_bytes() }.pieces().try_for_each(visit);
+            return Ok(());
+        }
         let (mut end, mut flow) = (0, ControlFlow::Continue(()));
         let scanned = spool::scan(&self.folder.0, from, &mut |chunk| {
             (end, flow) = (chunk.end(), visit(chunk));

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use chrono::Utc;
+use futures_util::TryFutureExt;
 use shellkeep_link::hello::OsText;
 use tokio_util::sync::CancellationToken;
 
@@ -60,20 +61,23 @@ pub struct Started {
 
 impl Session {
     pub async fn start(self: &Arc<Self>, command: Command, cancelled: &CancellationToken) -> Result<Started, NotRun> {
-        let prepared = self.blocking(|session| session.prepare(command)).await;
+        let cancelled = cancelled.clone();
+        let prepared = self.blocking(move |session| {
+            let (spec, standing, login) = session.prepare(command)?;
+            if cancelled.is_cancelled() {
+                return Err(NotRun::Unable("The call was cancelled.".to_owned()));
+            }
+            let (shell, timeout, limit) = (spec.shell.kind, spec.timeout, standing.settings.limits.concurrent_runs);
+            let starting = session.core.runs.start(spec, limit.into());
+            Ok(starting.map_ok(move |run| Started { run, standing, shell, timeout, login }))
+        });
+        let prepared = prepared.await;
         if let Err(NotRun::Blocked(record)) = &prepared
             && self.last_settings().is_some_and(|settings| settings.history.enabled)
         {
             self.core.runs.archiver.add(Record::clone(record), Vec::new(), None).await;
         }
-        let (spec, standing, login) = prepared?;
-        if cancelled.is_cancelled() {
-            return Err(NotRun::Unable("The call was cancelled.".to_owned()));
-        }
-        let (shell, timeout) = (spec.shell.kind, spec.timeout);
-        let run = self.core.runs.start(spec, standing.settings.limits.concurrent_runs.into()).await;
-        let run = run.map_err(|error| NotRun::Unable(format!("The command was not started: {error}.")))?;
-        Ok(Started { run, standing, shell, timeout, login })
+        prepared?.await.map_err(|error| NotRun::Unable(format!("The command was not started: {error}.")))
     }
 
     fn prepare(&self, command: Command) -> Result<(Spec, Standing, Option<LoginPath>), NotRun> {

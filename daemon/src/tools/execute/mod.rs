@@ -16,6 +16,7 @@ pub use outcome::{Outcome, Patience, run};
 use super::{Arguments, Call, Effect, Reply, ToolSpec};
 use crate::compress::Request;
 use crate::config::Seconds;
+use crate::model::Status;
 use crate::session::{Command, NotRun, Standing};
 use crate::shells::Kind;
 
@@ -127,6 +128,12 @@ pub async fn answer(
         Err(not_run) => return Ok(plain::not_run(&not_run)),
     };
     let word = if as_json { json::reply } else { plain::reply };
-    let reply = call.session.blocking(move |session| word(session, &outcome, presentation)).await;
+    // Handing work to another thread and back costs more than wording a short success, which reads no file.
+    let is_short = outcome.conclusion.as_ref().is_some_and(|conclusion| conclusion.short_output.is_some());
+    let reply = if is_short && !as_json && outcome.record.status == Status::Completed {
+        word(&call.session, &outcome, presentation)
+    } else {
+        call.session.blocking(move |session| word(session, &outcome, presentation)).await
+    };
     reply.map_err(|error| format!("The command ran, but its output cannot be read: {error}"))
 }
