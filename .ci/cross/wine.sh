@@ -10,10 +10,11 @@ if ! command -v wine >/dev/null || ! command -v x86_64-w64-mingw32-gcc >/dev/nul
         wine wine64 gcc-mingw-w64-x86-64-win32 >/dev/null
 fi
 
-export WINEPREFIX=$cross/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe=' LC_ALL=C.UTF-8
+export WINEPREFIX=$cross/wine WINEDEBUG=-all WINEDLLOVERRIDES=winemenubuilder.exe= LC_ALL=C.UTF-8
 random_library=$WINEPREFIX/drive_c/windows/system32/bcryptprimitives.dll
 if [[ ! -f $random_library ]]; then
-    wineboot --init
+    # Without the overrides it would offer to download Mono and Gecko.
+    WINEDLLOVERRIDES=mscoree,mshtml,winemenubuilder.exe= wineboot --init
     wine winecfg -v win10
     [[ -f $random_library ]] || x86_64-w64-mingw32-gcc -Wall -Werror -shared -o "$random_library" .ci/cross/prng.c
 fi

@@ -51,7 +51,10 @@ fn entries(path: &OsStr) -> impl Iterator<Item = PathBuf> {
 
 fn join(folders: impl Iterator<Item = PathBuf>) -> OsString {
     let mut seen = HashSet::new();
-    join_paths(folders.filter(|folder| join_paths([folder]).is_ok() && seen.insert(folder.clone()))).unwrap_or_default()
+    let mut is_new = |folder: &Path| {
+        seen.insert(if cfg!(windows) { folder.as_os_str().to_ascii_lowercase().into() } else { folder.to_owned() })
+    };
+    join_paths(folders.filter(|folder| join_paths([folder]).is_ok() && is_new(folder))).unwrap_or_default()
 }
 
 /// The client's own entries first, so that its venv wins; then the login shell's; then the rest.
@@ -78,7 +81,12 @@ pub(super) fn of_common_folders(home: &Path) -> String {
 pub fn programs_on(path: &OsStr) -> BTreeSet<String> {
     let files = entries(path).filter_map(|folder| folder.read_dir().ok()).flatten().flatten();
     let names = files.filter_map(|file| file.file_name().into_string().ok());
-    names.map(|name| name.trim_end_matches(std::env::consts::EXE_SUFFIX).to_owned()).collect()
+    names.filter_map(|name| if cfg!(windows) { without_program_extension(&name) } else { Some(name) }).collect()
+}
+
+fn without_program_extension(file: &str) -> Option<String> {
+    let (name, extension) = file.rsplit_once('.')?;
+    ["exe", "com", "cmd", "bat"].iter().any(|known| extension.eq_ignore_ascii_case(known)).then(|| name.to_owned())
 }
 
 #[cfg(all(test, unix))]

@@ -60,7 +60,7 @@ impl Account {
             Some("zsh") => (
                 folder("ZDOTDIR", &self.home),
                 &[".zshenv", ".zprofile", ".zshrc", ".zlogin"],
-                &["/etc/zprofile", "/etc/zsh/zprofile", "/etc/paths.d"],
+                &["/etc/zprofile", "/etc/zsh/zprofile", "/etc/paths", "/etc/paths.d"],
             ),
             Some("fish") => (
                 folder("XDG_CONFIG_HOME", &self.home.join(".config")).join("fish"),
@@ -71,7 +71,7 @@ impl Account {
             _ => (
                 self.home.clone(),
                 &[".bash_profile", ".bash_login", ".profile", ".bashrc"],
-                &["/etc/profile", "/etc/profile.d", "/etc/paths.d"],
+                &["/etc/profile", "/etc/profile.d", "/etc/paths", "/etc/paths.d"],
             ),
         };
         own.iter().map(|name| folder.join(name)).chain(system.iter().map(PathBuf::from)).collect()

@@ -35,6 +35,9 @@ const NO_PROMPTS: &[(&str, &str)] = &[
     ("DEBIAN_FRONTEND", "noninteractive"),
 ];
 
+/// Unless the client has set them. These programs do not take their encoding from the console.
+const UTF8_ON_WINDOWS: &[(&str, &str)] = &[("PYTHONIOENCODING", "utf-8"), ("WSL_UTF8", "1")];
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Variables(BTreeMap<OsString, OsString>);
 
@@ -75,6 +78,22 @@ impl Variables {
     pub fn make_unattended(&mut self, on_terminal: bool) {
         for (name, value) in UNATTENDED.iter().chain(if on_terminal { &[] } else { NO_PROMPTS }) {
             self.set(name, value);
+            if cfg!(windows) {
+                self.share_with_wsl(name);
+            }
+        }
+        for (name, value) in UTF8_ON_WINDOWS {
+            if cfg!(windows) && self.get(name).is_none() {
+                self.set(name, value);
+            }
+        }
+    }
+
+    /// Only the variables that `WSLENV` lists reach Linux.
+    fn share_with_wsl(&mut self, name: &str) {
+        let listed = self.text("WSLENV").unwrap_or_default();
+        if !listed.split([':', '/']).any(|entry| entry == name) {
+            self.set("WSLENV", format!("{listed}:{name}").trim_start_matches(':'));
         }
     }
 

@@ -14,7 +14,7 @@ use super::sink::{self, Sink};
 use super::supervise::{Message, Supervisor};
 use super::{Conclusion, Event, Order, RunFolder, Spec};
 use crate::model::{Cause, Exit};
-use crate::shells::Reporting;
+use crate::shells::{NO_PROGRAMS_FROM_FOLDER, Reporting};
 use crate::spool::{SpoolWriter, Stream};
 use crate::sys::{self, Launch, ReportChannel, Streams, Tree, Wiring, Writer};
 
@@ -82,6 +82,7 @@ fn read_spec() -> Option<Spec> {
 }
 
 fn launch(spec: &mut Spec, folder: &RunFolder) -> io::Result<(Tree, Streams, Option<ReportChannel>)> {
+    spec.shell.kind.check(&spec.command, spec.directory.0.as_ref()).map_err(io::Error::other)?;
     // A trap costs the shell a fork, so it is only set where it can tell us something.
     let wants_report = spec.wants_state || (spec.shell.kind.reports_stages() && spec.command.contains('|'));
     let report = wants_report.then(|| ReportChannel::open(&folder.0)).transpose()?;
@@ -96,6 +97,9 @@ fn launch(spec: &mut Spec, folder: &RunFolder) -> io::Result<(Tree, Streams, Opt
     let invocation = spec.shell.invocation(&spec.command, on_terminal, reporting);
     let invocation = invocation.or_else(|_| spec.shell.invocation(&spec.command, on_terminal, None))?;
     environment.extend(invocation.variables);
+    if cfg!(windows) && spec.header.grant.policy.layers.iter().any(|rules| rules.allow.is_some()) {
+        environment.push((NO_PROGRAMS_FROM_FOLDER.0.into(), NO_PROGRAMS_FROM_FOLDER.1.into()));
+    }
     let (tree, streams) = Tree::spawn(Launch {
         program: spec.shell.program.clone(),
         arguments: invocation.arguments,

@@ -5,10 +5,10 @@ use std::io;
 use std::path::Path;
 
 use super::report::END;
-use super::{Kind, Shell, paths};
+use super::{Kind, Shell, paths, windows};
 
-/// PowerShell's own quoting of arguments differs between versions, so the text travels in a variable.
-const POWERSHELL_TEXT: &str = "SHELLKEEP_COMMAND";
+/// Carries the text to a shell that cannot be trusted to read it from its command line as it was written.
+pub(super) const TEXT_VARIABLE: &str = "SHELLKEEP_COMMAND";
 const POWERSHELL_REPORT: &str = "SHELLKEEP_REPORT";
 const POWERSHELL_WRAPPER: &str = include_str!("wrapper.ps1");
 
@@ -48,7 +48,7 @@ impl Kind {
             Self::Zsh => &["-f", "-c"],
             Self::PowerShell if on_terminal => &["-NoLogo", "-NoProfile", "-Command"],
             Self::PowerShell => &["-NoLogo", "-NoProfile", "-NonInteractive", "-Command"],
-            Self::Cmd => &["/d", "/s", "/c"],
+            Self::Cmd => &["/d", "/v:off", "/s", "/c"],
             Self::Wsl => &["-e", "bash", "--norc", "-c"],
         }
     }
@@ -64,12 +64,9 @@ impl Shell {
         // A shell would take text that starts like an option for one.
         let command = &format!("{}{command}", if command.starts_with(['-', '+']) { " " } else { "" });
         let text = match (self.kind, reporting) {
-            (Kind::Cmd, _) => {
-                invocation.verbatim_argument = Some(format!("\"chcp 65001>nul & {command}\""));
-                return Ok(invocation);
-            }
+            (Kind::Cmd, _) => return Ok(invocation.for_cmd(command)),
             (Kind::PowerShell, reporting) => {
-                invocation.variables.push((POWERSHELL_TEXT.into(), command.into()));
+                invocation.variables.push((TEXT_VARIABLE.into(), command.into()));
                 invocation.variables.extend(reporting.map(|it| (POWERSHELL_REPORT.into(), it.path.into())));
                 POWERSHELL_WRAPPER.replace("END", END)
             }
@@ -80,24 +77,35 @@ impl Shell {
                     Some(own) => format!("BASH_ENV={}; [ ! -r \"$BASH_ENV\" ] || . \"$BASH_ENV\"", quoted(own)),
                     None => "unset BASH_ENV".to_owned(),
                 };
-                std::fs::write(&script, format!("{}\n{restore}\n", exit_trap("${PIPESTATUS[*]}", &reporting)))?;
+                std::fs::write(&script, format!("{}\n{restore}\n", exit_trap(self.kind, &reporting)))?;
                 // bash expands this variable's value before it reads the file.
                 let name = paths::with_slashes(&script).replace('$', "\\$").replace('`', "\\`");
                 invocation.variables.push(("BASH_ENV".into(), name.into()));
                 command.to_owned()
             }
-            (Kind::Zsh, Some(reporting)) => format!("{}; {command}", exit_trap("${pipestatus[*]}", &reporting)),
-            (Kind::Sh, Some(reporting)) => format!("{}; {command}", exit_trap("", &reporting)),
+            (Kind::Zsh | Kind::Sh, Some(reporting)) => format!("{}; {command}", exit_trap(self.kind, &reporting)),
             _ => command.to_owned(),
         };
+        if self.kind == Kind::GitBash {
+            return Ok(invocation.for_git_bash(&text));
+        }
         invocation.arguments.push(text.into());
         Ok(invocation)
     }
 }
 
 /// Silent under `set -x`, and harmless to the exit status under `set -e`.
-fn exit_trap(stages: &str, reporting: &Reporting) -> String {
-    let state = if reporting.state { r#"command printf '%s\0' "$PWD"; /usr/bin/env -0; "# } else { "" };
+fn exit_trap(kind: Kind, reporting: &Reporting) -> String {
+    let stages = match kind {
+        Kind::Bash | Kind::GitBash => "${PIPESTATUS[*]}",
+        Kind::Zsh => "${pipestatus[*]}",
+        _ => "",
+    };
+    let state = match kind {
+        _ if !reporting.state => "",
+        Kind::GitBash => windows::GIT_BASH_STATE,
+        _ => r#"command printf '%s\0' "$PWD"; /usr/bin/env -0; "#,
+    };
     let path = quoted(&paths::with_slashes(Path::new(reporting.path)));
     let report = format!(r#"command printf '%s\0' "{stages}"; {state}command printf '%s\0' {END}"#);
     format!("trap {} EXIT", quoted(&format!("{{ {{ {report}; }} >>{path} || :; }} 2>/dev/null")))

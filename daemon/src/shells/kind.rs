@@ -7,6 +7,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use super::windows;
 use crate::syntax::Grammar;
 use crate::text;
 
@@ -77,7 +78,11 @@ impl Kind {
         let find = |name: &Path| if name.is_absolute() { which::which(name).ok() } else { find(name) };
         match program {
             Some(program) => find(program),
-            None => self.usual_programs().iter().find_map(|name| find(Path::new(name))),
+            None => {
+                let git = (cfg!(windows) && self == Self::GitBash).then(|| find(Path::new("git.exe"))).flatten();
+                let beside_git = git.iter().flat_map(|git| windows::git_bash_beside(git));
+                beside_git.chain(self.usual_programs().iter().map(PathBuf::from)).find_map(|name| find(&name))
+            }
         }
     }
 }

@@ -4,7 +4,9 @@ mod invocation;
 mod kind;
 pub mod paths;
 mod report;
+mod windows;
 
 pub use invocation::{Invocation, Reporting};
 pub use kind::{Kind, Shell};
 pub use report::{FinalState, Report};
+pub use windows::NO_PROGRAMS_FROM_FOLDER;

@@ -1,4 +1,4 @@
-$OutputEncoding = [Console]::OutputEncoding = New-Object Text.UTF8Encoding $false
+$OutputEncoding = [Console]::InputEncoding = [Console]::OutputEncoding = New-Object Text.UTF8Encoding $false
 $ProgressPreference = 'SilentlyContinue'
 $shellkeep = @{ text = $env:SHELLKEEP_COMMAND; report = $env:SHELLKEEP_REPORT; ok = $true }
 $env:SHELLKEEP_COMMAND = $env:SHELLKEEP_REPORT = $null
@@ -9,7 +9,8 @@ try {
     exit 1
 }
 try {
-    . ([scriptblock]::Create($shellkeep.text + [char]10 + [char]10 + '$shellkeep.ok = $?'))
+    # Out-Default prints a table that is still being laid out, which the exit below would drop.
+    . ([scriptblock]::Create($shellkeep.text + [char]10 + [char]10 + '$shellkeep.ok = $?')) | Out-Default
 } finally {
     if ($shellkeep.report) {
         $fields = @('', $PWD.ProviderPath) + @(Get-ChildItem env: | ForEach-Object { $_.Name + '=' + $_.Value }) + 'END'

@@ -1,4 +1,4 @@
-//! The PATH that a program would get if the user signed in now.
+//! The variables that a program would get if the user signed in now.
 
 use std::ffi::OsString;
 use std::os::windows::ffi::{OsStrExt, OsStringExt};
@@ -9,17 +9,47 @@ use shellkeep_link::sys::raw::{check, from_wide};
 use windows_sys::Win32::Foundation::FALSE;
 use windows_sys::Win32::System::Environment::{CreateEnvironmentBlock, DestroyEnvironmentBlock};
 
+/// Many MCP clients pass on only a dozen variables. Without these, PowerShell takes programs for documents, and
+/// compilers and package managers do not find the system's folders.
+const ESSENTIAL: [&str; 11] = [
+    "PATHEXT",
+    "ComSpec",
+    "SystemRoot",
+    "SystemDrive",
+    "windir",
+    "ProgramData",
+    "ProgramFiles",
+    "ProgramFiles(x86)",
+    "OS",
+    "TEMP",
+    "TMP",
+];
+
 /// The machine's registry value and then the user's. Variables in them are expanded from the registry too, so one
 /// that an installer set after the daemon started is known.
 pub fn system_path() -> Option<OsString> {
-    logon_environment()?.into_iter().find_map(|entry| {
-        let units: Vec<u16> = entry.encode_wide().collect();
-        let (name, value) = units.split_at_checked("PATH=".len())?;
-        OsString::from_wide(name).eq_ignore_ascii_case("PATH=").then(|| OsString::from_wide(value))
-    })
+    at_logon().into_iter().find(|(name, _)| name.eq_ignore_ascii_case("PATH")).map(|(_, value)| value)
 }
 
-fn logon_environment() -> Option<Vec<OsString>> {
+pub(super) fn add_essential_variables(variables: &mut Vec<(OsString, OsString)>) {
+    let is_missing = |wanted: &&str| !variables.iter().any(|(name, _)| name.eq_ignore_ascii_case(wanted));
+    let missing: Vec<&str> = ESSENTIAL.into_iter().filter(is_missing).collect();
+    if !missing.is_empty() {
+        variables
+            .extend(at_logon().into_iter().filter(|(name, _)| missing.iter().any(|it| name.eq_ignore_ascii_case(it))));
+    }
+}
+
+fn at_logon() -> Vec<(OsString, OsString)> {
+    let split = |entry: OsString| {
+        let units: Vec<u16> = entry.encode_wide().collect();
+        let at = units.iter().position(|&unit| unit == u16::from(b'='))?;
+        Some((OsString::from_wide(&units[..at]), OsString::from_wide(&units[at + 1..])))
+    };
+    logon_entries().unwrap_or_default().into_iter().filter_map(split).collect()
+}
+
+fn logon_entries() -> Option<Vec<OsString>> {
     let (token, mut block, mut entries) = (account::token().ok()?, std::ptr::null_mut(), Vec::new());
     // SAFETY: the block is a row of terminated texts that ends with an empty one, and is not used once destroyed.
     unsafe {

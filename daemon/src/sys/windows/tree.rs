@@ -11,8 +11,8 @@ use windows_sys::Win32::System::Threading::{GetExitCodeProcess, INFINITE, Termin
 
 use super::console::PseudoConsole;
 use super::job::Job;
-use super::sandbox;
 use super::spawn::{Attachment, spawn};
+use super::{registry, sandbox};
 use crate::sys::{Ending, Launch, Streams, TreeEvent, Wiring};
 
 /// The exit codes that TERM and KILL give on Unix.
@@ -29,8 +29,9 @@ pub struct Tree {
 }
 
 impl Tree {
-    pub fn spawn(launch: Launch) -> io::Result<(Self, Streams)> {
+    pub fn spawn(mut launch: Launch) -> io::Result<(Self, Streams)> {
         launch.confinements.iter().try_for_each(sandbox::check).map_err(io::Error::other)?;
+        registry::add_essential_variables(&mut launch.environment);
         let job = Job::create()?;
         let (attachment, streams) = match launch.wiring {
             Wiring::Terminal => {
