@@ -97,6 +97,7 @@ fn other_shells() {
 }
 
 #[test]
+#[cfg(unix)]
 fn ordinary_commands() {
     check(ORDINARY);
 }

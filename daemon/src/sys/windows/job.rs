@@ -13,7 +13,10 @@ use windows_sys::Win32::System::JobObjects::{
     JobObjectBasicAccountingInformation, JobObjectExtendedLimitInformation, OpenJobObjectW, QueryInformationJobObject,
     SetInformationJobObject, TerminateJobObject,
 };
-use windows_sys::Win32::System::SystemServices::JOB_OBJECT_QUERY;
+use windows_sys::Win32::System::SystemServices::{JOB_OBJECT_QUERY, JOB_OBJECT_TERMINATE};
+
+/// The exit code that KILL gives on Unix.
+pub(super) const KILLED: u32 = 128 + 9;
 
 pub(super) struct Job(OwnedHandle);
 
@@ -45,7 +48,7 @@ impl Job {
     pub fn of_keeper(keeper: u32) -> io::Result<Self> {
         let name = name(keeper)?;
         // SAFETY: the name is terminated, and the new handle is ours.
-        unsafe { own(OpenJobObjectW(JOB_OBJECT_QUERY, FALSE, name.as_ptr())).map(Self) }
+        unsafe { own(OpenJobObjectW(JOB_OBJECT_QUERY | JOB_OBJECT_TERMINATE, FALSE, name.as_ptr())).map(Self) }
     }
 
     pub fn add(&self, process: &OwnedHandle) -> io::Result<()> {
@@ -66,9 +69,9 @@ impl Job {
         counts.ActiveProcesses == 0
     }
 
-    pub fn kill(&self, exit_code: u32) {
+    pub fn kill(&self) {
         // SAFETY: the handle is open.
-        unsafe { TerminateJobObject(self.0.as_raw_handle(), exit_code) };
+        unsafe { TerminateJobObject(self.0.as_raw_handle(), KILLED) };
     }
 }
 

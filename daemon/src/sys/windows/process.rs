@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io;
-use std::os::windows::io::{AsRawHandle, IntoRawHandle};
+use std::os::windows::io::IntoRawHandle;
 use std::os::windows::process::CommandExt;
 use std::process::Command;
 use std::sync::{Once, OnceLock, mpsc};
@@ -16,7 +16,7 @@ use windows_sys::Win32::System::Console::{
     SetConsoleOutputCP, SetStdHandle,
 };
 use windows_sys::Win32::System::Threading::{
-    CREATE_BREAKAWAY_FROM_JOB, CREATE_NO_WINDOW, PROCESS_TERMINATE, TerminateProcess,
+    CREATE_BREAKAWAY_FROM_JOB, CREATE_NO_WINDOW,
 };
 use windows_sys::core::BOOL;
 
@@ -52,11 +52,10 @@ pub fn detach(command: &mut Command) {
     command.creation_flags(CREATE_NO_WINDOW | if job::own_allows_leaving() { CREATE_BREAKAWAY_FROM_JOB } else { 0 });
 }
 
-/// Kills `leader` and its descendants.
+/// Kills the run that `leader` leads. Ids are soon reused here, so a process that leads no run is left alone.
 pub fn kill_group(leader: u32) {
-    for process in table::family(leader).into_iter().filter_map(|id| table::open(id, PROCESS_TERMINATE).ok()) {
-        // SAFETY: the handle is open.
-        unsafe { TerminateProcess(process.as_raw_handle(), 1) };
+    if let Some(job) = table::job_led_by(leader) {
+        job.kill();
     }
 }
 

@@ -10,7 +10,7 @@ use windows_sys::Win32::System::Diagnostics::ToolHelp::{
     CreateToolhelp32Snapshot, PROCESSENTRY32W, Process32FirstW, Process32NextW, TH32CS_SNAPPROCESS,
 };
 use windows_sys::Win32::System::Threading::{
-    GetProcessTimes, OpenProcess, PROCESS_ACCESS_RIGHTS, PROCESS_QUERY_LIMITED_INFORMATION,
+    GetProcessTimes, OpenProcess, PROCESS_QUERY_LIMITED_INFORMATION,
 };
 
 use super::job::Job;
@@ -44,13 +44,13 @@ impl Table {
     }
 }
 
-pub(super) fn open(process: u32, rights: PROCESS_ACCESS_RIGHTS) -> io::Result<OwnedHandle> {
+fn open(process: u32) -> io::Result<OwnedHandle> {
     // SAFETY: the new handle is ours.
-    unsafe { own(OpenProcess(rights, FALSE, process)) }
+    unsafe { own(OpenProcess(PROCESS_QUERY_LIMITED_INFORMATION, FALSE, process)) }
 }
 
 fn started(process: u32) -> io::Result<(u32, u32)> {
-    let process = open(process, PROCESS_QUERY_LIMITED_INFORMATION)?;
+    let process = open(process)?;
     let [mut start, mut end, mut kernel, mut user] = [FILETIME::default(); 4];
     // SAFETY: the handle is open, and the call fills the four times.
     check(unsafe { GetProcessTimes(process.as_raw_handle(), &mut start, &mut end, &mut kernel, &mut user) })?;
@@ -61,7 +61,7 @@ fn started(process: u32) -> io::Result<(u32, u32)> {
 pub fn ancestors(process: u32) -> Vec<u32> {
     let table = Table::read();
     let mut found: Vec<u32> = table.ancestors(process).collect();
-    if let Ok(process) = open(process, PROCESS_QUERY_LIMITED_INFORMATION) {
+    if let Ok(process) = open(process) {
         for &keeper in table.0.keys() {
             if !found.contains(&keeper) && Job::of_keeper(keeper).is_ok_and(|job| job.holds(&process)) {
                 found.push(keeper);
@@ -71,9 +71,7 @@ pub fn ancestors(process: u32) -> Vec<u32> {
     found
 }
 
-/// `root` and its descendants.
-pub(super) fn family(root: u32) -> Vec<u32> {
-    let table = Table::read();
-    let descendants = table.0.keys().copied().filter(|&process| table.ancestors(process).any(|older| older == root));
-    std::iter::once(root).chain(descendants).collect()
+/// The job of the keeper that started `leader`.
+pub(super) fn job_led_by(leader: u32) -> Option<Job> {
+    Job::of_keeper(Table::read().ancestors(leader).next()?).ok()
 }

@@ -1,6 +1,6 @@
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use shellkeep_link::sys::{connect, endpoint};
@@ -88,12 +88,12 @@ fn a_keeper_serves_one_daemon_after_another() {
 }
 
 #[test]
-fn a_child_descends_from_this_process() {
-    let mut child = Command::new("cmd.exe").arg("/d").stdin(std::process::Stdio::piped()).spawn().unwrap();
+fn a_child_descends_from_this_process_and_is_no_run_to_kill() {
+    let mut child = Command::new("cmd.exe").arg("/d").stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
     assert_eq!(ancestors(child.id()).first(), Some(&std::process::id()));
-    let _input = child.stdin.take();
     kill_group(child.id());
-    assert_eq!(child.wait().unwrap().code(), Some(1));
+    child.stdin.take().unwrap().write_all(b"exit 7\r\n").unwrap();
+    assert_eq!(child.wait().unwrap().code(), Some(7));
 }
 
 #[test]

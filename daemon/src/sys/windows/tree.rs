@@ -10,14 +10,13 @@ use windows_sys::Win32::System::Console::{CTRL_C_EVENT, GenerateConsoleCtrlEvent
 use windows_sys::Win32::System::Threading::{GetExitCodeProcess, INFINITE, TerminateProcess, WaitForSingleObject};
 
 use super::console::PseudoConsole;
-use super::job::Job;
+use super::job::{Job, KILLED};
 use super::spawn::{Attachment, spawn};
 use super::{registry, sandbox};
 use crate::sys::{Ending, Launch, Streams, TreeEvent, Wiring};
 
-/// The exit codes that TERM and KILL give on Unix.
+/// The exit code that TERM gives on Unix.
 const TERMINATED: u32 = 128 + 15;
-const KILLED: u32 = 128 + 9;
 const LONGEST_PAUSE: Duration = Duration::from_millis(50);
 
 #[derive(Clone)]
@@ -96,7 +95,7 @@ impl Tree {
     }
 
     pub fn kill(&self) {
-        self.job.kill(KILLED);
+        self.job.kill();
     }
 
     /// Closing a console asks its programs to end, and may wait until they have.

@@ -1,0 +1,19 @@
+//! The real programs on Windows, or under Wine. PowerShell's tests also run wherever else it is installed.
+#![cfg(test)]
+
+#[cfg_attr(not(windows), allow(dead_code, reason = "only PowerShell's tests use it there"))]
+mod home;
+mod powershell;
+
+#[cfg(windows)]
+mod cmd;
+#[cfg(windows)]
+mod daemon;
+#[cfg(windows)]
+mod gate;
+#[cfg(windows)]
+mod git_bash;
+#[cfg(windows)]
+mod rules;
+#[cfg(windows)]
+mod runs;

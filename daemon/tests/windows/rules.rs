@@ -1,0 +1,66 @@
+use serde_json::json;
+
+use crate::home::{DAEMON, Home, SHIM};
+
+#[test]
+fn an_allow_list_holds_in_any_case() {
+    let home = Home::new();
+    let mut session = home.session("cmd", &["--allow", "echo,hostname"]);
+    assert_eq!(session.run("ECHO yes").output(), "yes");
+    assert_eq!(session.run("HostName.EXE").exit_code, Some(0));
+    for command in ["mkdir made", "echo a & md made", "echo a && MkDir made", "cmd /c md made", "echo a>made"] {
+        session.run(command).assert_failed("COMMAND_BLOCKED", "allow");
+    }
+    assert!(!home.work.join("made").exists());
+}
+
+#[test]
+fn an_allowed_name_is_not_taken_from_the_working_folder() {
+    let home = Home::new();
+    std::fs::write(home.work.join("hostname.bat"), "@echo impostor\r\n").unwrap();
+    let reply = home.session("cmd", &["--allow", "hostname"]).run("hostname");
+    assert_ne!(reply.output(), "impostor");
+}
+
+#[test]
+fn a_deny_list_ignores_case_and_extensions() {
+    let home = Home::new();
+    std::fs::write(home.work.join("wipe.cmd"), "@mkdir made\r\n").unwrap();
+    let mut session = home.session("cmd", &["--deny", "wipe"]);
+    for command in ["wipe", "WIPE.CMD", r".\Wipe.bat", "wipe.exe", "w^ipe", "cmd.exe /c wipe"] {
+        session.run(command).assert_failed("COMMAND_BLOCKED", "deny");
+    }
+    assert!(!home.work.join("made").exists());
+}
+
+#[test]
+fn allowed_folders_ignore_case() {
+    let home = Home::new();
+    let mut session = home.session("cmd", &["--allowed-dir", &home.work.to_str().unwrap().to_uppercase()]);
+    assert_eq!(session.run_with("echo in", json!({"workingDir": "SUB"})).output(), "in");
+    assert_eq!(session.run("cd Sub && echo in").output(), "in");
+    assert!(session.run_with("echo out", json!({"workingDir": ".."})).is_error);
+    session.run(r"cd sub\..\.. && echo out").assert_failed("COMMAND_BLOCKED", "allowed folders");
+}
+
+#[test]
+fn an_orphan_of_a_restricted_run_inherits_its_rules() {
+    let home = Home::new();
+    let script = format!("@\"{DAEMON}\" run --shell cmd \"mkdir made\"\r\n@echo finished\r\n");
+    let gate = crate::gate::Gate::new(&home);
+    std::fs::write(home.work.join("inner.cmd"), format!("@{}\r\n{script}", gate.wait)).unwrap();
+    std::fs::write(home.work.join("outer.cmd"), "@start /b cmd /d /c inner.cmd\r\n").unwrap();
+    let mut session = home.session("cmd", &["--deny", "mkdir"]);
+    let id = session.run("outer.cmd").id;
+    gate.reached().write_all(b"go\r\n").unwrap();
+    let reply = session.call("get_command_output", json!({"executionId": id, "wait": 40, "until": "finished"}));
+    assert!(reply.text.contains("deny") && !home.work.join("made").exists(), "{reply:?}");
+}
+
+#[test]
+fn the_sandbox_is_refused_in_one_line() {
+    let home = Home::new();
+    let output = home.command(SHIM).arg("--sandbox").output().unwrap();
+    let said = String::from_utf8(output.stderr).unwrap();
+    assert!(!output.status.success() && said.lines().count() == 1 && said.contains("Landlock"), "{said}");
+}

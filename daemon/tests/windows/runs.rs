@@ -1,0 +1,46 @@
+use serde_json::json;
+
+use crate::gate::Gate;
+use crate::home::Home;
+
+/// `outer.cmd` runs another cmd, which waits at the gate.
+fn write_scripts(home: &Home, gate: &Gate) {
+    std::fs::write(home.work.join("outer.cmd"), "@cmd /d /c inner.cmd\r\n").unwrap();
+    std::fs::write(home.work.join("inner.cmd"), format!("@{}\r\n", gate.wait)).unwrap();
+}
+
+#[test]
+fn a_timeout_ends_a_grandchild_and_keeps_the_output() {
+    let home = Home::new();
+    let (gate, mut session) = (Gate::new(&home), home.session("cmd", &[]));
+    write_scripts(&home, &gate);
+    let reply = session.run_with("echo begun& cmd /d /c outer.cmd& echo went on", json!({"timeout": 8}));
+    reply.assert_failed("TIMEOUT (exit 124)", "begun");
+    assert!(!reply.text.contains("went on"), "{reply:?}");
+    let _waiting = gate.reached();
+    gate.assert_left();
+}
+
+#[test]
+fn a_child_left_behind_lives_until_it_is_stopped() {
+    let home = Home::new();
+    let (gate, mut session) = (Gate::new(&home), home.session("cmd", &[]));
+    write_scripts(&home, &gate);
+    let reply = session.run("start /b cmd /d /c outer.cmd& echo ready");
+    assert!(reply.output().contains("ready") && reply.text.contains(reply.id.as_str().unwrap()), "{reply:?}");
+    let _waiting = gate.reached();
+    session.call("stop_command", json!({"executionId": reply.id})).output();
+    gate.assert_left();
+}
+
+#[test]
+fn a_prompt_is_shown_and_answered_on_a_pseudo_console() {
+    let home = Home::new();
+    let mut session = home.session("cmd", &[]);
+    let id = session.run_with("set /p name=Name?& set name& exit 4", json!({"interactive": true})).id;
+    let prompt = session.call("get_command_output", json!({"executionId": id, "wait": 40, "until": r"Name\?", "startLine": 1}));
+    assert!(prompt.text.contains("Name?"), "{prompt:?}");
+    session.call("send_input", json!({"executionId": id, "input": "Ada\n"}));
+    let reply = session.call("get_command_output", json!({"executionId": id, "wait": 40, "startLine": 1}));
+    assert!(reply.text.contains("name=Ada") && reply.exit_code == Some(4), "{reply:?}");
+}
