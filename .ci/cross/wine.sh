@@ -4,11 +4,7 @@
 # shellcheck source=.ci/cross/toolchain.sh
 source .ci/cross/toolchain.sh
 
-if ! command -v wine >/dev/null || ! command -v x86_64-w64-mingw32-gcc >/dev/null; then
-    apt-get update -qq
-    DEBIAN_FRONTEND=noninteractive apt-get install -qq -o DPkg::Lock::Timeout=300 --no-install-recommends \
-        wine wine64 gcc-mingw-w64-x86-64-win32 >/dev/null
-fi
+.ci/apt-install wine wine64 gcc-mingw-w64-x86-64-win32
 
 export WINEPREFIX=$cross/wine WINEDEBUG=-all WINEDLLOVERRIDES=winemenubuilder.exe= LC_ALL=C.UTF-8
 random_library=$WINEPREFIX/drive_c/windows/system32/bcryptprimitives.dll

@@ -134,5 +134,6 @@ fn survive<T>(work: impl FnOnce() -> T) -> Option<T> {
 #[cfg(test)]
 thread_local! {
     /// Lets the property tests see the panics that `survive` hides.
+    #[allow(clippy::missing_const_for_thread_local, reason = "it is const, which clippy misses on Windows")]
     static PANICS: std::cell::Cell<usize> = const { std::cell::Cell::new(0) };
 }

@@ -108,7 +108,9 @@ impl Runs {
             spec.header.keeper_pid = keeper.process.id().unwrap_or_default();
             tries_left -= 1;
             // A spare that has died read no whole spec, so trying another runs nothing twice.
-            match keeper.orders.write_all(&json_line(&spec)?).await {
+            let written = keeper.orders.write_all(&json_line(&spec)?).await;
+            // On Windows only the flush finds out that the write failed.
+            match written.and(keeper.orders.flush().await) {
                 Ok(()) => break keeper,
                 Err(_) if tries_left > 0 => keeper.folder.remove(),
                 Err(error) => return Err(error),

@@ -1,16 +1,19 @@
 //! A scratch home with a daemon of its own, and MCP sessions with it.
 
-use std::io::{BufRead, BufReader, Write};
+#[path = "../e2e/harness/client.rs"]
+mod client;
+
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
-use serde_json::{Value, json};
+use serde_json::Value;
+
+pub use client::{Client, Reply};
 
 pub const DAEMON: &str = env!("CARGO_BIN_EXE_shellkeep");
 pub const SHIM: &str = env!("CARGO_BIN_EXE_shellkeep-shim");
-pub const PATIENCE: Duration = Duration::from_secs(90);
+pub const PATIENCE: Duration = Duration::from_secs(60);
 
 /// As little as MCP clients pass on.
 const INHERITED: [&str; 6] = ["PATH", "SystemRoot", "TEMP", "USERPROFILE", "APPDATA", "LOCALAPPDATA"];
@@ -22,13 +25,19 @@ pub struct Home {
 }
 
 impl Home {
+    /// With cmd as the default shell.
     pub fn new() -> Self {
+        Self::with_settings("commands.shell = 'cmd'")
+    }
+
+    pub fn with_settings(settings: &str) -> Self {
         let scratch = tempfile::tempdir().unwrap();
         let root = dunce::canonicalize(scratch.path()).unwrap();
         let (work, state) = (root.join("R&D wörk"), root.join("my state"));
         for folder in [work.join("sub"), state.clone()] {
             std::fs::create_dir_all(folder).unwrap();
         }
+        std::fs::write(state.join("config.toml"), settings).unwrap();
         Self { work, state, _scratch: scratch }
     }
 
@@ -52,8 +61,8 @@ impl Home {
         serde_json::from_str(&self.shellkeep(&["status", "--json"])).unwrap()
     }
 
-    pub fn session(&self, shell: &'static str, flags: &[&str]) -> Session {
-        Session::start(self.command(SHIM).args(flags), shell)
+    pub fn connect(&self, flags: &[&str]) -> Client {
+        Client::connect(self.command(SHIM).args(flags))
     }
 }
 
@@ -63,91 +72,20 @@ impl Drop for Home {
     }
 }
 
-pub struct Session {
-    shim: Child,
-    lines: Receiver<String>,
-    shell: &'static str,
-    requests: u64,
-}
-
-#[derive(Debug)]
-pub struct Reply {
-    pub text: String,
-    pub is_error: bool,
-    pub exit_code: Option<i64>,
-    pub id: Value,
-}
-
 impl Reply {
+    /// The output of a success, with Unix line ends and none after the last line.
     #[track_caller]
-    pub fn output(&self) -> &str {
-        assert!(!self.is_error, "{self:?}");
-        self.text.trim_end()
+    pub fn lines(&self) -> String {
+        self.ok().lines().collect::<Vec<_>>().join("\n")
     }
 
     #[track_caller]
     pub fn assert_failed(&self, kind: &str, detail: &str) {
-        assert!(self.is_error && self.text.starts_with(kind) && self.text.contains(detail), "{self:?}");
+        assert!(self.has(detail).error().starts_with(kind), "{}", self.text);
     }
 }
 
-impl Session {
-    pub fn start(shim: &mut Command, shell: &'static str) -> Self {
-        let mut shim = shim.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let (output, (sender, lines)) = (BufReader::new(shim.stdout.take().unwrap()), mpsc::channel());
-        std::thread::spawn(move || output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
-        let mut session = Self { shim, lines, shell, requests: 0 };
-        let client = json!({"name": "test", "version": "1"});
-        session.request("initialize", json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}));
-        session.send(&json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
-        session
-    }
-
-    fn send(&mut self, message: &Value) {
-        self.shim.stdin.as_mut().unwrap().write_all(format!("{message}\n").as_bytes()).unwrap();
-    }
-
-    fn request(&mut self, method: &str, params: Value) -> Value {
-        self.requests += 1;
-        self.send(&json!({"jsonrpc": "2.0", "id": self.requests, "method": method, "params": params}));
-        loop {
-            let message: Value = serde_json::from_str(&self.lines.recv_timeout(PATIENCE).unwrap()).unwrap();
-            if message["id"] == self.requests {
-                return message.get("result").unwrap_or_else(|| panic!("{message}")).clone();
-            }
-        }
-    }
-
-    pub fn call(&mut self, tool: &str, arguments: Value) -> Reply {
-        let result = self.request("tools/call", json!({"name": tool, "arguments": arguments}));
-        Reply {
-            text: result["content"][0]["text"].as_str().unwrap().to_owned(),
-            is_error: result["isError"] == true,
-            exit_code: result["_meta"]["exitCode"].as_i64(),
-            id: result["_meta"]["executionId"].clone(),
-        }
-    }
-
-    pub fn run(&mut self, command: &str) -> Reply {
-        self.run_with(command, json!({}))
-    }
-
-    pub fn run_with(&mut self, command: &str, mut arguments: Value) -> Reply {
-        (arguments["command"], arguments["shell"]) = (command.into(), self.shell.into());
-        self.call("execute_command", arguments)
-    }
-
-    /// Ends the input, and waits as a client does: for the output to end, which a leaked handle would prevent.
-    pub fn close(mut self) {
-        drop(self.shim.stdin.take());
-        assert_eq!(self.lines.recv_timeout(PATIENCE), Err(RecvTimeoutError::Disconnected));
-        assert!(self.shim.wait().unwrap().success());
-    }
-}
-
-impl Drop for Session {
-    fn drop(&mut self) {
-        let _ = self.shim.kill();
-        let _ = self.shim.wait();
-    }
+/// For [`Client`]. These tests write no programs, so none is ever busy.
+fn retry_while_busy(command: &mut Command) -> Child {
+    command.spawn().unwrap()
 }

@@ -1,7 +1,7 @@
 //! The real programs on Windows, or under Wine. PowerShell's tests also run wherever else it is installed.
 #![cfg(test)]
 
-#[cfg_attr(not(windows), allow(dead_code, reason = "only PowerShell's tests use it there"))]
+#[allow(dead_code, reason = "the client is shared with the Unix tests")]
 mod home;
 mod powershell;
 

@@ -12,7 +12,7 @@ fn write_scripts(home: &Home, gate: &Gate) {
 #[test]
 fn a_timeout_ends_a_grandchild_and_keeps_the_output() {
     let home = Home::new();
-    let (gate, mut session) = (Gate::new(&home), home.session("cmd", &[]));
+    let (gate, mut session) = (Gate::new(&home), home.connect(&[]));
     write_scripts(&home, &gate);
     let reply = session.run_with("echo begun& cmd /d /c outer.cmd& echo went on", json!({"timeout": 8}));
     reply.assert_failed("TIMEOUT (exit 124)", "begun");
@@ -24,23 +24,34 @@ fn a_timeout_ends_a_grandchild_and_keeps_the_output() {
 #[test]
 fn a_child_left_behind_lives_until_it_is_stopped() {
     let home = Home::new();
-    let (gate, mut session) = (Gate::new(&home), home.session("cmd", &[]));
+    let (gate, mut session) = (Gate::new(&home), home.connect(&[]));
     write_scripts(&home, &gate);
     let reply = session.run("start /b cmd /d /c outer.cmd& echo ready");
-    assert!(reply.output().contains("ready") && reply.text.contains(reply.id.as_str().unwrap()), "{reply:?}");
+    assert!(reply.lines().contains("ready") && reply.text.contains(reply.id()), "{reply:?}");
     let _waiting = gate.reached();
-    session.call("stop_command", json!({"executionId": reply.id})).output();
+    session.call("stop_command", json!({"executionId": reply.id()})).lines();
     gate.assert_left();
 }
 
 #[test]
 fn a_prompt_is_shown_and_answered_on_a_pseudo_console() {
     let home = Home::new();
-    let mut session = home.session("cmd", &[]);
-    let id = session.run_with("set /p name=Name?& set name& exit 4", json!({"interactive": true})).id;
-    let prompt = session.call("get_command_output", json!({"executionId": id, "wait": 40, "until": r"Name\?", "startLine": 1}));
+    let mut session = home.connect(&[]);
+    let id = session.run_with("set /p name=Name?& set name& exit 4", json!({"interactive": true})).id().to_owned();
+    let prompt =
+        session.call("get_command_output", json!({"executionId": id, "wait": 40, "until": r"Name\?", "startLine": 1}));
     assert!(prompt.text.contains("Name?"), "{prompt:?}");
     session.call("send_input", json!({"executionId": id, "input": "Ada\n"}));
     let reply = session.call("get_command_output", json!({"executionId": id, "wait": 40, "startLine": 1}));
-    assert!(reply.text.contains("name=Ada") && reply.exit_code == Some(4), "{reply:?}");
+    assert!(reply.text.contains("name=Ada") && reply.ending().1 == Some(4), "{reply:?}");
+}
+
+#[test]
+fn many_waiting_runs_hold_up_no_call() {
+    let home = Home::new();
+    let mut session = home.connect(&[]);
+    for _ in 0..20 {
+        session.run_with("set /p line=", json!({"interactive": true, "background": true})).ok();
+    }
+    assert_eq!(session.run("echo answered").lines(), "answered");
 }

@@ -5,7 +5,7 @@ use std::io;
 use std::os::windows::io::IntoRawHandle;
 use std::os::windows::process::CommandExt;
 use std::process::Command;
-use std::sync::{Once, OnceLock, mpsc};
+use std::sync::{OnceLock, mpsc};
 use std::time::Duration;
 
 use shellkeep_link::sys::raw::{check, own};
@@ -16,7 +16,7 @@ use windows_sys::Win32::System::Console::{
     SetConsoleOutputCP, SetStdHandle,
 };
 use windows_sys::Win32::System::Threading::{
-    CREATE_BREAKAWAY_FROM_JOB, CREATE_NO_WINDOW,
+    CREATE_BREAKAWAY_FROM_JOB, CREATE_NO_WINDOW, DETACHED_PROCESS, PROCESS_CREATION_FLAGS,
 };
 use windows_sys::core::BOOL;
 
@@ -42,14 +42,18 @@ pub fn keeper_program() -> io::Result<Command> {
     if let Some(windows) = std::env::var_os("SystemRoot") {
         command.current_dir(&windows).env("SystemRoot", windows);
     }
-    detach(&mut command);
+    command.creation_flags(CREATE_NO_WINDOW | leave_job());
     Ok(command)
 }
 
-/// Has the command start with a console of its own that has no window, and outside our job if that job allows it.
+/// Has the command start with no console, and so with no window.
 pub fn detach(command: &mut Command) {
-    hide_inherited_descriptors();
-    command.creation_flags(CREATE_NO_WINDOW | if job::own_allows_leaving() { CREATE_BREAKAWAY_FROM_JOB } else { 0 });
+    command.creation_flags(DETACHED_PROCESS | leave_job());
+}
+
+/// Clients put their servers in a job that ends with them. Most let the servers' children leave it.
+fn leave_job() -> PROCESS_CREATION_FLAGS {
+    if job::own_allows_leaving() { CREATE_BREAKAWAY_FROM_JOB } else { 0 }
 }
 
 /// Kills the run that `leader` leads. Ids are soon reused here, so a process that leads no run is left alone.
@@ -65,14 +69,10 @@ pub fn become_daemon() {
 
 /// A client's pipes would otherwise pass on to the daemon, and the client would wait for ever for them to close.
 pub fn hide_inherited_descriptors() {
-    // Only once: later, another thread may be handing a handle to a child.
-    static HIDDEN: Once = Once::new();
-    HIDDEN.call_once(|| {
-        for handle in (4..=HIGHEST_HANDLE).step_by(4) {
-            // SAFETY: clearing a flag touches no memory, and fails harmlessly on a number that is no handle.
-            unsafe { SetHandleInformation(std::ptr::without_provenance_mut(handle), HANDLE_FLAG_INHERIT, 0) };
-        }
-    });
+    for handle in (4..=HIGHEST_HANDLE).step_by(4) {
+        // SAFETY: clearing a flag touches no memory, and fails harmlessly on a number that is no handle.
+        unsafe { SetHandleInformation(std::ptr::without_provenance_mut(handle), HANDLE_FLAG_INHERIT, 0) };
+    }
 }
 
 /// Lets go of the pipe on which `serve --detach` waits for a start-up error.
