@@ -32,4 +32,7 @@ jobs:
       - run: cargo test --locked --workspace --no-fail-fast
       - name: Test what needs PowerShell, Git Bash or administrator rights
         if: runner.os == 'Windows' && !cancelled()
-        run: cargo test --locked --no-fail-fast -- --ignored windows
+        shell: bash
+        run: |
+          cargo test --locked --test windows -- --ignored
+          cargo test --locked --lib -- --ignored sys::

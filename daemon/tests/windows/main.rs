@@ -1,4 +1,5 @@
 //! The real programs on Windows, or under Wine. PowerShell's tests also run wherever else it is installed.
+//! Tests whose names start with `natively` need what Wine does not have.
 #![cfg(test)]
 
 #[allow(dead_code, reason = "the client is shared with the Unix tests")]

@@ -17,7 +17,8 @@ fn an_allow_list_holds_in_any_case() {
 }
 
 #[test]
-fn an_allowed_name_is_not_taken_from_the_working_folder() {
+#[ignore = "needs Windows itself"]
+fn natively_an_allowed_name_is_not_taken_from_the_working_folder() {
     let home = Home::new();
     std::fs::write(home.work.join("hostname.bat"), "@echo impostor\r\n").unwrap();
     let reply = home.connect(&["--allow", "hostname"]).run("hostname");

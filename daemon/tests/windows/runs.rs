@@ -33,11 +33,22 @@ fn a_child_left_behind_lives_until_it_is_stopped() {
     gate.assert_left();
 }
 
+/// Wine gives a pseudo console's programs no standard handles, so this opens the console by name.
 #[test]
 fn a_prompt_is_shown_and_answered_on_a_pseudo_console() {
+    answer_prompt("echo Name?>CON& set /p name=<CON& set name>CON& exit 4");
+}
+
+#[test]
+#[ignore = "needs Windows itself"]
+fn natively_the_standard_handles_are_the_pseudo_console() {
+    answer_prompt("set /p name=Name?& set name& exit 4");
+}
+
+fn answer_prompt(command: &str) {
     let home = Home::new();
     let mut session = home.connect(&[]);
-    let id = session.run_with("set /p name=Name?& set name& exit 4", json!({"interactive": true})).id().to_owned();
+    let id = session.run_with(command, json!({"interactive": true})).id().to_owned();
     let prompt =
         session.call("get_command_output", json!({"executionId": id, "wait": 40, "until": r"Name\?", "startLine": 1}));
     assert!(prompt.text.contains("Name?"), "{prompt:?}");
@@ -51,7 +62,8 @@ fn many_waiting_runs_hold_up_no_call() {
     let home = Home::new();
     let mut session = home.connect(&[]);
     for _ in 0..20 {
-        session.run_with("set /p line=", json!({"interactive": true, "background": true})).ok();
+        session.run_with("set /p line=<CON", json!({"interactive": true, "background": true})).ok();
     }
     assert_eq!(session.run("echo answered").lines(), "answered");
+    assert!(home.shellkeep(&["status"]).contains("20 running"));
 }
