@@ -1,4 +1,4 @@
-# The Claude Code hook as an image, for machines without Rust. See docs/install.md.
+# The Claude Code hook as an image, for machines without Rust. See docs/hook.md.
 FROM rust:1.95-slim-bookworm AS build
 WORKDIR /source
 COPY . .

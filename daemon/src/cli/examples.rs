@@ -22,13 +22,14 @@ const EXAMPLES: &[(&str, &str)] = &[
     ("compress --command make --exit-code 2 <log", "Shorten a saved log"),
     ("status --json", "Print the daemon's process id, socket and URL"),
     ("stop --all", "Leave nothing running"),
+    ("doctor", "Find out why something does not work"),
     ("hook <event.json", "Try the hook on a saved event"),
     ("completions fish >~/.config/fish/completions/shellkeep.fish", "Set up fish"),
     ("man ~/.local/share/man/man1", "Install the man pages"),
 ];
 
 /// The subcommands whose first example is shown by `shellkeep --help`.
-const FIRST_STEPS: [&str; 5] = ["install", "run", "history", "output", "check"];
+const FIRST_STEPS: [&str; 6] = ["install", "run", "history", "output", "check", "doctor"];
 const CLOSING: &str = "MCP clients connect through shellkeep-shim, which starts the daemon when it is needed.";
 
 pub fn add_to(top: Command) -> Command {

@@ -3,7 +3,6 @@
 use std::ffi::OsString;
 use std::io::{self, Read, Write};
 use std::process::ExitCode;
-use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use anyhow::anyhow;
@@ -11,6 +10,7 @@ use serde_json::{Value, json};
 use shellkeep_link::Places;
 
 use super::daemon::Daemon;
+use super::deadline::within;
 use crate::config::SettingsSource;
 use crate::control::Request;
 use crate::environ::Variables;
@@ -19,8 +19,6 @@ use crate::install::claude_hook;
 
 /// The agent waits for the hook. This is ample for starting a daemon, and bounds what a stuck one costs.
 const PATIENCE: Duration = Duration::from_secs(2);
-/// What the main thread would have given the shell parser.
-const STACK_BYTES: usize = 8 << 20;
 
 /// Answer one Claude Code hook event from stdin; always exits 0
 ///
@@ -40,7 +38,7 @@ impl Hook {
         let answer = match read_event() {
             Ok(event) => {
                 let unchanged = event.pass_through();
-                answer_in_time(event).inspect_err(complain).unwrap_or(unchanged)
+                within(PATIENCE, move || answer(&event)).inspect_err(complain).unwrap_or(unchanged)
             }
             Err(error) => {
                 complain(&error);
@@ -58,22 +56,13 @@ fn read_event() -> anyhow::Result<Event> {
     Event::parse(&input)
 }
 
-/// On a thread of its own, which may hang or panic without taking the answer with it.
-fn answer_in_time(event: Event) -> anyhow::Result<Value> {
-    let (sender, answered) = mpsc::channel();
-    std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
-        let world = World {
-            variables: &Variables::of_process(),
-            program: &program,
-            settings: &|| SettingsSource::new(Places::of_process()?).settings().map_err(anyhow::Error::msg),
-            daemon: &|errand| Daemon::reach()?.ask(&Request::Hook(Box::new(errand))),
-        };
-        let _ = sender.send(event.answer(&world));
-    })?;
-    answered.recv_timeout(PATIENCE).map_err(|why| match why {
-        RecvTimeoutError::Timeout => anyhow!("no result within {} seconds", PATIENCE.as_secs()),
-        RecvTimeoutError::Disconnected => anyhow!("internal error"),
-    })?
+fn answer(event: &Event) -> anyhow::Result<Value> {
+    event.answer(&World {
+        variables: &Variables::of_process(),
+        program: &program,
+        settings: &|| SettingsSource::new(Places::of_process()?).settings().map_err(anyhow::Error::msg),
+        daemon: &|errand| Daemon::reach()?.ask(&Request::Hook(Box::new(errand))),
+    })
 }
 
 /// The hook is registered by its path, so its folder need not be on PATH.

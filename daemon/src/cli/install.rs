@@ -71,14 +71,22 @@ impl Install {
 
 fn client(host: &Host, client: Client, flags: &[String], print: bool) -> anyhow::Result<String> {
     ensure!(host.shim.is_file(), "{} is missing: the two programs belong in one folder", host.shim.display());
-    // A client reports a shim that refuses its flags only as a server that failed.
-    let arguments: Vec<OsString> = flags.iter().map(Into::into).collect();
-    Options::of_shim(&arguments, &host.cwd, Some(&host.home)).map_err(anyhow::Error::msg)?;
+    check_shim_flags(host, flags)?;
     let path = client.settings_path(host);
-    Ok(match print {
-        true => snippet(&path, client.snippet(host, flags)?),
-        false => installed(client.install(host, flags)?, &path, "the client"),
-    })
+    if print {
+        return Ok(snippet(&path, client.snippet(host, flags)?));
+    }
+    let outcome = client.install(host, flags)?;
+    if let Err(error) = client.check_readable(host) {
+        writeln!(io::stderr(), "shellkeep: {error:#}")?;
+    }
+    Ok(installed(outcome, &path, "the client"))
+}
+
+/// A client reports a shim that refuses its flags only as a server that failed.
+pub(super) fn check_shim_flags(host: &Host, flags: &[String]) -> anyhow::Result<()> {
+    let arguments: Vec<OsString> = flags.iter().map(Into::into).collect();
+    Options::of_shim(&arguments, &host.cwd, Some(&host.home)).map(drop).map_err(anyhow::Error::msg)
 }
 
 /// Names the place on stderr, so that stdout can be pasted or parsed.

@@ -4,6 +4,8 @@ mod check;
 mod completions;
 mod compress;
 mod daemon;
+mod deadline;
+mod doctor;
 mod examples;
 mod history;
 mod hook;
@@ -45,6 +47,7 @@ enum Command {
     Stop(stop::Stop),
     Install(install::Install),
     Uninstall(uninstall::Uninstall),
+    Doctor(doctor::Doctor),
     Hook(hook::Hook),
     Completions(completions::Completions),
     Man(man::ManPages),
@@ -79,6 +82,7 @@ pub fn main() -> ExitCode {
         Command::Uninstall(command) => command.run(),
         Command::Completions(command) => command.run(),
         Command::Hook(command) => command.run(),
+        Command::Doctor(command) => command.run(),
         Command::Man(command) => command.run(),
     };
     outcome.unwrap_or_else(|error| {

@@ -67,6 +67,11 @@ impl LoginPaths {
         known.unwrap_or_else(|| fallback(&account, String::new(), "has not answered yet"))
     }
 
+    /// Whether no shell had a say in it.
+    pub fn is_fallback(login: &LoginPath) -> bool {
+        login.source.starts_with(FALLBACK)
+    }
+
     pub fn known(&self, client: &Variables) -> Option<LoginPath> {
         self.entries.lock().get(&Account::of(client).key())?.known.clone()
     }
@@ -96,7 +101,7 @@ impl LoginPaths {
             return key;
         }
         // A shell that gave no answer from these very files is not worth a second wait.
-        let failed = is_current && entry.known.as_ref().is_some_and(|known| known.source.starts_with(FALLBACK));
+        let failed = is_current && entry.known.as_ref().is_some_and(Self::is_fallback);
         let hold_until = Instant::now() + if failed { Duration::ZERO } else { HOLD };
         let detection = Detection { fingerprint: fingerprint.clone(), hold_until, shells: Vec::new() };
         entry.detection.replace(detection).into_iter().for_each(Detection::abandon);

@@ -17,8 +17,14 @@ pub(super) struct Entry {
     pub shellkeep_home: Option<String>,
 }
 
+impl Entry {
+    pub fn running<'a>(command: &str, args: impl Iterator<Item = &'a str>) -> Self {
+        Self { command: command.to_owned(), args: args.map(str::to_owned).collect(), shellkeep_home: None }
+    }
+}
+
 /// A client's list of servers.
 pub(super) trait ServerList: Edit {
-    /// The name and command of each server that has a command.
-    fn commands(&self, text: &str) -> Result<Vec<(String, String)>>;
+    /// Each server that has a command, with its name.
+    fn servers(&self, text: &str) -> Result<Vec<(String, Entry)>>;
 }

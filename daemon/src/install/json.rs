@@ -23,6 +23,12 @@ pub(super) fn parse(text: &str) -> Result<(CstRootNode, CstObject)> {
     Ok((root, top))
 }
 
+/// Claude Code and Claude Desktop would pass over a file with a comment or a stray comma.
+pub(super) fn plain(text: &str) -> Result<serde_json::Value> {
+    serde_json::from_str(if text.trim().is_empty() { "{}" } else { text })
+        .context("Claude reads only plain JSON, without comments or trailing commas")
+}
+
 pub(super) fn property(parent: &CstObject, name: &str) -> Result<Option<CstObjectProp>> {
     let mut named = parent.properties().into_iter().filter(|property| property.decoded_name().as_deref() == Some(name));
     let first = named.next();

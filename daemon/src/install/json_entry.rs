@@ -52,12 +52,14 @@ impl Edit for JsonEntry {
 }
 
 impl ServerList for JsonEntry {
-    fn commands(&self, text: &str) -> Result<Vec<(String, String)>> {
+    fn servers(&self, text: &str) -> Result<Vec<(String, Entry)>> {
         let (_root, top) = json::parse(text)?;
         let servers = json::object(&top, self.list)?.map(|servers| servers.properties()).unwrap_or_default();
-        let commands = servers
-            .iter()
-            .filter_map(|server| Some((server.decoded_name()?, json::string(&server.object_value()?, "command")?)));
-        Ok(commands.collect())
+        let entries = servers.iter().filter_map(|server| {
+            let fields = server.to_serde_value()?;
+            let args = fields["args"].as_array().into_iter().flatten().filter_map(|word| word.as_str());
+            Some((server.decoded_name()?, Entry::running(fields["command"].as_str()?, args)))
+        });
+        Ok(entries.collect())
     }
 }

@@ -59,10 +59,14 @@ impl Edit for TomlEntry {
 }
 
 impl ServerList for TomlEntry {
-    fn commands(&self, text: &str) -> Result<Vec<(String, String)>> {
+    fn servers(&self, text: &str) -> Result<Vec<(String, Entry)>> {
         let document = parse(text)?;
         let servers = document.get(LIST).and_then(Item::as_table_like).into_iter().flat_map(TableLike::iter);
-        Ok(servers.filter_map(|(name, server)| Some((name.into(), server.get("command")?.as_str()?.into()))).collect())
+        let entries = servers.filter_map(|(name, server)| {
+            let args = server.get("args").and_then(Item::as_array).into_iter().flatten().filter_map(Value::as_str);
+            Some((name.into(), Entry::running(server.get("command")?.as_str()?, args)))
+        });
+        Ok(entries.collect())
     }
 }
 

@@ -19,7 +19,7 @@ use chrono::{DateTime, Utc};
 use parking_lot::Mutex;
 use rusqlite::Connection;
 
-pub use open::open;
+pub use open::{examine, open, set_aside_so_far};
 pub use query::{Query, SHORTEST_INDEXED};
 pub use retention::Retention;
 pub use totals::{Period, Totals};

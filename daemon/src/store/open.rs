@@ -38,10 +38,7 @@ fn connect(path: &Path) -> Result<Connection> {
     connection.busy_timeout(BUSY_TIMEOUT)?;
     // Closing would otherwise fold the log into a database that we are about to refuse or set aside.
     connection.set_db_config(rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
-    let found = connection.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0))? as usize;
-    if found > MIGRATIONS.len() {
-        return Err(Error::Newer { found, known: MIGRATIONS.len() });
-    }
+    let found = migrations_done(&connection)?;
     if beside(path, SUSPECT).exists() {
         check(&connection)?;
     }
@@ -59,6 +56,18 @@ fn connect(path: &Path) -> Result<Connection> {
     // The ends of the tables that every start reads.
     connection.query_row("SELECT max(id), (SELECT max(id) FROM removed) FROM runs", [], |_| Ok(()))?;
     Ok(connection)
+}
+
+fn migrations_done(connection: &Connection) -> Result<usize> {
+    let found = connection.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0))? as usize;
+    if found > MIGRATIONS.len() { Err(Error::Newer { found, known: MIGRATIONS.len() }) } else { Ok(found) }
+}
+
+/// Reads the whole database for damage, and changes nothing. It needs no lock.
+pub fn examine(path: &Path) -> Result<()> {
+    let connection = reader(path)?;
+    migrations_done(&connection)?;
+    check(&connection)
 }
 
 fn check(connection: &Connection) -> Result<()> {
@@ -99,7 +108,7 @@ fn set_aside(path: &Path) -> Result<PathBuf> {
     Ok(new_name)
 }
 
-pub(super) fn set_aside_so_far(path: &Path) -> Vec<PathBuf> {
+pub fn set_aside_so_far(path: &Path) -> Vec<PathBuf> {
     let files = path.parent().and_then(|folder| folder.read_dir().ok()).into_iter().flatten().flatten();
     let is_database = |name: &str| name.contains(SET_ASIDE) && name.ends_with(|last: char| last.is_ascii_digit());
     files.filter(|file| is_database(&file.file_name().to_string_lossy())).map(|file| file.path()).collect()

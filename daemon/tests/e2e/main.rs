@@ -4,6 +4,7 @@
 
 mod harness;
 
+mod doctor;
 mod environment;
 mod execute;
 mod faults;
@@ -11,6 +12,7 @@ mod history;
 mod hook;
 mod http;
 mod install;
+mod install_systemd;
 mod layers;
 mod lifetime;
 mod output;

@@ -1,9 +1,10 @@
 //! Registers `shellkeep hook` in Claude Code's user settings, in place of mcp-run-compress if that is there.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use jsonc_parser::cst::{CstNode, CstObject};
 use jsonc_parser::json;
 
@@ -46,19 +47,27 @@ pub fn snippet(host: &Host) -> Result<String> {
     Hooks { command: command(host)? }.add("")
 }
 
-/// The distinct commands by which the hook is registered.
-pub fn entries(host: &Host) -> Result<Vec<Found>> {
-    let mut commands = settings_file::inspect(&settings_path(host), |text| {
-        let (_root, top) = json::parse(text)?;
-        let handlers = [handlers(&top, EVENTS[0])?, handlers(&top, EVENTS[1])?].into_iter().flatten();
-        Ok(handlers
-            .filter(|handler| handler.owner == Owner::Shellkeep)
-            .map(|handler| handler.command)
-            .collect::<Vec<_>>())
-    })?;
-    commands.dedup();
+/// How the settings file has the hook.
+#[derive(Default)]
+pub struct Registration {
+    /// One for each distinct command line.
+    pub entries: Vec<Found>,
+    pub is_once_on_each_event: bool,
+    pub is_disabled: bool,
+}
+
+pub fn registration(host: &Host) -> Result<Registration> {
     let program = |command: &str| host.find_program(shlex::split(split_variables(command).1)?.first()?);
-    Ok(commands.into_iter().map(|command| Found { program: program(&command), command }).collect())
+    settings_file::inspect(&settings_path(host), |text| {
+        let (_root, top) = json::parse(text)?;
+        let events = [handlers(&top, EVENTS[0])?, handlers(&top, EVENTS[1])?];
+        let is_ours = |handler: &Handler| handler.owner == Owner::Shellkeep;
+        let is_once_on_each_event = events.iter().all(|handlers| matches!(&handlers[..], [only] if is_ours(only)));
+        let commands: BTreeSet<_> = events.into_iter().flatten().filter(is_ours).map(|it| it.command).collect();
+        let found = |command: String| Found { program: program(&command), command, args: Vec::new() };
+        let is_disabled = json::plain(text)?["disableAllHooks"] == true;
+        Ok(Registration { entries: commands.into_iter().map(found).collect(), is_once_on_each_event, is_disabled })
+    })
 }
 
 /// A program's path for the shell that Claude Code uses, which on Windows is Git Bash.
@@ -104,11 +113,7 @@ impl Edit for Hooks {
 
     fn add(&self, text: &str) -> Result<String> {
         let (root, top) = json::parse(text)?;
-        // Claude Code reads plain JSON, so a hook in a file with a comment or a stray comma would never run.
-        if !text.trim().is_empty() {
-            serde_json::from_str::<serde::de::IgnoredAny>(text)
-                .context("Claude Code reads only plain JSON, without comments or trailing commas")?;
-        }
+        json::plain(text)?;
         for event in EVENTS {
             let mut present = handlers(&top, event)?.into_iter();
             if let Some(first) = present.next() {

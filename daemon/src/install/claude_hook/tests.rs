@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use super::{Host, Os, Outcome, entries, install, settings_path, skill_folder, uninstall};
+use super::{Host, Os, Outcome, install, registration, settings_path, skill_folder, uninstall};
 use crate::install::host::tests::{read, scratch, write};
 
 const COMMAND: &str = "'/opt/my tools/shellkeep' hook";
@@ -23,7 +23,7 @@ fn an_empty_home_gets_both_hooks_and_the_skill_and_loses_them_again() {
     let host = &scratch(Os::Linux).host;
     assert_eq!([install(host).unwrap(), install(host).unwrap()], [Outcome::Changed, Outcome::Unchanged]);
     assert_eq!(settings(host), on_both_events(COMMAND));
-    assert_eq!(entries(host).unwrap().len(), 1);
+    assert_eq!(registration(host).unwrap().entries.len(), 1);
     assert!(read(&skill_folder(host).join("SKILL.md")).contains(&format!("name: {}", super::SKILL_NAME)));
 
     assert_eq!([uninstall(host).unwrap(), uninstall(host).unwrap()], [Outcome::Changed, Outcome::Unchanged]);
@@ -58,7 +58,7 @@ fn earlier_entries_are_replaced_where_they_stand() {
         "PreToolUse": [group(&["docker run --rm -i --network none x/mcp-run-compress:0.1 --hook"]), group(&["lint"])],
     }});
     write(&settings_path(host), before.to_string());
-    assert_eq!(entries(host).unwrap().len(), 1);
+    assert_eq!(registration(host).unwrap().entries.len(), 1);
     install(host).unwrap();
     let after = json!({"hooks": {
         "PostToolUse": [group(&[&format!("CO_AUTHORED_BY='A B' {COMMAND}"), "tee logs/mcp-run-compress"])],

@@ -10,7 +10,7 @@ use super::entry::{Entry, NAME, ServerList};
 use super::host::as_text;
 use super::json_entry::JsonEntry;
 use super::toml_entry::TomlEntry;
-use super::{Host, Os, Outcome, settings_file};
+use super::{Host, Os, Outcome, json, settings_file};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Client {
@@ -30,6 +30,7 @@ pub enum Client {
 #[derive(Debug, PartialEq, Eq)]
 pub struct Found {
     pub command: String,
+    pub args: Vec<String>,
     /// The executable that `command` names, if it exists.
     pub program: Option<PathBuf>,
 }
@@ -71,10 +72,22 @@ impl Client {
     /// The entries that are named `shellkeep` or run the shim under another name.
     pub fn entries(self, host: &Host) -> Result<Vec<Found>> {
         let list = self.list(Entry::default());
-        let commands = settings_file::inspect(&self.settings_path(host), |text| list.commands(text))?;
+        let servers = settings_file::inspect(&self.settings_path(host), |text| list.servers(text))?;
         let is_shim = |command: &str| Path::new(command).file_stem().is_some_and(|stem| stem == "shellkeep-shim");
-        let ours = commands.into_iter().filter(|(name, command)| name == NAME || is_shim(command));
-        Ok(ours.map(|(_, command)| Found { program: host.find_program(&command), command }).collect())
+        let ours = servers.into_iter().filter(|(name, entry)| name == NAME || is_shim(&entry.command));
+        Ok(ours
+            .map(|(_, Entry { command, args, .. })| Found { program: host.find_program(&command), command, args })
+            .collect())
+    }
+
+    /// Fails if the file has more than this client can read, although it may be fit to edit.
+    pub fn check_readable(self, host: &Host) -> Result<()> {
+        match self {
+            Client::ClaudeCode | Client::ClaudeDesktop => {
+                settings_file::inspect(&self.settings_path(host), json::plain).map(drop)
+            }
+            Client::Cursor | Client::Vscode | Client::Codex => Ok(()),
+        }
     }
 
     fn list(self, entry: Entry) -> Box<dyn ServerList> {

@@ -28,6 +28,12 @@ pub trait Manager {
 
     fn is_installed(&self, host: &Host) -> bool;
 
+    /// Whether installing again would change nothing.
+    fn is_current(&self, host: &Host) -> bool {
+        let is_stored = |file: &Definition| std::fs::read(&file.place).is_ok_and(|bytes| bytes == file.text.as_bytes());
+        self.definitions(host).is_ok_and(|files| files.iter().all(is_stored))
+    }
+
     /// Stores the definitions, and starts nothing.
     fn write(&self, host: &Host) -> Result<()> {
         self.definitions(host)?.iter().try_for_each(|file| super::files::write(&file.place, &file.text).map(drop))

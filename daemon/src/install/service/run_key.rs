@@ -24,6 +24,13 @@ impl Manager for RunKey {
         host.run("reg.exe", &["query", KEY, "/v", VALUE]).is_ok()
     }
 
+    fn is_current(&self, host: &Host) -> bool {
+        // reg.exe prints in the console's code page, so only ASCII can be compared.
+        let ascii = |text: String| text.replace(|c: char| !c.is_ascii(), "");
+        let (stored, wanted) = (host.run("reg.exe", &["query", KEY, "/v", VALUE]), command_line(host));
+        matches!((stored.map(ascii), wanted.map(ascii)), (Ok(stored), Ok(wanted)) if stored.ends_with(&wanted))
+    }
+
     fn write(&self, host: &Host) -> Result<()> {
         host.run("reg.exe", &["add", KEY, "/v", VALUE, "/t", "REG_SZ", "/d", &command_line(host)?, "/f"]).map(drop)
     }

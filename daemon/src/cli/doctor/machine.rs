@@ -1,0 +1,67 @@
+//! Checks the two programs, and what this machine gives the commands: a shell, a PATH and a sandbox.
+
+use std::process::{Command, Stdio};
+use std::sync::Arc;
+
+use shellkeep_link::version;
+
+use super::Report;
+use crate::config::Settings;
+use crate::environ::{self, LoginPaths, Variables};
+use crate::install::Host;
+use crate::session::Standing;
+use crate::sys::{self, Confinement};
+
+const REINSTALL: &str = "install shellkeep again, which puts both programs in one folder";
+
+pub fn programs(report: &mut Report, host: &Host) {
+    let (daemon, shim) = (host.daemon.display(), host.shim.display());
+    match Command::new(&host.shim).arg("--version").stdin(Stdio::null()).output() {
+        Ok(said) => match String::from_utf8_lossy(&said.stdout).split_whitespace().nth(1).unwrap_or("unknown") {
+            same if same == version() => report.ok("programs", format!("{daemon} and its shim are version {same}")),
+            other => report.fail("programs", format!("{shim} is version {other}, not {}", version()), REINSTALL),
+        },
+        Err(error) => report.fail("programs", format!("cannot run {shim}: {error}"), REINSTALL),
+    }
+    if let Some(other) = which::which("shellkeep").ok().filter(|first| !super::entries::is_same(first, &host.daemon)) {
+        report.warn("programs", format!("PATH leads to another copy, {}", other.display()), "remove one of the two");
+    }
+}
+
+pub fn shell_and_sandbox(report: &mut Report, host: &Host, settings: Option<Arc<Settings>>) {
+    let mut variables = Variables::of_process();
+    login_path(report, &mut variables);
+    let standing = settings.map(|settings| {
+        let (first_directory, directory) = (host.cwd.clone(), host.cwd.clone());
+        Standing { settings, inherited: Default::default(), first_directory, directory, variables }
+    });
+    match standing.as_ref().map(|standing| standing.shell(None)) {
+        Some(Ok(shell)) => report.ok("shell", shell.program.display()),
+        Some(Err(error)) => {
+            report.fail("shell", error, "install it, or name another as commands.shell in the settings")
+        }
+        None => {}
+    }
+    let check = |network| sys::sandbox::check(&Confinement { writable: Some(Vec::new()), network });
+    match (standing.map_or(Ok(()), |standing| standing.check_usable()), check(true).and_then(|()| check(false))) {
+        (Err(why), _) => report.fail("sandbox", why, "turn [sandbox] off in the settings; until then no command runs"),
+        (Ok(()), Err(why)) => report.ok("sandbox", format!("the settings ask for no more than works here, but {why}")),
+        (Ok(()), Ok(())) => report.ok("sandbox", "--sandbox and --no-network work here"),
+    }
+}
+
+/// Asks the user's shell afresh, as a daemon without a cache would.
+fn login_path(report: &mut Report, variables: &mut Variables) {
+    let paths = LoginPaths::new(Vec::new(), drop);
+    let login = paths.get(variables);
+    paths.close();
+    let text = format!("{} folders from {}", std::env::split_paths(&login.path).count(), login.source);
+    if LoginPaths::is_fallback(&login) {
+        let fix =
+            "check SHELL, and keep the shell's start-up files from stalling or prompting when there is no terminal";
+        report.warn("PATH", text, fix);
+    } else {
+        report.ok("PATH", text);
+    }
+    variables.set("PATH", environ::merged(variables.get("PATH").unwrap_or_default(), login.path.as_ref()));
+}
