@@ -44,7 +44,7 @@ async fn carry_out(
     let opening = tokio::task::spawn_blocking(move || {
         let options = flags.map(|flags| flags.options(None, &client.directory, client.variables.home().as_deref()));
         let options: Options = options.transpose()?.unwrap_or_default();
-        Session::unchecked(core, client, options, move |notice| drop(notices.send(notice)))
+        Session::unchecked(core, client, options, move |notice| drop(notices.send(notice))).map(Arc::new)
     });
     let session = opening.await.map_err(|error| error.to_string())??;
     let runs = &session.core.runs;

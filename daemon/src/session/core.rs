@@ -1,6 +1,5 @@
 //! What all sessions share.
 
-use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
@@ -27,7 +26,8 @@ pub struct Core {
     pub closing: CancellationToken,
     pub(super) problems: Mutex<Vec<String>>,
     pub(super) started: Instant,
-    pub(super) sessions: AtomicUsize,
+    /// Each MCP session holds a clone, which is how they are counted.
+    pub(super) presence: Arc<()>,
 }
 
 impl Core {
@@ -52,7 +52,7 @@ impl Core {
             problems: Mutex::default(),
             closing: CancellationToken::new(),
             started: Instant::now(),
-            sessions: AtomicUsize::new(0),
+            presence: Arc::default(),
         }))
     }
 

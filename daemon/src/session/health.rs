@@ -1,7 +1,7 @@
 //! The daemon's state in numbers. It holds no command text, so anyone on this machine may read it.
 
 use std::path::PathBuf;
-use std::sync::atomic::Ordering;
+use std::sync::Arc;
 
 use chrono::Utc;
 use serde::{Deserialize, Serialize};
@@ -54,7 +54,7 @@ impl Core {
             socket: self.places.socket(),
             http: self.http.get().cloned(),
             uptime_seconds: self.started.elapsed().as_secs(),
-            sessions: self.sessions.load(Ordering::Relaxed),
+            sessions: Arc::strong_count(&self.presence) - 1,
             running: self.runs.active(),
             stored: totals.by_status.iter().map(|(_, count)| count).sum(),
             store_bytes: store.size(),

@@ -10,7 +10,6 @@ mod tickets;
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
 use parking_lot::Mutex;
 
@@ -54,6 +53,7 @@ pub struct Session {
     overlay: Overlay,
     memory: Mutex<Memory>,
     notify: Box<dyn Fn(Notice) + Send + Sync>,
+    _presence: Option<Arc<()>>,
 }
 
 impl Session {
@@ -64,24 +64,32 @@ impl Session {
         options: Options,
         notify: impl Fn(Notice) + Send + Sync + 'static,
     ) -> Result<Arc<Self>, String> {
-        let session = Self::unchecked(core, client, options, notify)?;
+        let session =
+            Self { _presence: Some(Arc::clone(&core.presence)), ..Self::unchecked(core, client, options, notify)? };
         session.standing()?.check_usable()?;
         if !session.inherited.is_restricted() {
             session.core.login_paths.warm(&session.client.variables);
         }
-        Ok(session)
+        Ok(Arc::new(session))
     }
 
-    /// For requests that must work even while the settings are broken.
+    /// For a request of the `shellkeep` command, which must work even while the settings are broken.
     pub fn unchecked(
         core: Arc<Core>,
         client: Client,
         options: Options,
         notify: impl Fn(Notice) + Send + Sync + 'static,
-    ) -> Result<Arc<Self>, String> {
+    ) -> Result<Self, String> {
         let (inherited, memory) = (core.inherited_by(&client)?, Mutex::new(Memory::of(&client)));
-        core.sessions.fetch_add(1, Ordering::Relaxed);
-        Ok(Arc::new(Self { core, client, inherited, overlay: Overlay::new(options), memory, notify: Box::new(notify) }))
+        Ok(Self {
+            core,
+            client,
+            inherited,
+            overlay: Overlay::new(options),
+            memory,
+            notify: Box::new(notify),
+            _presence: None,
+        })
     }
 
     pub fn options(&self) -> &Options {
@@ -190,11 +198,5 @@ impl Core {
             grant.tighten(&run.header.grant);
         }
         Ok(grant)
-    }
-}
-
-impl Drop for Session {
-    fn drop(&mut self) {
-        self.core.sessions.fetch_sub(1, Ordering::Relaxed);
     }
 }

@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::waiting::{Goal, Quiet, wait};
 use super::{Arguments, Call, Effect, Reply, ToolSpec, output};
-use crate::model::RunId;
+use crate::model::{Position, RunId};
 use crate::runs::Entry;
 use crate::session::Standing;
 
@@ -52,7 +52,7 @@ pub(super) async fn call(call: &Call, arguments: Arguments) -> Result<Reply, Str
         call.session.blocking(move |_| type_in(&standing, &entry, keys))
     };
     let typed = given.input.iter().flat_map(|input| input.lines()).map(str::to_owned).collect();
-    let waited = wait(call, &entry, Goal { from: typing.await?, typed, ..goal }).await;
+    let waited = wait(call, &entry, Goal { from: Position::Offset(typing.await?), typed, ..goal }).await;
     call.session.blocking(move |session: &Arc<_>| output::unseen(session, &standing, &entry, &waited, None)).await
 }
 

@@ -18,8 +18,8 @@ const BETWEEN_LOOKS: Duration = Duration::from_millis(10);
 
 pub struct Goal {
     pub deadline: Instant,
-    /// Output before this byte does not count.
-    pub from: u64,
+    /// Output before this does not count.
+    pub from: Position,
     pub until: Option<Regex>,
     /// Lines that were typed, whose echo is no match.
     pub typed: VecDeque<String>,
@@ -56,18 +56,25 @@ pub enum Waited {
 
 impl Goal {
     pub fn end_by(deadline: Instant) -> Self {
-        Self { deadline, from: 0, until: None, typed: VecDeque::new(), quiet: None, for_children: false }
+        Self {
+            deadline,
+            from: Position::Offset(0),
+            until: None,
+            typed: VecDeque::new(),
+            quiet: None,
+            for_children: false,
+        }
     }
 
     /// Reads what is new. Returns a match, and where the output ends and whether a line ends there. Blocks.
     fn look(&mut self, entry: &Entry) -> (Option<Waited>, Option<(u64, bool)>) {
         let (mut found, mut end) = (None, None);
         // Output that cannot be read is reported by the read that follows the wait.
-        let _ = entry.lines(Position::Offset(self.from), &mut |item| {
+        let _ = entry.lines(self.from, &mut |item| {
             let Item::Piece(piece) = item else { return ControlFlow::Continue(()) };
             end = Some((piece.end(), piece.ends_line()));
             // An unfinished line is looked at again, with its rest.
-            self.from = if piece.ends_line() { piece.end() } else { piece.offset };
+            self.from = Position::Offset(if piece.ends_line() { piece.end() } else { piece.offset });
             let Some(until) = &self.until else { return ControlFlow::Continue(()) };
             let text = text::plain(piece.bytes);
             let text = text.trim_end_matches('\n');

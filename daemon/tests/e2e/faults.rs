@@ -205,3 +205,24 @@ fn kills_at_random_moments_lose_nothing_and_repeat_nothing() {
     assert_eq!(database.query_row("PRAGMA integrity_check", [], |row| row.get(0)), Ok("ok".to_owned()));
     println!("{kills} kills, {} commands ran, {} results were seen", ran.len(), seen.len());
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn every_limit_refuses_under_a_memory_cap() {
+    let scratch = Scratch::with_settings("[limits]\noutput_bytes = '1 MB'\nconcurrent_runs = 3");
+    let capped = ["-c", "ulimit -d 131072; exec $0 --deny rm --timeout 600", SHIM];
+    let mut client = crate::harness::Client::connect(scratch.command("bash").args(capped));
+    let (daemon, megabyte) = (scratch.daemon_pid(), "x".repeat(1 << 20));
+
+    client.send_bytes(br#"{"jsonrpc":"2.0","method":"ping","params":{"a":""#);
+    (0..140).for_each(|_| client.send_bytes(megabyte.as_bytes()));
+    client.send_bytes(b"\"},\"id\":9000}\n");
+    client.finish(9000).has("limits.request_bytes").error();
+    client.run(&megabyte.repeat(15)).has("limits.command_bytes").error();
+    client.run(&"$(".repeat(50_000)).has("64 deep").error();
+    client.run("head -c 140000000 /dev/zero; echo; echo end").has("not stored").has("\nend\n").ok();
+    let jobs = [(); 4].map(|()| client.run_with("sleep 300", json!({"background": true})));
+    jobs[3].has("limits.concurrent_runs").error();
+    client.output(&jobs[0], json!({"search": "(a{1000}){1000}"})).has("size limit").error();
+    assert_eq!(scratch.daemon_pid(), daemon);
+}

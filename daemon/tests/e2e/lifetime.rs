@@ -70,7 +70,7 @@ fn a_client_that_disconnects_stops_nothing() {
     client.begin("execute_command", json!({"command": "echo $$ >a; sleep 6; echo finished"}));
     scratch.pid_in("a");
     drop(client);
-    eventually("the session to end", || scratch.status()["sessions"] == 1);
+    eventually("the session to end", || scratch.status()["sessions"] == 0);
     eventually("the run to end", || scratch.history()[0]["status"] != "running");
     assert_eq!(scratch.history()[0]["status"], "completed");
 }

@@ -179,7 +179,7 @@ fn a_client_that_stops_reading_holds_up_nobody_else() {
     deaf.kill().unwrap();
     deaf.wait().unwrap();
     assert!(flood.join().unwrap() < 50_000, "the daemon kept reading");
-    eventually("the session to end", || scratch.status()["sessions"] == 2);
+    eventually("the session to end", || scratch.status()["sessions"] == 1);
 }
 
 /// No input is known to make the binary panic, so this serves a session whose debug output does.

@@ -26,6 +26,7 @@ fn waiting_carries_only_what_is_new() {
     let running = format!("still running, executionId {}]", run.id());
     assert_eq!(client.output(&run, json!({"until": "^UP$"})).ok(), format!("up\n[line 1 matches: up; {running}"));
     client.output(&run, json!({"until": "up"})).has("(no new output)\n[line 1 matches");
+    client.output(&run, json!({"until": "up", "startLine": 2, "wait": 0.1})).lacks("matches");
     assert_eq!(client.output(&run, json!({"wait": 0.1})).ok(), format!("(no new output)\n[{running}"));
     let waiting = client.begin("get_command_output", json!({"executionId": run.id(), "until": "never"}));
     scratch.bash("touch go");

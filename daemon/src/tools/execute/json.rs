@@ -12,6 +12,8 @@ use crate::tools::{Reply, excerpt};
 
 /// The caller knows its own command; a long one must not crowd out the output.
 const LONGEST_COMMAND: usize = 2000;
+/// More than is shown, so that a secret at the cut is still seen whole.
+pub(super) const MASKED_COMMAND: usize = 8 * LONGEST_COMMAND;
 const SHRINKING_ROUNDS: usize = 8;
 
 #[derive(Default, Serialize)]

@@ -120,7 +120,9 @@ pub async fn answer(
     patience: Patience,
     presentation: Presentation,
 ) -> Result<Reply, String> {
-    let (as_json, text) = (call.session.options().json, command.text.clone());
+    let as_json = call.session.options().json;
+    let text =
+        command.text[..command.text.floor_char_boundary(if as_json { json::MASKED_COMMAND } else { 0 })].to_owned();
     let outcome = match run(call, Command { split_streams: as_json, ..command }, patience).await {
         Ok(outcome) => outcome,
         Err(NotRun::Invalid(problem)) => return Err(problem),

@@ -50,7 +50,7 @@ pub(super) fn spec() -> ToolSpec {
         .optional("context", "integer", "Lines around each match")
         .optional("maxLines", "integer", "")
         .optional("wait", "number", "Seconds to wait for exit. Returns only output not seen yet")
-        .optional("until", "string", "Regex: wait only until a line matches")
+        .optional("until", "string", "Regex: wait only until a line matches. Old lines count, from startLine")
         .optional("offset", "integer", "Byte to go on from, inside a long line")
         .optional("raw", "boolean", "Show control and non-text bytes as \\xNN")
 }
@@ -62,7 +62,9 @@ pub(super) async fn call(call: &Call, arguments: Arguments) -> Result<Reply, Str
     let mut waited = None;
     if let Some(goal) = goal(call, &standing, given.wait, given.until.as_deref())? {
         let for_children = entry.live().is_some_and(|run| run.phase().conclusion.is_some());
-        waited = Some(wait(call, &entry, Goal { for_children, ..goal }).await);
+        let first_line = given.start_line.and_then(|line| line.try_into().ok()).unwrap_or(1);
+        let from = given.offset.map_or(Position::Line(first_line), Position::Offset);
+        waited = Some(wait(call, &entry, Goal { for_children, from, ..goal }).await);
     }
     let reading = move |session: &std::sync::Arc<Session>| {
         let max_lines = given.max_lines.map(usize::from);

@@ -136,7 +136,7 @@ fn a_disconnect_and_the_end_of_a_session_stop_nothing() {
     assert_eq!(remote.run("echo still here"), "still here");
     assert_eq!(site.send("DELETE /mcp", &[remote.session.as_ref().unwrap()], "").status, 202);
     // The session lasts as long as its calls, and the one that is left asks for the status.
-    eventually("the session to end", || scratch.status()["sessions"] == 1);
+    eventually("the session to end", || scratch.status()["sessions"] == 0);
     assert_eq!(Answer::on(remote.begin(1, json!({"command": "true"}))).status, 404);
     assert_goes_through(&scratch);
 }
@@ -187,7 +187,7 @@ fn sessions_that_are_never_closed_do_not_pile_up() {
         initialize(&site).bytes();
         used.notify("notifications/roots/list_changed", json!({}));
     }
-    eventually("old sessions to end", || scratch.status()["sessions"] == 256 + 1);
+    eventually("old sessions to end", || scratch.status()["sessions"] == 256);
     assert_eq!(used.run("echo kept"), "kept");
     assert_eq!(Answer::on(abandoned.begin(1, json!({"command": "true"}))).status, 404);
 }
