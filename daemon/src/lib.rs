@@ -24,6 +24,8 @@ pub mod hook;
 pub mod install;
 pub mod tools;
 
+pub mod dialects;
+
 pub mod control;
 pub mod http;
 pub mod mcp;

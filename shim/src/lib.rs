@@ -12,6 +12,7 @@ pub mod dial;
 
 mod relay;
 mod start;
+pub mod wcli0;
 
 pub use places::Places;
 pub use start::{HELP, main};

@@ -4,9 +4,9 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use crate::Places;
 use crate::hello::{Hello, Purpose};
 use crate::relay::{self, Daemon};
+use crate::{Places, wcli0};
 
 pub const HELP: &str = r#"Connects an MCP client's stdio to the shellkeep daemon, and starts the daemon if none is running.
 
@@ -48,7 +48,10 @@ pub fn main() -> ExitCode {
 fn run(flags: Vec<OsString>) -> io::Result<()> {
     let has = |name: &str| flags.iter().any(|flag| flag == name);
     if has("--help") || has("-h") {
-        return io::stdout().write_all(HELP.as_bytes());
+        return write!(io::stdout(), "{HELP}{}", if wcli0::is_asked_for(&flags) { wcli0::HELP } else { "" });
+    }
+    if let Some(path) = wcli0::file_to_init(&flags).filter(|_| wcli0::is_asked_for(&flags)) {
+        return wcli0::init_config(&path);
     }
     if has("--version") || has("-V") {
         return writeln!(io::stdout(), "shellkeep-shim {}", crate::version());

@@ -32,8 +32,8 @@ impl Check {
         let (directory, variables) = (paths::real(&std::env::current_dir()?), Variables::of_process());
         let source = SettingsSource::new(Places::of_process()?);
         let standing = || {
-            let settings =
-                Overlay::new(self.flags.options(None, &directory, variables.home().as_deref())?).settings(&source)?;
+            let options = self.flags.options(None, &directory, variables.home().as_deref())?;
+            let settings = Overlay::new(options.restricted_by(&variables)?).settings(&source)?;
             let (first_directory, directory) = (directory.clone(), directory.clone());
             let standing = Standing {
                 settings,

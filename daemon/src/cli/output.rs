@@ -5,15 +5,15 @@ use std::process::ExitCode;
 use super::daemon::Daemon;
 use crate::control::Request;
 use crate::model::RunId;
+use crate::tools::output::Part;
 
 /// Print a run's whole output
 #[derive(clap::Args)]
 pub struct Output {
     /// As `shellkeep history` shows it
     id: RunId,
-    /// Only these lines, as a reply numbers them: 40-75, 40- or 40
-    #[arg(long, value_name = "RANGE", value_parser = line_range)]
-    lines: Option<(u64, u64)>,
+    #[command(flatten)]
+    part: Part,
     /// Print the stored bytes, escape codes included
     #[arg(long)]
     raw: bool,
@@ -24,15 +24,8 @@ pub struct Output {
 
 impl Output {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let Self { id, lines, raw, follow } = self;
-        Daemon::reach()?.ask::<()>(&Request::Output { id, lines, raw, follow })?;
+        let Self { id, part, raw, follow } = self;
+        Daemon::reach()?.ask::<()>(&Request::Output { id, part, raw, follow })?;
         Ok(ExitCode::SUCCESS)
     }
-}
-
-fn line_range(text: &str) -> Result<(u64, u64), &'static str> {
-    let (first, last) = text.split_once('-').unwrap_or((text, text));
-    let last = if last.trim().is_empty() { Some(u64::MAX) } else { last.trim().parse().ok() };
-    let range = first.trim().parse().ok().zip(last).filter(|(first, last)| (1..=*last).contains(first));
-    range.ok_or("give FIRST-LAST, counting from 1")
 }

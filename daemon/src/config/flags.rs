@@ -7,8 +7,11 @@ use clap::Parser;
 use serde::{Deserialize, Serialize};
 
 use super::{Commands, Layer, List, RuleKeys, SandboxKeys, Seconds, SettingsFile};
+use crate::environ::Variables;
 use crate::policy::Rule;
 use crate::shells::paths;
+
+pub const ALLOW_VARIABLE: &str = "MCP_RUN_ALLOWED_COMMANDS";
 
 /// What the shim, `shellkeep run` and `shellkeep check` all take.
 #[derive(Clone, Debug, Default, clap::Args, Serialize, Deserialize)]
@@ -47,12 +50,11 @@ pub struct Flags {
 }
 
 #[derive(Parser)]
-#[command(name = "shellkeep-shim", no_binary_name = true, disable_help_flag = true, color = clap::ColorChoice::Never)]
-struct ShimFlags {
+pub struct ShimFlags {
     #[command(flatten)]
-    shared: Flags,
+    pub shared: Flags,
     #[arg(long, value_name = "SECONDS")]
-    reply_within: Option<Seconds>,
+    pub reply_within: Option<Seconds>,
     /// The shim has acted on it.
     #[arg(long)]
     private: bool,
@@ -73,14 +75,30 @@ impl Options {
         if arguments.is_empty() {
             return Ok(Self::default());
         }
-        let flags = ShimFlags::try_parse_from(arguments).map_err(|error| {
-            let message = error.to_string();
-            let lines = message.lines().map(str::trim).take_while(|line| !line.starts_with("Usage:"));
-            let said: Vec<_> = lines.filter(|line| !line.is_empty() && !line.starts_with("For more")).collect();
-            format!("{}; see shellkeep-shim --help", said.join("; ").trim_start_matches("error: "))
-        })?;
+        let flags: ShimFlags = parse_flags(arguments)?;
         flags.shared.options(flags.reply_within, cwd, home)
     }
+
+    /// Adds the allow list in the client's variables. It holds in every dialect: its owner counts on it.
+    pub fn restricted_by(mut self, variables: &Variables) -> Result<Self, String> {
+        if let Some(list) = variables.get(ALLOW_VARIABLE).filter(|list| !list.is_empty()) {
+            let allow = rules_of(ALLOW_VARIABLE, &[list.to_string_lossy().into_owned()])?;
+            let keys = SettingsFile { rules: RuleKeys { allow, ..RuleKeys::default() }, ..SettingsFile::default() };
+            self.layers.push(Layer::new(ALLOW_VARIABLE, keys, None, None)?);
+        }
+        Ok(self)
+    }
+}
+
+/// Reads the shim's arguments. An error is one line.
+pub fn parse_flags<T: Parser>(arguments: &[OsString]) -> Result<T, String> {
+    let command = T::command().no_binary_name(true).disable_help_flag(true).color(clap::ColorChoice::Never);
+    command.try_get_matches_from(arguments).and_then(|matches| T::from_arg_matches(&matches)).map_err(|error| {
+        let message = error.to_string();
+        let lines = message.lines().map(str::trim).take_while(|line| !line.starts_with("Usage:"));
+        let said: Vec<_> = lines.filter(|line| !line.is_empty() && !line.starts_with("For more")).collect();
+        format!("{}; see shellkeep-shim --help", said.join("; ").trim_start_matches("error: "))
+    })
 }
 
 impl Flags {

@@ -13,7 +13,7 @@ mod values;
 mod tests;
 
 pub use file::{Commands, History, Http, Limits, Profile, RuleKeys, SandboxKeys, SettingsFile, ShellKeys};
-pub use flags::{Flags, Options};
+pub use flags::{ALLOW_VARIABLE, Flags, Options, ShimFlags, parse_flags};
 pub use layer::Layer;
 pub use settings::{Sandbox, Settings, ShellSettings};
 pub use source::{Base, Overlay, SettingsSource};

@@ -16,6 +16,8 @@ pub struct Settings {
     pub default_shell: Option<Kind>,
     pub timeout: Seconds,
     pub reply_within: Seconds,
+    /// A file or flag has set it.
+    pub is_reply_within_chosen: bool,
     pub compress: bool,
     pub max_output_lines: Option<usize>,
     /// The rules for all shells. The first layer is the owner's.
@@ -79,6 +81,7 @@ impl Settings {
             default_shell: latest_first().find_map(|keys| keys.commands.shell),
             timeout: latest_first().find_map(|keys| keys.commands.timeout).unwrap_or(usual_timeout),
             reply_within: latest_first().find_map(|keys| keys.commands.reply_within).unwrap_or(DEFAULT_REPLY_WITHIN),
+            is_reply_within_chosen: latest_first().any(|keys| keys.commands.reply_within.is_some()),
             compress: latest_first().find_map(|keys| keys.commands.compress).unwrap_or(true),
             max_output_lines: latest_first().find_map(|keys| keys.commands.max_output_lines).map(Into::into),
             policy: policy(None),

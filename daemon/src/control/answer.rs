@@ -43,7 +43,7 @@ async fn carry_out(
     let flags = if let Request::Run(run) = &request { Some(run.flags.clone()) } else { None };
     let opening = tokio::task::spawn_blocking(move || {
         let options = flags.map(|flags| flags.options(None, &client.directory, client.variables.home().as_deref()));
-        let options: Options = options.transpose()?.unwrap_or_default();
+        let options: Options = options.map(|it| it?.restricted_by(&client.variables)).transpose()?.unwrap_or_default();
         Session::unchecked(core, client, options, move |notice| drop(notices.send(notice))).map(Arc::new)
     });
     let session = opening.await.map_err(|error| error.to_string())??;
@@ -75,16 +75,9 @@ async fn carry_out(
         }
         Request::History(query) => json(history(&session, query).await?),
         Request::Delete { ids, query } => json(delete(&session, ids, query).await?),
-        Request::Output { id, raw, follow, lines } => {
+        Request::Output { id, raw, follow, part } => {
             let entry = find(&session, id).await?;
-            let sending = gone.run_until_cancelled(send_output(
-                &session,
-                &entry,
-                lines.unwrap_or((1, u64::MAX)),
-                raw,
-                follow,
-                responder,
-            ));
+            let sending = gone.run_until_cancelled(send_output(&session, &entry, part, raw, follow, responder));
             json(sending.await.transpose().map_err(|error| error.to_string())?)
         }
         Request::Hook(errand) => json(super::hook::answer(&session, *errand, &gone).await?),

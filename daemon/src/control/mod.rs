@@ -16,6 +16,7 @@ use crate::hook::Errand;
 use crate::model::RunId;
 use crate::shells::Kind;
 use crate::store::Query;
+use crate::tools::output::Part;
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -39,9 +40,8 @@ pub enum Request {
         id: RunId,
         raw: bool,
         follow: bool,
-        /// First and last.
-        #[serde(default)]
-        lines: Option<(u64, u64)>,
+        #[serde(flatten)]
+        part: Part,
     },
     Kill {
         id: RunId,

@@ -13,6 +13,7 @@ use crate::runs::{Entry, Gap, Item, Piece};
 use crate::session::Session;
 use crate::sys::AsyncWriter;
 use crate::text;
+use crate::tools::output::Part;
 
 const BATCH_BYTES: usize = 2 << 20;
 
@@ -38,12 +39,12 @@ struct Batch {
 pub(super) async fn send_output(
     session: &Arc<Session>,
     entry: &Entry,
-    (first_line, last_line): (u64, u64),
+    part: Part,
     raw: bool,
     follow: bool,
     responder: &mut Responder<'_>,
 ) -> io::Result<()> {
-    let mut from = Position::Line(first_line);
+    let (mut from, last_line) = (part.start(), part.last_line());
     loop {
         let followed = entry.live().filter(|_| follow);
         let news = followed.map(|run| run.news());

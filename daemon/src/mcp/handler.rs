@@ -6,8 +6,10 @@ use std::sync::Arc;
 use futures_util::FutureExt;
 use parking_lot::Mutex;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult, MetaObject,
-    PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, ErrorCode, Implementation,
+    ListResourcesResult, ListToolsResult, MetaObject, PaginatedRequestParams, ProgressNotificationParam,
+    ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, Resource, ResourceContents,
+    ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
@@ -15,8 +17,9 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use crate::config::Settings;
+use crate::dialects::{Dialect, Fault};
 use crate::session::Session;
-use crate::tools::{self, Arguments, Call, Effect, Reply, ToolSpec};
+use crate::tools::{Arguments, Call, Effect, Reply, ToolSpec};
 
 const PANICKED: &str = "shellkeep met an internal error, which is in its log. A command that had started goes on: \
     find it with list_commands.";
@@ -24,6 +27,7 @@ const PANICKED: &str = "shellkeep met an internal error, which is in its log. A 
 #[derive(Clone)]
 pub struct Handler {
     session: Arc<Session>,
+    dialect: Dialect,
     leaving: CancellationToken,
     /// The settings that the client's tool list was made from.
     listed: Arc<Mutex<Option<Arc<Settings>>>>,
@@ -31,7 +35,11 @@ pub struct Handler {
 
 impl Handler {
     pub fn new(session: Arc<Session>, leaving: CancellationToken) -> Self {
-        Self { session, leaving, listed: Arc::default() }
+        Self { session, dialect: Dialect::Native, leaving, listed: Arc::default() }
+    }
+
+    pub fn speaking(self, dialect: Dialect) -> Self {
+        Self { dialect, ..self }
     }
 
     /// Clients of the stateless revision list the tools again by themselves.
@@ -46,8 +54,10 @@ impl Handler {
 
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().enable_tool_list_changed().build())
-            .with_server_info(Implementation::new("shellkeep", shellkeep_link::version()))
+        let mut capabilities = ServerCapabilities::builder().enable_tools().enable_tool_list_changed().build();
+        capabilities.resources = self.dialect.has_resources().then(Default::default);
+        ServerConfig::new(capabilities)
+            .with_server_info(Implementation::new(self.dialect.server_name(), shellkeep_link::version()))
     }
 
     async fn list_tools(
@@ -55,9 +65,10 @@ impl ServerHandler for Handler {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let listing = self.session.blocking(|session| {
+        let dialect = self.dialect.clone();
+        let listing = self.session.blocking(move |session| {
             let standing = session.standing_with_known_path()?;
-            Ok((tools::list(&standing), standing.settings))
+            Ok((dialect.tools(&standing), standing.settings))
         });
         let listed = AssertUnwindSafe(listing).catch_unwind().await.unwrap_or_else(|_| Err(PANICKED.to_owned()));
         let (specs, settings) = listed.map_err(|error| ErrorData::internal_error(error, None))?;
@@ -77,11 +88,40 @@ impl ServerHandler for Handler {
             progress: progress(&context),
             began: Instant::now(),
         };
-        let calling = tools::call(&request.name, Arguments(request.arguments.unwrap_or_default()), &call);
-        let reply = AssertUnwindSafe(calling).catch_unwind().await.unwrap_or_else(|_| Reply::error(PANICKED));
+        let calling = self.dialect.call(&request.name, Arguments(request.arguments.unwrap_or_default()), &call);
+        let reply = AssertUnwindSafe(calling).catch_unwind().await.unwrap_or_else(|_| Ok(Reply::error(PANICKED)));
         self.announce_new_settings(&context).await;
-        Ok(result(reply).into())
+        Ok(result(reply.map_err(error)?).into())
     }
+
+    async fn list_resources(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListResourcesResult, ErrorData> {
+        let listed = survive(self.dialect.resources(&self.session)).await?.into_iter();
+        let resources = listed.map(|it| Resource::new(it.uri, it.name).with_mime_type(it.mime_type));
+        Ok(ListResourcesResult::with_all_items(resources.collect()))
+    }
+
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        let (text, mime_type) = survive(self.dialect.read_resource(&self.session, request.uri.clone())).await?;
+        Ok(ReadResourceResult::new(vec![ResourceContents::text(text, request.uri).with_mime_type(mime_type)]).into())
+    }
+}
+
+/// `rmcp` leaves a request unanswered if its handler panics.
+async fn survive<T>(work: impl Future<Output = Result<T, Fault>>) -> Result<T, ErrorData> {
+    let outcome = AssertUnwindSafe(work).catch_unwind().await;
+    outcome.map_err(|_| ErrorData::internal_error(PANICKED, None))?.map_err(error)
+}
+
+fn error(Fault { code, message }: Fault) -> ErrorData {
+    ErrorData::new(ErrorCode(code), message, None)
 }
 
 fn progress(context: &RequestContext<RoleServer>) -> Option<Box<dyn Fn(u64) + Send + Sync>> {
@@ -100,7 +140,9 @@ fn tool(spec: &ToolSpec) -> Tool {
         Effect::Harmless => ToolAnnotations::new().read_only(false).destructive(false),
         Effect::Destructive => ToolAnnotations::new().read_only(false).destructive(true),
     };
-    Tool::new(spec.name.clone(), spec.description.clone(), spec.schema()).with_annotations(annotations)
+    let mut tool = Tool::new(spec.name.clone(), spec.description.clone(), spec.schema()).with_annotations(annotations);
+    tool.title = spec.title.clone();
+    tool
 }
 
 /// Never `structuredContent`: some clients then drop the text.

@@ -13,14 +13,21 @@ pub use handler::Handler;
 use transport::Lines;
 pub use transport::Outbox;
 
+use crate::dialects::Dialect;
 use crate::session::Session;
 use crate::sys::AsyncReader;
 
 /// Serves a shim until it has gone, or the daemon is closing, and every request has had its answer.
-pub async fn serve(session: Arc<Session>, reader: BufReader<AsyncReader>, outbox: Outbox, max_line: usize) {
+pub async fn serve(
+    session: Arc<Session>,
+    dialect: Dialect,
+    reader: BufReader<AsyncReader>,
+    outbox: Outbox,
+    max_line: usize,
+) {
     let leaving = session.core.closing.child_token();
     let transport = Lines::start(reader, outbox, max_line, leaving.clone());
-    match Handler::new(session, leaving).serve(transport).await {
+    match Handler::new(session, leaving).speaking(dialect).serve(transport).await {
         Ok(service) => drop(service.waiting().await),
         Err(rmcp::service::ServerInitializeError::ConnectionClosed(_)) => {}
         Err(_) => tracing::warn!("a client's MCP handshake failed"),

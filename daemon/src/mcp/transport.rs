@@ -5,7 +5,7 @@ use std::io;
 use std::sync::Arc;
 
 use rmcp::RoleServer;
-use rmcp::model::{ClientJsonRpcMessage, JsonRpcMessage, ServerJsonRpcMessage};
+use rmcp::model::{ClientJsonRpcMessage, JsonRpcMessage, JsonRpcResponse, ServerJsonRpcMessage, ServerResult};
 use rmcp::transport::Transport;
 use serde_json::Value;
 use shellkeep_link::envelope::{self, Envelope, error_line};
@@ -17,6 +17,7 @@ use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 
 use super::ledger::Ledger;
+use crate::dialects::METADATA;
 use crate::sys::{AsyncReader, AsyncWriter};
 
 const PARSE_ERROR: i32 = -32700;
@@ -113,7 +114,7 @@ impl Transport<RoleServer> for Lines {
             JsonRpcMessage::Error(error) => error.id.clone(),
             _ => None,
         };
-        std::future::ready(json_line(&message).map(|line| match id {
+        std::future::ready(encode(&message).map(|line| match id {
             Some(id) => self.books.enter(|ledger| ledger.settle(&id.into_json_value(), Some(line))),
             None => self.books.outbox.send(line),
         }))
@@ -126,6 +127,20 @@ impl Transport<RoleServer> for Lines {
     async fn close(&mut self) -> io::Result<()> {
         Ok(())
     }
+}
+
+/// wcli0's clients read a field of the result that `rmcp` has no place for, so it travels this far inside `_meta`.
+fn encode(message: &ServerJsonRpcMessage) -> io::Result<Vec<u8>> {
+    let JsonRpcMessage::Response(JsonRpcResponse { result: ServerResult::CallToolResult(result), .. }) = message else {
+        return json_line(message);
+    };
+    if !result.meta.as_ref().is_some_and(|meta| meta.0.contains_key(METADATA)) {
+        return json_line(message);
+    }
+    let mut message = serde_json::to_value(message)?;
+    let metadata = message["result"]["_meta"].as_object_mut().and_then(|meta| meta.shift_remove(METADATA));
+    message["result"][METADATA] = metadata.unwrap_or_default();
+    json_line(&message)
 }
 
 struct Listener {

@@ -9,10 +9,11 @@ use shellkeep_link::hello::{DEBUG_NOTICE, Hello, Purpose, STATE_NOTICE, WIRE, We
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio_util::sync::CancellationToken;
 
-use crate::config::{Limits, Options};
+use crate::config::Limits;
 use crate::control::{self, Request, Response};
+use crate::dialects::{self, Opened, Way};
 use crate::mcp::{self, Outbox};
-use crate::session::{Client, Core, Notice, Session};
+use crate::session::{Client, Core, Notice};
 use crate::sys::{AsyncReader, AsyncWriter, Connection};
 
 const LINE_PATIENCE: Duration = Duration::from_secs(10);
@@ -73,15 +74,15 @@ async fn serve_mcp(core: Arc<Core>, client: Client, hello: Hello, reader: Reader
     };
     let opening = tokio::task::spawn_blocking(move || {
         let flags: Vec<_> = hello.flags.into_iter().map(|flag| flag.0).collect();
-        let options = Options::of_shim(&flags, &client.directory, client.variables.home().as_deref())?;
-        let session = Session::open(core, client, options, notify)?;
-        Ok((session.settings()?.limits.request_bytes.count(), session))
+        let opened = dialects::open(core, client, &flags, Way::Shim, notify)?;
+        Ok((opened.session.settings()?.limits.request_bytes.count(), opened))
     });
     let welcome = |welcome: Welcome| outbox.send(json_line(&welcome).unwrap_or_default());
     match opening.await.unwrap_or_else(|_| Err("the daemon met an internal error, which is in its log".to_owned())) {
-        Ok((max_line, session)) => {
+        Ok((max_line, Opened { session, dialect, warnings })) => {
             welcome(Welcome::Accept { version: shellkeep_link::version().to_owned(), max_line });
-            mcp::serve(session, reader, outbox.clone(), max_line).await;
+            warnings.iter().for_each(|text| outbox.send([DEBUG_NOTICE, text.as_bytes(), b"\n"].concat()));
+            mcp::serve(session, dialect, reader, outbox.clone(), max_line).await;
         }
         Err(reason) => welcome(Welcome::Refuse { reason }),
     }

@@ -8,32 +8,32 @@ use crate::shells::Kind;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Nothing {}
+pub struct Nothing {}
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Destination {
-    path: String,
+pub struct Destination {
+    pub path: String,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Candidates {
-    directories: Vec<String>,
-    shell: Option<Kind>,
+pub struct Candidates {
+    pub directories: Vec<String>,
+    pub shell: Option<Kind>,
 }
 
-pub(super) fn get_spec() -> ToolSpec {
+pub fn get_spec() -> ToolSpec {
     ToolSpec::new("get_current_directory", Effect::ReadOnly, "Show the session's folder.")
 }
 
-pub(super) fn set_spec() -> ToolSpec {
+pub fn set_spec() -> ToolSpec {
     ToolSpec::new("set_current_directory", Effect::Harmless, "Set the folder for this session's later commands.")
         .required("path", "string", "")
 }
 
 /// Only while some folders are off limits.
-pub(super) fn validate_spec(standing: &Standing) -> Option<ToolSpec> {
+pub fn validate_spec(standing: &Standing) -> Option<ToolSpec> {
     let restricts = standing.settings.shells.keys().any(|kind| standing.policy(Some(*kind)).restricts_dirs());
     restricts.then(|| {
         ToolSpec::new("validate_directories", Effect::ReadOnly, "Check whether commands may run in these folders.")

@@ -2,7 +2,7 @@
 
 mod arguments;
 mod config;
-mod directory;
+pub mod directory;
 pub mod excerpt;
 pub mod execute;
 mod input;

@@ -13,6 +13,7 @@ pub enum Effect {
 #[derive(Clone, Debug, PartialEq)]
 pub struct ToolSpec {
     pub name: String,
+    pub title: Option<String>,
     pub description: String,
     pub effect: Effect,
     properties: Map<String, Value>,
@@ -23,6 +24,7 @@ impl ToolSpec {
     pub fn new(name: &str, effect: Effect, description: impl Into<String>) -> Self {
         Self {
             name: name.into(),
+            title: None,
             description: description.into(),
             effect,
             properties: Map::new(),

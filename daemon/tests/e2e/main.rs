@@ -4,6 +4,7 @@
 
 mod harness;
 
+mod compat;
 mod doctor;
 mod environment;
 mod execute;

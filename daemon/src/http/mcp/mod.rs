@@ -3,6 +3,7 @@
 mod sessions;
 
 use std::io;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use axum::Json;
@@ -26,11 +27,15 @@ const OFF: &str = "MCP over HTTP is off. To turn it on, set `mcp = true` under [
 const FORGETS: &str = "This connection has no session, so nothing would last until the next call. Pass workingDir \
     with each command, or have the user add ?session=NAME to the server's URL.";
 
-#[derive(Deserialize)]
+#[derive(Clone, PartialEq, Eq, Hash, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Given {
     /// The stateless revision has no sessions of its own.
     session: Option<String>,
+    /// The shim's flags, quoted as for a shell.
+    flags: Option<String>,
+    /// Where a shim would have been started.
+    cwd: Option<PathBuf>,
 }
 
 pub(super) async fn answer(State(web): State<Arc<Web>>, request: Request) -> Result<Response, Failure> {
@@ -51,18 +56,18 @@ pub(super) async fn answer(State(web): State<Arc<Web>>, request: Request) -> Res
     let is_call = message["method"] == "tools/call";
 
     let is_stateless = message["params"]["_meta"]["io.modelcontextprotocol/protocolVersion"].is_string();
-    let opened = match (issued(&head.headers), given.session) {
-        _ if message["method"] == "initialize" => Some(Opened::new(&web).await?),
+    let opened = match (issued(&head.headers), &given.session) {
+        _ if message["method"] == "initialize" => Some(Opened::new(&web, given).await?),
         (Some(key), _) if !is_stateless => {
             web.mcp.touch(&key, head.method == Method::DELETE);
             None
         }
-        (_, Some(name)) => Some(web.mcp.named(&web, name).await?),
+        (_, Some(_)) => Some(web.mcp.named(&web, given).await?),
         _ if is_call && needs_memory(&message["params"]) => {
             let result = CallToolResult::error(vec![ContentBlock::text(FORGETS)]);
             return Ok(Json(json!({"jsonrpc": "2.0", "id": message["id"], "result": result})).into_response());
         }
-        _ => Some(Opened::new(&web).await?),
+        _ => Some(Opened::new(&web, given).await?),
     };
     drop(message);
 

@@ -10,11 +10,12 @@ use rmcp::transport::streamable_http_server::SessionManager;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use tokio_util::sync::CancellationToken;
 
-use crate::config::Options;
+use super::Given;
+use crate::dialects::{self, Way};
 use crate::environ::Variables;
 use crate::http::{Failure, Web};
 use crate::mcp::Handler;
-use crate::session::{Client, Session};
+use crate::session::Client;
 use crate::sys;
 
 const MOST: usize = 256;
@@ -26,8 +27,8 @@ const NOT_PASSED_ON: [&str; 4] = ["NOTIFY_SOCKET", "LISTEN_FDS", "LISTEN_PID", "
 pub(super) enum Key {
     /// `Mcp-Session-Id`.
     Issued(Arc<str>),
-    /// `?session=`.
-    Named(String),
+    /// `?session=`. The same name under other flags is another session.
+    Named(Given),
 }
 
 #[derive(Clone)]
@@ -37,13 +38,21 @@ pub(super) struct Opened {
 }
 
 impl Opened {
-    pub async fn new(web: &Arc<Web>) -> Result<Self, Failure> {
-        let open = |web: &Web| {
-            let session = Session::open(Arc::clone(&web.core), client(), Options::default(), drop);
-            session.map_err(|why| Failure(StatusCode::SERVICE_UNAVAILABLE, why))
+    pub async fn new(web: &Arc<Web>, Given { flags, cwd, .. }: Given) -> Result<Self, Failure> {
+        let bad = |why: &str| Failure(StatusCode::BAD_REQUEST, why.to_owned());
+        let flags =
+            shlex::split(&flags.unwrap_or_default()).ok_or_else(|| bad("`flags` has a quote that is not closed."))?;
+        let open = move |web: &Web| {
+            let (mut client, flags) = (client(), flags.iter().map(Into::into).collect::<Vec<_>>());
+            client.directory.extend(cwd);
+            let opened = dialects::open(Arc::clone(&web.core), client, &flags, Way::Http, drop);
+            opened
+                .map_err(|why| if flags.is_empty() { Failure(StatusCode::SERVICE_UNAVAILABLE, why) } else { bad(&why) })
         };
-        let (session, leaving) = (web.blocking(open).await?, web.core.closing.child_token());
-        Ok(Self { handler: Handler::new(session, leaving.clone()), leaving })
+        let dialects::Opened { session, dialect, warnings } = web.blocking(open).await?;
+        warnings.iter().for_each(|warning| tracing::warn!("/mcp: {warning}"));
+        let leaving = web.core.closing.child_token();
+        Ok(Self { handler: Handler::new(session, leaving.clone()).speaking(dialect), leaving })
     }
 }
 
@@ -86,11 +95,11 @@ impl Sessions {
         Some(opened.clone())
     }
 
-    pub(super) async fn named(&self, web: &Arc<Web>, name: String) -> Result<Opened, Failure> {
-        let key = Key::Named(name);
+    pub(super) async fn named(&self, web: &Arc<Web>, given: Given) -> Result<Opened, Failure> {
+        let key = Key::Named(given.clone());
         match self.touch(&key, false) {
             Some(opened) => Ok(opened),
-            None => Ok(self.keep(key, Opened::new(web).await?).await),
+            None => Ok(self.keep(key, Opened::new(web, given).await?).await),
         }
     }
 

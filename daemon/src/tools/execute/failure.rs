@@ -134,7 +134,7 @@ fn classify(exit: &Exit, command: &str, shell: &str, output: &str) -> FailureKin
 }
 
 /// The name in the last complaint of bash, dash, zsh, PowerShell or cmd.
-fn missing_program(output: &str) -> Option<&str> {
+pub fn missing_program(output: &str) -> Option<&str> {
     output.lines().rev().take(20).find_map(|line| {
         let before = |marker| line.split_once(marker).map(|(before, _)| before);
         let zsh = line.split_once("command not found: ").map(|(_, name)| name);

@@ -8,7 +8,8 @@ use serde::Serialize;
 use super::{Failure, FailureKind, Outcome, Presentation};
 use crate::model::{Record, RunId, Status};
 use crate::session::{NotRun, Session};
-use crate::tools::{Reply, excerpt};
+use crate::tools::Reply;
+use crate::tools::excerpt::{self, Excerpt};
 
 /// The caller knows its own command; a long one must not crowd out the output.
 const LONGEST_COMMAND: usize = 2000;
@@ -18,24 +19,26 @@ const SHRINKING_ROUNDS: usize = 8;
 
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Object {
+pub struct Object {
     /// Null while the command runs.
     success: Option<bool>,
     exit_code: Option<i32>,
     stdout: String,
-    stderr: String,
+    pub stderr: String,
     command: String,
     cwd: String,
     duration: i64,
     #[serde(skip_serializing_if = "Option::is_none")]
     error_type: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    error_message: Option<String>,
+    pub error_message: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    hint: Option<String>,
+    pub hint: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub raw_error: Option<String>,
     execution_id: Option<RunId>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    notes: Vec<String>,
+    pub notes: Vec<String>,
 }
 
 impl Object {
@@ -53,18 +56,40 @@ impl Object {
         }
     }
 
-    fn into_reply(mut self, failure: Option<&Failure>) -> Reply {
+    /// For a command that printed this and succeeded, and is not a run of ours.
+    pub fn printed(stdout: String, command: String, cwd: String) -> Self {
+        Self { success: Some(true), exit_code: Some(0), stdout, command, cwd, ..Self::default() }
+    }
+
+    fn with(mut self, failure: Option<&Failure>) -> Self {
         if let Some(Failure { kind, message, hint }) = failure {
             (self.success, self.exit_code) = (Some(false), self.exit_code.or(Some(-1)));
             (self.error_type, self.error_message, self.hint) =
                 (Some(kind.to_string()), Some(message.clone()), hint.clone());
         }
-        Reply { is_error: failure.is_some(), ..Reply::text(serde_json::to_string_pretty(&self).unwrap_or_default()) }
+        self
+    }
+
+    pub fn into_reply(self) -> Reply {
+        Reply {
+            is_error: self.error_type.is_some(),
+            ..Reply::text(serde_json::to_string_pretty(&self).unwrap_or_default())
+        }
     }
 }
 
 /// Blocks.
 pub(super) fn reply(session: &Session, outcome: &Outcome, presentation: Presentation) -> io::Result<Reply> {
+    reworded(session, outcome, presentation, &|_, _, _| {})
+}
+
+/// Lets a dialect change our words before the object is fitted to the limit. Blocks.
+pub fn reworded(
+    session: &Session,
+    outcome: &Outcome,
+    presentation: Presentation,
+    reword: &dyn Fn(&mut Object, Option<&Failure>, &[Excerpt]),
+) -> io::Result<Reply> {
     let (record, settings) = (&outcome.record, &outcome.started.standing.settings);
     let limit = settings.limits.reply_bytes.count();
     let (mut request, mut failure, mut rounds) = (presentation.request(outcome, 0), None, 1..SHRINKING_ROUNDS);
@@ -76,7 +101,9 @@ pub(super) fn reply(session: &Session, outcome: &Outcome, presentation: Presenta
         failure = failure.or_else(|| Failure::of(session, outcome, if stderr.is_empty() { &stdout } else { &stderr }));
         let notes = outcome.notes().into_iter().chain(outcome.footer(&excerpts)).collect();
         let object = Object { stdout, stderr, notes, ..Object::about(record, LONGEST_COMMAND.min(limit / 12)) };
-        let reply = object.into_reply(failure.as_ref());
+        let mut object = object.with(failure.as_ref());
+        reword(&mut object, failure.as_ref(), &excerpts);
+        let reply = object.into_reply();
         if reply.text.len() <= limit || rounds.next().is_none() {
             return Ok(outcome.deliver(session, &excerpts, reply));
         }
@@ -84,10 +111,10 @@ pub(super) fn reply(session: &Session, outcome: &Outcome, presentation: Presenta
     }
 }
 
-pub(super) fn not_run(why: &NotRun, command: &str, session: &Session) -> Reply {
+pub fn not_run(why: &NotRun, command: &str, session: &Session) -> Reply {
     let refuse = |object: Object, kind, reason: &str| {
         let failure = Failure { kind, message: reason.to_owned(), hint: None };
-        Object { stderr: reason.to_owned(), ..object }.into_reply(Some(&failure))
+        Object { stderr: reason.to_owned(), ..object }.with(Some(&failure)).into_reply()
     };
     match why {
         NotRun::Blocked(record) => {

@@ -1,7 +1,7 @@
 //! `execute_command`.
 
 mod failure;
-mod json;
+pub mod json;
 mod outcome;
 mod plain;
 mod stages;
@@ -10,12 +10,12 @@ use std::num::NonZeroUsize;
 
 use serde::Deserialize;
 
-pub use failure::{Failure, FailureKind};
+pub use failure::{Failure, FailureKind, missing_program};
 pub use outcome::{Outcome, Patience, run};
 
 use super::{Arguments, Call, Effect, Reply, ToolSpec};
 use crate::compress::Request;
-use crate::config::Seconds;
+use crate::config::{Seconds, Settings};
 use crate::model::Status;
 use crate::session::{Command, NotRun, Standing};
 use crate::shells::Kind;
@@ -73,7 +73,7 @@ pub(super) fn spec(standing: &Standing) -> ToolSpec {
         description.push_str(" Rules limit what may run, and get_config shows them.");
     }
     let timeout = format!("Seconds; default {timeout}, at most {}", settings.limits.timeout);
-    let mut spec = ToolSpec::new("execute_command", Effect::Destructive, description)
+    let spec = ToolSpec::new("execute_command", Effect::Destructive, description)
         .required("command", "string", "")
         .optional("workingDir", "string", "Default: the session's folder")
         .optional("shell", "string", "")
@@ -85,6 +85,10 @@ pub(super) fn spec(standing: &Standing) -> ToolSpec {
         .optional("background", "boolean", "Return at once; no default timeout")
         .optional("interactive", "boolean", "Run on a terminal for send_input; no default timeout")
         .optional("persist", "boolean", "Keep the final folder and exported variables for later calls");
+    with_profiles(spec, settings)
+}
+
+pub fn with_profiles(mut spec: ToolSpec, settings: &Settings) -> ToolSpec {
     if !settings.profiles.is_empty() {
         let described =
             settings.profiles.iter().filter_map(|(name, it)| Some(format!("; {name}: {}", it.description.as_ref()?)));

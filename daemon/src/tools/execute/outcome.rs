@@ -99,6 +99,13 @@ impl Outcome {
                 "a child process is still running, executionId {id}: get_command_output reads on, stop_command ends it"
             ));
         }
+        notes.extend(self.remarks());
+        notes
+    }
+
+    /// Those of the notes that name no tool.
+    pub fn remarks(&self) -> Vec<String> {
+        let mut notes = Vec::new();
         if let Some(conclusion) = &self.conclusion {
             let stages = Some(&conclusion.exit.stages).filter(|_| self.record.status == Status::Completed);
             notes.extend(stages.and_then(|codes| stages::hidden_failure(&self.record.command, codes)));

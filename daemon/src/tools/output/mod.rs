@@ -1,6 +1,7 @@
 //! `get_command_output`.
 
 mod page;
+mod part;
 mod search;
 mod unseen;
 
@@ -11,6 +12,7 @@ use regex::Regex;
 use serde::Deserialize;
 
 pub use page::{Page, Window, read};
+pub use part::Part;
 pub use search::{Found, Search};
 pub use unseen::{status_note, unseen};
 
@@ -76,7 +78,7 @@ pub(super) async fn call(call: &Call, arguments: Arguments) -> Result<Reply, Str
     call.session.blocking(reading).await
 }
 
-pub(super) async fn find(call: &Call, id: RunId) -> Result<(Standing, Entry), String> {
+pub async fn find(call: &Call, id: RunId) -> Result<(Standing, Entry), String> {
     let find = move |session: &std::sync::Arc<Session>| {
         let standing = session.standing()?;
         session.find(&standing, id).map(|entry| (standing, entry))

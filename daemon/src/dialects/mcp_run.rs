@@ -1,0 +1,157 @@
+//! `--compat mcp-run`: one tool, set up by `MCP_RUN_*` variables.
+
+use std::ffi::OsString;
+use std::io;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::Deserialize;
+
+use super::setup::Setup;
+use super::way_back::WayBack;
+use super::{Dialect, Fault, notes};
+use crate::config::{ALLOW_VARIABLE, Commands, Layer, SettingsFile, ShimFlags, parse_flags};
+use crate::environ::Variables;
+use crate::model::{Cause, Record, Status};
+use crate::session::{Command, NotRun, Session, Standing, check_exists};
+use crate::shells::{Kind, paths};
+use crate::text;
+use crate::tools::execute::{Outcome, Presentation};
+use crate::tools::{Arguments, Call, Effect, Reply, ToolSpec};
+
+const DIRECTORY: &str = "MCP_RUN_WORKING_DIRECTORY";
+const TIMEOUT: &str = "MCP_RUN_TIMEOUT";
+const COMPRESS: &str = "MCP_RUN_COMPRESS";
+const TOOL_NAME: &str = "MCP_RUN_TOOL_NAME";
+const TOOL_DESCRIPTION: &str = "MCP_RUN_TOOL_DESCRIPTION";
+const VARIABLES: [&str; 6] = [ALLOW_VARIABLE, DIRECTORY, TIMEOUT, COMPRESS, TOOL_NAME, TOOL_DESCRIPTION];
+const SHELL: Kind = if cfg!(windows) { Kind::GitBash } else { Kind::Bash };
+
+pub struct McpRun {
+    pub(super) tool: String,
+    description: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Given {
+    command: String,
+    working_directory: Option<String>,
+    timeout: Option<i64>,
+    compress: Option<bool>,
+}
+
+pub(super) fn set_up(flags: &[OsString], setup: &mut Setup) -> Result<Dialect, String> {
+    let (flags, variables): (ShimFlags, _) = (parse_flags(flags)?, setup.variables);
+    if flags.shared.json {
+        return Err("--json does not go with --compat mcp-run, which has one layout".to_owned());
+    }
+    let value = |name| Some(variables.get(name)?.to_string_lossy().trim().to_owned()).filter(|it| !it.is_empty());
+    let mut commands = Commands::default();
+    if let Some(given) = value(TIMEOUT) {
+        let seconds = given.parse::<i32>().ok().filter(|seconds| *seconds > 0);
+        let seconds =
+            seconds.ok_or(format!("{TIMEOUT} must be whole seconds from 1 to {}, not {given:.40?}", i32::MAX))?;
+        commands.timeout = Some(setup.timeout(TIMEOUT, seconds.unsigned_abs().into()));
+    }
+    if let Some(given) = value(COMPRESS).map(|given| given.to_lowercase()) {
+        commands.compress = Some(["1", "true", "yes", "on"].contains(&&*given));
+        if commands.compress == Some(false) && !["0", "false", "no", "off"].contains(&&*given) {
+            setup.warn(format!("{COMPRESS}={given:.40} turns compression off; 1, true, yes and on turn it on"));
+        }
+    }
+    if let Some(given) = value(DIRECTORY) {
+        let directory = paths::real(&setup.cwd.join(paths::with_home(&given, variables.home().as_deref())));
+        setup.warnings.extend(check_exists(&directory).err().map(|problem| format!("{DIRECTORY}: {problem}")));
+        setup.directory = Some(directory);
+    }
+    let keys = SettingsFile { commands, ..SettingsFile::default() };
+    setup.options.layers.push(Layer::new("the MCP_RUN_* variables", keys, None, None)?);
+    setup.take_flags(&flags)?;
+    let tool = value(TOOL_NAME).unwrap_or_else(|| "run".to_owned());
+    Ok(Dialect::McpRun(Arc::new(McpRun { tool, description: value(TOOL_DESCRIPTION) })))
+}
+
+/// A warning for each `MCP_RUN_*` variable that this connection does not read. Those of the hook are its business.
+pub(super) fn unused_variables(variables: &Variables, is_spoken: bool) -> Vec<String> {
+    let names = variables.iter().filter(|(_, value)| !value.is_empty()).filter_map(|(name, _)| name.to_str());
+    let ours =
+        names.filter(|name| name.to_uppercase().starts_with("MCP_RUN_") && !name.starts_with("MCP_RUN_COMPRESS_"));
+    let warning = |name: &str| match text::nearest(name, VARIABLES) {
+        Some(known) if known != name => Some(format!("{name} is not read; did you mean {known}?")),
+        Some(known) if is_spoken || known == ALLOW_VARIABLE => None,
+        Some(_) => Some(format!("{name} is read only with --compat mcp-run")),
+        None => Some(format!("{name} is not read; the variables are {}", VARIABLES.join(", "))),
+    };
+    ours.filter_map(warning).collect()
+}
+
+impl McpRun {
+    pub(super) fn spec(&self, standing: &Standing) -> ToolSpec {
+        let usual = "Run a bash command and return its exit code, stdout and stderr.";
+        let settings = &standing.settings;
+        ToolSpec::new(&self.tool, Effect::Destructive, self.description.as_deref().unwrap_or(usual))
+            .required("command", "string", "")
+            .optional("working_directory", "string", &format!("Default {}", standing.directory.display()))
+            .optional(
+                "timeout",
+                "integer",
+                &format!("Seconds; default {}, at most {}", settings.timeout, settings.limits.timeout),
+            )
+            .optional("compress", "boolean", &format!("Shorten logs; default {}", settings.compress))
+    }
+}
+
+pub(super) async fn call(call: &Call, arguments: Arguments) -> Result<Reply, Fault> {
+    let Given { command, working_directory, timeout, compress } = arguments.parse().map_err(Fault::bad_argument)?;
+    if let Some(way_back) = WayBack::of(&command) {
+        return way_back.answer(call, |text| Reply::text(sections("0", [&text, "", ""]))).await;
+    }
+    let timeout =
+        timeout.filter(|it| (1..=i32::MAX.into()).contains(it)).map(|it| Duration::from_secs(it.unsigned_abs()));
+    let working_dir = working_directory.filter(|folder| !folder.is_empty());
+    let command = Command { text: command, working_dir, shell: Some(SHELL), timeout, ..Command::default() };
+    let outcome = match notes::run(call, command).await {
+        Ok(outcome) => outcome,
+        Err(NotRun::Blocked(record)) => return Ok(refusal(&record)),
+        Err(NotRun::Invalid(problem)) => return Ok(Reply::error(problem)),
+        Err(NotRun::Unable(problem)) => return Ok(Reply::error(sections("-1", ["", "", &problem]))),
+    };
+    call.session.blocking(move |session| reply(session, &outcome, compress)).await.map_err(Fault::unreadable)
+}
+
+/// Names the program that the rules refused, which need not be the command's first.
+fn refusal(record: &Record) -> Reply {
+    let reason = record.reason.as_deref().unwrap_or_default();
+    let part = reason.strip_prefix('`').and_then(|rest| rest.split_once("` is refused")).map(|(part, _)| part);
+    let program = part.unwrap_or(&record.command).split_whitespace().next().unwrap_or_default();
+    Reply::error(format!("Command not allowed: {}\n{reason}", text::one_line(program, 60))).about(record)
+}
+
+/// Blocks.
+fn reply(session: &Session, outcome: &Outcome, compress: Option<bool>) -> io::Result<Reply> {
+    let excerpts = notes::streams(outcome, Presentation { max_lines: None, compress })?;
+    let [stdout, stderr] = excerpts.each_ref().map(|excerpt| excerpt.shown.text.as_str());
+    let failure = notes::failure(session, outcome, [stdout, stderr]);
+    let error = match outcome.conclusion.as_ref().map(|conclusion| &conclusion.exit.cause) {
+        None | Some(Cause::Exited) => String::new(),
+        Some(Cause::TimedOut) => format!("Command timed out after {}s", notes::time_limit(outcome).as_secs_f64()),
+        Some(_) => failure.as_ref().map(|failure| failure.message.clone()).unwrap_or_default(),
+    };
+    let code = match outcome.record.status {
+        Status::Running => "none yet".to_owned(),
+        _ => outcome.record.exit_code.unwrap_or(-1).to_string(),
+    };
+    let mut reply = Reply { is_error: failure.is_some(), ..Reply::text(sections(&code, [stdout, stderr, &error])) };
+    let notes = notes::notes(outcome, &excerpts);
+    reply.text.extend((!notes.is_empty()).then_some('\n'));
+    notes.iter().for_each(|note| reply.push_note(note));
+    Ok(outcome.deliver(session, &excerpts, reply))
+}
+
+fn sections(exit_code: &str, parts: [&str; 3]) -> String {
+    let parts = parts.map(|part| part.strip_suffix('\n').unwrap_or(part));
+    let named = ["STDOUT", "STDERR", "ERROR"].into_iter().zip(parts).filter(|(_, part)| !part.is_empty());
+    format!("Exit code: {exit_code}\n")
+        + &named.map(|(name, part)| format!("\n=== {name} ===\n{part}\n")).collect::<String>()
+}

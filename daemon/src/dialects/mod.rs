@@ -1,0 +1,116 @@
+//! `--compat`: the names, units, defaults and layouts of three other tools, over the one core. See docs/migrating.md.
+
+mod bun_terminal;
+mod mcp_run;
+mod notes;
+mod setup;
+mod way_back;
+mod wcli0;
+
+use std::sync::Arc;
+
+pub use setup::{Opened, Way, check_flags, open};
+pub use wcli0::METADATA;
+
+use crate::session::{Session, Standing};
+use crate::text;
+use crate::tools::{self, Arguments, Call, Reply, ToolSpec};
+
+#[derive(Clone)]
+pub enum Dialect {
+    Native,
+    BunTerminal,
+    McpRun(Arc<mcp_run::McpRun>),
+    Wcli0(Arc<wcli0::Wcli0>),
+}
+
+/// A JSON-RPC error, where the other tool's clients expect one.
+#[derive(Debug)]
+pub struct Fault {
+    pub code: i32,
+    pub message: String,
+}
+
+pub struct Resource {
+    pub uri: String,
+    pub name: String,
+    pub mime_type: &'static str,
+}
+
+impl Dialect {
+    pub fn server_name(&self) -> &'static str {
+        match self {
+            Self::Native => "shellkeep",
+            Self::BunTerminal => "bun-terminal-mcp",
+            Self::McpRun(_) => "mcp-run-bash",
+            Self::Wcli0(_) => "wcli0",
+        }
+    }
+
+    /// Blocks.
+    pub fn tools(&self, standing: &Standing) -> Vec<ToolSpec> {
+        match self {
+            Self::Native => tools::list(standing),
+            Self::BunTerminal => vec![bun_terminal::spec(standing)],
+            Self::McpRun(dialect) => vec![dialect.spec(standing)],
+            Self::Wcli0(dialect) => dialect.tools(standing),
+        }
+    }
+
+    pub async fn call(&self, name: &str, arguments: Arguments, call: &Call) -> Result<Reply, Fault> {
+        let only = |tool| format!("Unknown tool {:?}. The only tool is {tool}.", text::one_line(name, 60));
+        match self {
+            Self::Native => Ok(tools::call(name, arguments, call).await),
+            Self::BunTerminal if name == bun_terminal::TOOL => bun_terminal::call(call, arguments).await,
+            Self::BunTerminal => Err(Fault::bad_argument(only(bun_terminal::TOOL))),
+            Self::McpRun(dialect) if name == dialect.tool => mcp_run::call(call, arguments).await,
+            Self::McpRun(dialect) => Err(Fault::bad_argument(only(&dialect.tool))),
+            Self::Wcli0(dialect) => dialect.call(name, arguments, call).await,
+        }
+    }
+
+    pub fn has_resources(&self) -> bool {
+        matches!(self, Self::Wcli0(_))
+    }
+
+    pub async fn resources(&self, session: &Arc<Session>) -> Result<Vec<Resource>, Fault> {
+        let dialect = self.with_resources()?;
+        session.blocking(move |session| dialect.resources(session)).await.map_err(Fault::refused)
+    }
+
+    /// The text and its MIME type.
+    pub async fn read_resource(&self, session: &Arc<Session>, uri: String) -> Result<(String, &'static str), Fault> {
+        let dialect = self.with_resources()?;
+        session.blocking(move |session| dialect.read_resource(session, &uri)).await.map_err(Fault::refused)
+    }
+
+    fn with_resources(&self) -> Result<Arc<wcli0::Wcli0>, Fault> {
+        match self {
+            Self::Wcli0(dialect) => Ok(Arc::clone(dialect)),
+            _ => Err(Fault { code: -32601, message: "This server has no resources.".to_owned() }),
+        }
+    }
+}
+
+impl Fault {
+    /// With the prefix that the TypeScript SDK adds, which clients may match on.
+    fn new(code: i32, message: impl Into<String>) -> Self {
+        Self { code, message: format!("MCP error {code}: {}", Reply::error(message).text) }
+    }
+
+    fn refused(message: impl Into<String>) -> Self {
+        Self::new(-32600, message)
+    }
+
+    fn bad_argument(message: impl Into<String>) -> Self {
+        Self::new(-32602, message)
+    }
+
+    fn internal(message: impl Into<String>) -> Self {
+        Self::new(-32603, message)
+    }
+
+    fn unreadable(error: std::io::Error) -> Self {
+        Self::internal(format!("The command ran, but its output cannot be read: {error}"))
+    }
+}

@@ -1,0 +1,143 @@
+//! The settings in wcli0's own shapes: for `get_config`, the `cli://config` resources and the tool's description.
+
+use serde_json::{Map, Value, json};
+
+use super::config::{Config, mounts_drives, usual_executable};
+use super::{Wcli0, with_metadata, without_nulls};
+use crate::config::Seconds;
+use crate::dialects::Fault;
+use crate::session::{Session, Standing};
+use crate::shells::Kind;
+use crate::tools::directory::Nothing;
+use crate::tools::{Arguments, Effect, Reply, ToolSpec};
+
+pub fn spec() -> ToolSpec {
+    ToolSpec::new("get_config", Effect::ReadOnly, "Show the global settings, and those of each enabled shell.")
+}
+
+pub fn call(dialect: &Wcli0, session: &Session, arguments: Arguments) -> Result<Reply, Fault> {
+    arguments.parse::<Nothing>().map_err(Fault::bad_argument)?;
+    let standing = session.standing_with_known_path().map_err(Fault::internal)?;
+    let text = fitted(&whole(&dialect.config, &standing), &standing).map_err(Fault::internal)?;
+    Ok(with_metadata(Reply::text(text), json!({})))
+}
+
+/// Indented, if the reply limit leaves room for that.
+pub fn fitted(value: &Value, standing: &Standing) -> Result<String, String> {
+    let limit = standing.settings.limits.reply_bytes.count();
+    let fitting = [format!("{value:#}"), value.to_string()].into_iter().find(|text| text.len() <= limit);
+    fitting.ok_or_else(|| format!("That is over the reply limit of {limit} bytes (limits.reply_bytes)."))
+}
+
+pub fn for_model(config: &Config, standing: &Standing, shells: &[Kind]) -> String {
+    let names: Vec<_> = shells.iter().map(|kind| kind.name()).collect();
+    let mut text = format!("Run a command in a shell ({}). get_config shows what is blocked.", names.join(", "));
+    for &kind in shells {
+        let (effective, timeout) = (config.effective(Some(kind)), timeout(standing, Some(kind)));
+        text += &format!("\n{kind}: timeout {timeout}s, at most {} characters", effective.max_command_length);
+        if !effective.blocked_operators.is_empty() {
+            text += &format!(", blocked operators {}", effective.blocked_operators.join(" "));
+        }
+        text += match kind {
+            Kind::PowerShell | Kind::Cmd if cfg!(windows) => r", paths like C:\x",
+            Kind::GitBash => r", paths like C:\x or /c/x",
+            Kind::Wsl => ", paths like /mnt/c/x",
+            _ => "",
+        };
+    }
+    if config.logging.enable_truncation {
+        let lines = config.logging.max_output_lines;
+        text += &format!("\nOnly the last {lines} lines are returned; get_command_output has the rest.");
+    }
+    text
+}
+
+fn timeout(standing: &Standing, kind: Option<Kind>) -> Seconds {
+    kind.and_then(|kind| standing.settings.shells.get(&kind)).map_or(standing.settings.timeout, |shell| shell.timeout)
+}
+
+pub fn whole(config: &Config, standing: &Standing) -> Value {
+    let global = settings(config, standing, None);
+    let shells = standing.shells().into_iter().map(|shell| {
+        let mut own = settings(config, standing, Some(shell.kind));
+        let mut differing = |key: &str| Some(own[key].take()).filter(|own| *own != global[key]);
+        let (security, restrictions) = (differing("security"), differing("restrictions"));
+        let described = json!({
+            "type": shell.kind,
+            "security": security,
+            "restrictions": restrictions,
+            "paths": own["paths"],
+            "wslConfig": wsl_config(config, shell.kind),
+        });
+        (shell.kind.to_string(), without_nulls(described))
+    });
+    let shells: Map<_, _> = shells.collect();
+    // Rules from anywhere else hold as well, and the model should know of them.
+    let further = standing.grant(None).policy.layers.into_iter().filter(|rules| rules.origin != config.origin());
+    let further = Some(further.collect::<Vec<_>>()).filter(|layers| !layers.is_empty());
+    let further = serde_json::to_value(further).ok();
+    without_nulls(json!({"global": global, "shells": shells, "transport": config.transport, "shellkeepRules": further}))
+}
+
+/// For one shell, or globally.
+pub fn settings(config: &Config, standing: &Standing, kind: Option<Kind>) -> Value {
+    let effective = config.effective(kind);
+    json!({
+        "security": {
+            "maxCommandLength": effective.max_command_length,
+            "commandTimeout": timeout(standing, kind),
+            "enableInjectionProtection": effective.injection_protection,
+            "restrictWorkingDirectory": effective.restrict_directory,
+        },
+        "restrictions": {
+            "blockedCommands": effective.blocked_commands,
+            "blockedArguments": effective.blocked_arguments,
+            "blockedOperators": effective.blocked_operators,
+        },
+        "paths": without_nulls(json!({"allowedPaths": effective.allowed_paths, "initialDir": config.initial_dir})),
+    })
+}
+
+fn wsl_config(config: &Config, kind: Kind) -> Option<Value> {
+    let shell = config.shells.get(&kind).filter(|_| mounts_drives(kind))?;
+    Some(json!({"mountPoint": shell.mount_point(), "inheritGlobalPaths": shell.inherit_global_paths}))
+}
+
+pub fn shell(config: &Config, standing: &Standing, kind: Kind) -> Result<Value, String> {
+    let shell = standing.shell(Some(kind))?;
+    let arguments = shell.arguments.map_or_else(|| json!(usual_executable(kind).1), Value::from);
+    Ok(without_nulls(json!({
+        "shell": kind,
+        "type": kind,
+        "enabled": true,
+        "executable": {"command": shell.program.to_string_lossy(), "args": arguments},
+        "effectiveSettings": settings(config, standing, Some(kind)),
+        "wslConfig": wsl_config(config, kind),
+    })))
+}
+
+pub fn security(config: &Config, standing: &Standing) -> Value {
+    let (global, shells) = (config.effective(None), standing.shells());
+    let specific = shells.iter().map(|shell| {
+        let own = config.effective(Some(shell.kind));
+        let described = json!({
+            "timeout": timeout(standing, Some(shell.kind)),
+            "maxCommandLength": own.max_command_length,
+            "restrictedPaths": own.allowed_paths,
+            "blockedCommands": own.blocked_commands,
+            "blockedOperators": own.blocked_operators,
+        });
+        (shell.kind.to_string(), described)
+    });
+    json!({
+        "globalSettings": {
+            "restrictWorkingDirectory": global.restrict_directory,
+            "enableInjectionProtection": global.injection_protection,
+            "maxCommandLength": global.max_command_length,
+            "defaultCommandTimeout": timeout(standing, None),
+        },
+        "globalAllowedPaths": global.allowed_paths,
+        "enabledShells": shells.iter().map(|shell| shell.kind).collect::<Vec<_>>(),
+        "shellSpecificSettings": specific.collect::<Map<_, _>>(),
+    })
+}

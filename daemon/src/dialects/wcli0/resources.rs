@@ -1,0 +1,125 @@
+//! The `cli://` resources. Every call blocks.
+
+use chrono::SecondsFormat;
+use serde_json::{Value, json};
+
+use super::journal::Logged;
+use super::log_views::{self, Query};
+use super::{Wcli0, describe};
+use crate::dialects::Resource;
+use crate::dialects::way_back::note_fetch;
+use crate::model::{Record, Status};
+use crate::session::{Session, Standing};
+use crate::shells::Kind;
+use crate::text;
+
+const JSON: &str = "application/json";
+const TEXT: &str = "text/plain";
+
+impl Wcli0 {
+    pub(in crate::dialects) fn resources(&self, session: &Session) -> Result<Vec<Resource>, String> {
+        let resource =
+            |path: &str, name: &str| Resource { uri: format!("cli://{path}"), name: name.into(), mime_type: JSON };
+        let mut listed = vec![resource("config", "Configuration"), resource("config/global", "Global configuration")];
+        for shell in session.standing_with_known_path()?.shells() {
+            listed
+                .push(resource(&format!("config/shells/{}", shell.kind), &format!("Configuration of {}", shell.kind)));
+        }
+        listed.push(resource("info/security", "Security settings"));
+        if self.config.logging.enable_log_resources {
+            listed.extend([resource("logs/list", "Command logs"), resource("logs/recent", "Recent command logs")]);
+            for (_, record) in self.journal.list(session, &self.config.logging).iter().rev() {
+                let name = format!("Log: {}", text::one_line(&record.command, 50));
+                listed.push(Resource { mime_type: TEXT, ..resource(&format!("logs/commands/{}", record.id), &name) });
+            }
+        }
+        Ok(listed)
+    }
+
+    pub(in crate::dialects) fn read_resource(
+        &self,
+        session: &Session,
+        uri: &str,
+    ) -> Result<(String, &'static str), String> {
+        let unknown = || format!("Unknown resource URI: {}", text::one_line(uri, 200));
+        let rest = uri.strip_prefix("cli://").ok_or_else(unknown)?;
+        let (path, query) = rest.split_once('?').unwrap_or((rest, ""));
+        let (standing, config, query) = (session.standing_with_known_path()?, &self.config, Query::parse(query));
+        let value = match path.split('/').collect::<Vec<_>>()[..] {
+            ["config"] => describe::whole(config, &standing),
+            ["config", "global"] => describe::settings(config, &standing, None),
+            ["config", "shells", name] => describe::shell(config, &standing, name.parse()?)?,
+            ["info", "security"] => describe::security(config, &standing),
+            ["logs", ..] if !config.logging.enable_log_resources => {
+                return Err("Log resources are turned off (enableLogResources). Use get_command_output.".to_owned());
+            }
+            ["logs", "list"] => self.all_logs(session, &standing),
+            ["logs", "recent"] => self.recent_logs(session, &standing, &query)?,
+            ["logs", "commands", id, ref view @ ..] => {
+                let (entry, limit) =
+                    (session.find(&standing, id.parse()?)?, standing.settings.limits.reply_bytes.count());
+                let text = match view {
+                    [] => log_views::whole(&entry, limit),
+                    ["range"] => log_views::range(&entry, &query, limit),
+                    ["search"] => log_views::search(&entry, &query, limit),
+                    _ => Err(unknown()),
+                }?;
+                note_fetch(session, &entry, &text);
+                return Ok((text, TEXT));
+            }
+            _ => return Err(unknown()),
+        };
+        Ok((describe::fitted(&value, &standing)?, JSON))
+    }
+
+    fn all_logs(&self, session: &Session, standing: &Standing) -> Value {
+        let (logging, logs) = (&self.config.logging, self.journal.list(session, &self.config.logging));
+        let described = logs.iter().map(|(Logged { stream_lines, was_truncated, .. }, record)| {
+            let mut log = summary(record);
+            (log["stdoutLines"], log["stderrLines"]) = (stream_lines[0].into(), stream_lines[1].into());
+            log["wasTruncated"] = (*was_truncated).into();
+            log
+        });
+        json!({
+            "logs": fitting(described, standing).into_iter().rev().collect::<Value>(),
+            "totalCount": logs.len(),
+            "totalSize": logs.iter().map(|(_, record)| record.extent.bytes).sum::<u64>(),
+            "maxLogs": logging.max_stored_logs,
+            "maxSize": logging.max_total_storage_size,
+        })
+    }
+
+    fn recent_logs(&self, session: &Session, standing: &Standing, query: &Query) -> Result<Value, String> {
+        query.check_names(&["n", "shell"])?;
+        let limit = query.number("n", 1..=100)?.unwrap_or(5);
+        let shell = query.text("shell").map(str::parse::<Kind>).transpose()?;
+        let logs = self.journal.list(session, &self.config.logging);
+        let wanted = logs.iter().filter(|(_, record)| shell.is_none_or(|kind| kind.name() == record.shell));
+        let logs = fitting(wanted.take(limit as usize).map(|(_, record)| summary(record)), standing);
+        Ok(json!({"logs": logs, "count": logs.len(), "limit": limit, "shell": shell}))
+    }
+}
+
+fn summary(record: &Record) -> Value {
+    json!({
+        "id": record.id,
+        "timestamp": record.started_at.to_rfc3339_opts(SecondsFormat::Millis, true),
+        "command": text::one_line(&record.command, 300),
+        "shell": record.shell,
+        "workingDirectory": record.directory.to_string_lossy(),
+        "exitCode": (record.status != Status::Running).then_some(record.exit_code.unwrap_or(-1)),
+        "totalLines": record.extent.lines,
+        "size": record.extent.bytes,
+    })
+}
+
+/// As many of the first as a reply has room for.
+fn fitting(logs: impl Iterator<Item = Value>, standing: &Standing) -> Vec<Value> {
+    const OTHER_FIELDS_BYTES: usize = 200;
+    let mut size = OTHER_FIELDS_BYTES;
+    let fits = |log: &Value| {
+        size += log.to_string().len() + 1;
+        size <= standing.settings.limits.reply_bytes.count()
+    };
+    logs.take_while(fits).collect()
+}
