@@ -13,6 +13,7 @@ use crate::shells::Kind;
 
 #[derive(Parser)]
 #[command(rename_all = "camelCase", args_override_self = true)]
+#[group(skip)]
 pub struct Flags {
     #[command(flatten)]
     pub ours: ShimFlags,
