@@ -107,7 +107,7 @@ fn plain(session: &Session, outcome: &Outcome) -> io::Result<Reply> {
 }
 
 fn as_object(session: &Session, outcome: &Outcome) -> io::Result<Reply> {
-    json::reworded(session, outcome, presentation(outcome), &|object, failure, excerpts| {
+    json::reworded(session, outcome, presentation(outcome), |object, failure, excerpts| {
         object.notes = notes::notes(outcome, excerpts);
         if let Some(failure) = failure {
             let Failure { kind, message, hint } = reworded(failure.clone(), outcome, &object.stderr);

@@ -204,7 +204,13 @@ async fn a_handler_that_panics_still_answers() {
     let session = session::Session::open(core, client, options, |_| panic!("on purpose")).unwrap();
     let ((mut requests, theirs), (ours, answers)) = (tokio::io::duplex(4096), tokio::io::duplex(4096));
     let reader = tokio::io::BufReader::new(Box::new(theirs) as shellkeep::sys::AsyncReader);
-    tokio::spawn(mcp::serve(session, reader, mcp::Outbox::start(Box::new(ours)).0, 4096));
+    tokio::spawn(mcp::serve(
+        session,
+        shellkeep::dialects::Dialect::Native,
+        reader,
+        mcp::Outbox::start(Box::new(ours)).0,
+        4096,
+    ));
 
     let mut answers = tokio::io::BufReader::new(answers).lines();
     let opening =

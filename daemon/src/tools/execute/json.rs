@@ -80,7 +80,7 @@ impl Object {
 
 /// Blocks.
 pub(super) fn reply(session: &Session, outcome: &Outcome, presentation: Presentation) -> io::Result<Reply> {
-    reworded(session, outcome, presentation, &|_, _, _| {})
+    reworded(session, outcome, presentation, |_, _, _| {})
 }
 
 /// Lets a dialect change our words before the object is fitted to the limit. Blocks.
@@ -88,7 +88,7 @@ pub fn reworded(
     session: &Session,
     outcome: &Outcome,
     presentation: Presentation,
-    reword: &dyn Fn(&mut Object, Option<&Failure>, &[Excerpt]),
+    reword: impl Fn(&mut Object, Option<&Failure>, &[Excerpt]),
 ) -> io::Result<Reply> {
     let (record, settings) = (&outcome.record, &outcome.started.standing.settings);
     let limit = settings.limits.reply_bytes.count();
