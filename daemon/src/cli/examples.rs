@@ -18,6 +18,8 @@ const EXAMPLES: &[(&str, &str)] = &[
     ("output 20251125-143022-a8f3", "Print a run's whole output"),
     ("output 20251125-143022-a8f3 --follow", "Watch a run that is still going"),
     ("kill 20251125-143022-a8f3", "End a run"),
+    ("open", "Watch what agents run, in a browser"),
+    ("open --print", "Print the page's address, as for a forwarded port"),
     ("check --deny rm 'ls | xargs rm'", "Ask the rules without running anything"),
     ("compress --command make --exit-code 2 <log", "Shorten a saved log"),
     ("status --json", "Print the daemon's process id, socket and URL"),

@@ -13,9 +13,8 @@ const PATIENCE: Duration = Duration::from_secs(2);
 
 /// Open the page that shows what agents have run
 #[derive(clap::Args)]
-#[command(after_help = "The address works once, within five minutes. The browser that uses it stays signed in.")]
 pub struct Open {
-    /// Print the address instead of starting a browser
+    /// Print the address instead of starting a browser; it works once, within five minutes
     #[arg(long)]
     print: bool,
 }

@@ -15,8 +15,9 @@ use crate::model::Position;
 use crate::runs::{Item, Piece};
 use crate::{text, tools};
 
-/// Of a longer line a window holds the start, or the part around its first match.
-const LONGEST_LINE: usize = 4000;
+/// Shared out among a window's lines. Of one that is over its share, the start or its first match is shown.
+const WINDOW_BYTES: u64 = 1 << 20;
+const LONGEST_LINE: u64 = 50_000;
 const BEFORE_MATCH: usize = 200;
 const MOST_MARKS: usize = 100;
 /// How much of a long line's last piece is searched again with the next, for a match that spans the two.
@@ -73,8 +74,10 @@ pub(super) async fn window(
     Named(entry): Named,
     Given(wanted): Given<Wanted>,
 ) -> Result<Json<Window>, Failure> {
-    let end = wanted.first().saturating_add(at_most("limit", wanted.limit, 200, 1000)?);
+    let limit = at_most("limit", wanted.limit, 200, 1000)?;
+    let end = wanted.first().saturating_add(limit);
     let read = move |_: &Web| {
+        let share = (WINDOW_BYTES / entry.record().extent.lines.clamp(1, limit)).min(LONGEST_LINE) as usize;
         let (pattern, mut window, mut seam, mut bytes) = (wanted.pattern()?, Window::default(), Seam::default(), 0);
         entry.lines(Position::Line(wanted.first()), &mut |item| {
             let piece = match item {
@@ -86,7 +89,7 @@ pub(super) async fn window(
                     return ControlFlow::Continue(());
                 }
             };
-            let line = seam.with_text(piece, |text| Line::new(piece.line, text, pattern.as_ref()));
+            let line = seam.with_text(piece, |text| Line::new(piece.line, text, pattern.as_ref(), share));
             match window.lines.last_mut().filter(|last| last.number == piece.line) {
                 Some(last) => {
                     if last.parts.len() == 1 && line.parts.len() > 1 {
@@ -108,11 +111,11 @@ pub(super) async fn window(
 }
 
 impl Line {
-    fn new(number: u64, text: &str, pattern: Option<&Regex>) -> Self {
+    fn new(number: u64, text: &str, pattern: Option<&Regex>, longest: usize) -> Self {
         let found = || pattern.iter().flat_map(|pattern| pattern.find_iter(text)).filter(|found| !found.is_empty());
-        let far = found().next().filter(|first| first.end() > LONGEST_LINE);
+        let far = found().next().filter(|first| first.end() > longest);
         let start = far.map_or(0, |first| text.floor_char_boundary(first.start().saturating_sub(BEFORE_MATCH)));
-        let end = text.floor_char_boundary(start + LONGEST_LINE);
+        let end = text.floor_char_boundary(start + longest);
         let (mut parts, mut at) = (Vec::new(), start);
         for found in found().take_while(|found| found.start() < end).take(MOST_MARKS) {
             let until = found.end().min(end);

@@ -1,7 +1,26 @@
-//! The page's files, served as they are written.
+//! The page's files, served as they are written. They hold no data, so they need no token.
 
 use axum::Router;
+use axum::http::header;
+use axum::routing::get;
+
+macro_rules! files {
+    ($kind:literal: $($name:literal),+) => {
+        &[$((concat!("/", $name), $kind, include_str!($name))),+]
+    };
+}
+
+/// Each one's path, media type and text.
+const FILES: [&[(&str, &str, &str)]; 4] = [
+    &[("/", "text/html; charset=utf-8", include_str!("index.html"))],
+    files!("image/svg+xml": "icon.svg"),
+    files!("text/css; charset=utf-8": "base.css", "runs.css", "detail.css"),
+    files!("text/javascript; charset=utf-8": "main.js", "api.js", "dom.js", "format.js", "keys.js", "chart.js",
+        "runs.js", "detail.js", "lines.js", "viewer.js", "finder.js"),
+];
 
 pub(super) fn routes<S: Clone + Send + Sync + 'static>() -> Router<S> {
-    Router::new()
+    FILES.into_iter().flatten().fold(Router::new(), |router, &(path, kind, text)| {
+        router.route(path, get(([(header::CONTENT_TYPE, kind)], text)))
+    })
 }

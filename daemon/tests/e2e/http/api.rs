@@ -86,7 +86,7 @@ fn an_enormous_line_is_cut_around_its_match() {
         .run(r"for end in needle '\n'; do head -c 1500000 /dev/zero | tr '\0' x; printf $end; done");
     let site = Site::of(&scratch);
     let line = &site.get(&at(&run, "/lines?search=NEEDLE")).json()["lines"][0];
-    assert_eq!(line["parts"], json!(["x".repeat(200), "needle", "x".repeat(3794)]));
+    assert_eq!(line["parts"], json!(["x".repeat(200), "needle", "x".repeat(49_794)]));
     assert_eq!(line["wholeBytes"], 3_000_007);
     assert_eq!(site.get(&at(&run, "/matches?search=x")).json()["lines"], json!([1]));
     assert_eq!(site.get(&at(&run, "/output?endLine=1")).bytes().len(), 3_000_007);
