@@ -6,7 +6,7 @@ use std::sync::Arc;
 use futures_util::FutureExt;
 use parking_lot::Mutex;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, ErrorCode, Implementation,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, DiscoverResult, ErrorCode, Implementation,
     ListResourcesResult, ListToolsResult, MetaObject, PaginatedRequestParams, ProgressNotificationParam,
     ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, Resource, ResourceContents,
     ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
@@ -58,6 +58,13 @@ impl ServerHandler for Handler {
         capabilities.resources = self.dialect.has_resources().then(Default::default);
         ServerConfig::new(capabilities)
             .with_server_info(Implementation::new(self.dialect.server_name(), shellkeep_link::version()))
+    }
+
+    /// In the stateless revision `listChanged` would promise `subscriptions/listen`.
+    async fn discover(&self, _: RequestContext<RoleServer>) -> Result<DiscoverResult, ErrorData> {
+        let mut info = self.get_info();
+        info.capabilities.tools = Some(Default::default());
+        Ok(DiscoverResult::from_server_info(self.supported_protocol_versions().into_owned(), info))
     }
 
     async fn list_tools(
