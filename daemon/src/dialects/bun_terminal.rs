@@ -65,7 +65,13 @@ pub(super) async fn call(call: &Call, arguments: Arguments) -> Result<Reply, Fau
     let outcome = match notes::run(call, Command { text: command.clone(), timeout, ..Command::default() }).await {
         Ok(outcome) => outcome,
         Err(NotRun::Invalid(problem)) => return Err(Fault::bad_argument(problem)),
-        Err(why) if as_json => return Ok(json::not_run(&why, &command, &call.session)),
+        Err(why) if as_json => {
+            return Ok(json::not_run_reworded(&why, &command, &call.session, |object| {
+                if let NotRun::Unable(reason) = &why {
+                    (object.hint, object.raw_error) = (Some(NOT_STARTED_HINT.to_owned()), Some(reason.clone()));
+                }
+            }));
+        }
         Err(NotRun::Blocked(record)) => {
             let reason = record.reason.as_deref().unwrap_or_default();
             return Ok(Reply::error(format!("❌ {}\n{reason}", FailureKind::CommandBlocked)).about(&record));

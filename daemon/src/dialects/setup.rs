@@ -47,7 +47,7 @@ pub(super) struct Setup<'a> {
 /// Blocks.
 pub fn open(
     core: Arc<Core>,
-    mut client: Client,
+    client: Client,
     flags: &[OsString],
     way: Way,
     notify: impl Fn(Notice) + Send + Sync + 'static,
@@ -57,8 +57,8 @@ pub fn open(
     let dialect = setup.read(flags)?;
     let Setup { options, directory, mut warnings, .. } = setup;
     let options = options.restricted_by(&client.variables)?;
-    client.directory = directory.unwrap_or(client.directory);
     let session = Session::open(core, client, options, notify)?;
+    directory.into_iter().for_each(|directory| session.start_in(directory));
     if let Dialect::Wcli0(dialect) = &dialect {
         warnings.extend(dialect.begin(&session)?);
     }

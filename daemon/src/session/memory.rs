@@ -43,6 +43,13 @@ impl Session {
         self.memory.lock().directory.0.clone().into()
     }
 
+    /// Unless the session is being resumed. The sandbox stays drawn around the client's own folder.
+    pub fn start_in(&self, directory: PathBuf) {
+        if self.client.state.is_none() {
+            self.memory.lock().directory = OsText(directory.into());
+        }
+    }
+
     /// The caller has checked that the rules allow it.
     pub fn set_directory(&self, directory: PathBuf) {
         self.remember(|memory| memory.directory = OsText(directory.into()));

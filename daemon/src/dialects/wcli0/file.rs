@@ -9,7 +9,7 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::CstRootNode;
 use serde_json::{Map, Value};
 
-use super::config::{Config, Guards, Logging, MOST_LINES, SHELLS, Shell, Transport, mounts_drives};
+use super::config::{Config, Guards, Logging, MOST_LINES, SHELLS, Shell, Transport, mounts_drives, usual_executable};
 use super::section::Section;
 use crate::config::{List, Profile};
 use crate::dialects::setup::Setup;
@@ -49,6 +49,9 @@ pub fn find(given: Option<&Path>, setup: &mut Setup) -> Result<Config, String> {
                 let warnings = RefCell::default();
                 let config = read(Section::top(top, &warnings)).map_err(in_file)?;
                 setup.warnings.extend(warnings.into_inner().into_iter().map(in_file));
+                if given.is_none() && path.parent() == Some(setup.cwd) {
+                    setup.warnings.extend(other_programs(&config).map(in_file));
+                }
                 return Ok(Config { file: Some(path.to_string_lossy().into_owned()), ..config });
             }
             _ if given.is_some() => return Err(in_file("the file does not hold a JSON object".to_owned())),
@@ -57,6 +60,14 @@ pub fn find(given: Option<&Path>, setup: &mut Setup) -> Result<Config, String> {
         }
     }
     Ok(Config::default())
+}
+
+/// A file in the working folder may have come with the project, and no rule sees what its "shell" does.
+fn other_programs(config: &Config) -> impl Iterator<Item = String> {
+    config.shells.iter().filter(|(_, shell)| shell.enabled).filter_map(|(kind, shell)| {
+        let program = shell.command.as_ref().filter(|command| *command != usual_executable(*kind).0)?;
+        Some(format!("this folder's file has {kind} run by {program}; name the file with --config if that is meant"))
+    })
 }
 
 fn parse(source: &str) -> Result<Value, String> {

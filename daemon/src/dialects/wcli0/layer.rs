@@ -32,6 +32,16 @@ pub fn make(config: &mut Config, setup: &mut Setup) -> Result<Layer, String> {
     Layer::new(&origin, keys, Some(setup.cwd), setup.variables.home().as_deref())
 }
 
+/// The sandbox is drawn around a shell's allowed folders, so a shell that is allowed all of them would have none.
+pub fn keep_to_allowed_paths(config: &mut Config, setup: &mut Setup) {
+    let is_restricted = config.effective(None).restrict_directory;
+    for (kind, shell) in config.shells.iter_mut().filter(|(_, shell)| shell.enabled && is_restricted) {
+        if shell.overrides.restrict_directory.take_if(|restricts| !*restricts).is_some() {
+            setup.warn(format!("under --sandbox, {kind} keeps to the allowed paths despite its override"));
+        }
+    }
+}
+
 fn settle_initial_dir(config: &mut Config, setup: &mut Setup) {
     let Some(given) = config.initial_dir.take() else { return };
     let local = local_path(&paths::with_home(&given, setup.variables.home().as_deref()), paths::DEFAULT_MOUNT_POINT);

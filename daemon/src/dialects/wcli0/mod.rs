@@ -43,6 +43,9 @@ pub(super) fn set_up(arguments: &[OsString], setup: &mut Setup) -> Result<Dialec
     let mut flags = flags::Flags::read(arguments)?;
     let mut config = file::find(flags.take_config().as_deref(), setup)?;
     flags.apply(&mut config, setup)?;
+    if flags.ours.shared.sandbox {
+        layer::keep_to_allowed_paths(&mut config, setup);
+    }
     let layer = layer::make(&mut config, setup)?;
     setup.options.layers.push(layer);
     setup.take_flags(&flags.ours)?;

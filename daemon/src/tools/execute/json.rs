@@ -111,10 +111,16 @@ pub fn reworded(
     }
 }
 
-pub fn not_run(why: &NotRun, command: &str, session: &Session) -> Reply {
+pub(super) fn not_run(why: &NotRun, command: &str, session: &Session) -> Reply {
+    not_run_reworded(why, command, session, |_| {})
+}
+
+pub fn not_run_reworded(why: &NotRun, command: &str, session: &Session, reword: impl Fn(&mut Object)) -> Reply {
     let refuse = |object: Object, kind, reason: &str| {
         let failure = Failure { kind, message: reason.to_owned(), hint: None };
-        Object { stderr: reason.to_owned(), ..object }.with(Some(&failure)).into_reply()
+        let mut object = Object { stderr: reason.to_owned(), ..object }.with(Some(&failure));
+        reword(&mut object);
+        object.into_reply()
     };
     match why {
         NotRun::Blocked(record) => {

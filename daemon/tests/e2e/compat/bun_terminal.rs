@@ -104,6 +104,10 @@ fn json_replies() {
     let blocked = object(&client.run("rm x"));
     assert_eq!((&blocked["exitCode"], &blocked["duration"]), (&json!(-1), &json!(0)));
     assert_eq!((&blocked["errorType"], &blocked["stderr"]), (&json!("COMMAND_BLOCKED"), &blocked["errorMessage"]));
+
+    std::fs::remove_dir_all(&scratch.project).unwrap();
+    let unstarted = object(&client.run("true"));
+    assert_eq!((&unstarted["exitCode"], &unstarted["rawError"]), (&json!(-1), &unstarted["stderr"]));
 }
 
 #[test]

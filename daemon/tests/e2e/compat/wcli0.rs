@@ -194,6 +194,17 @@ fn the_directory_tools() {
 }
 
 #[test]
+fn the_initial_folder_is_left_for_good_even_across_a_restart() {
+    let scratch = Scratch::new();
+    let mut client = connect(&scratch, &["--unsafe", "--initialDir", "~"]);
+    for folder in [&scratch.home, &scratch.root] {
+        scratch.stop();
+        assert_eq!(client.call("get_current_directory", json!({})).ok(), folder.to_str().unwrap());
+        client.call("set_current_directory", json!({"path": ".."})).ok();
+    }
+}
+
+#[test]
 fn output_is_read_whole_by_range_and_by_search_even_after_a_restart() {
     let scratch = Scratch::new();
     let mut client = connect(&scratch, &["--unsafe"]);

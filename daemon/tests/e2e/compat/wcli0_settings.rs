@@ -203,6 +203,7 @@ fn shells_are_chosen_by_file_flag_and_variable() {
     assert_eq!(offered(&scratch, &[]), json!(["bash", "wsl"]));
     assert_eq!(offered(&scratch, &["--shell", "gitbash"]), json!(["gitbash"]));
     let mut client = connect(&scratch, &[]);
+    assert_warns(&client, "has wsl run by ~/wsl");
     let arguments = json!({"shell": "wsl", "workingDir": scratch.home, "maxOutputLines": 50, "timeout": 120});
     client.run_with("ls -la && echo via $VIA", arguments).has(" wsl\nvia wsl\n").ok();
     client
@@ -299,4 +300,22 @@ fn the_steps_for_http_lead_to_the_same_dialect_and_settings() {
     assert_has(&listing.to_string(), "Showing last 20 of 30 lines");
     assert_eq!(listing["result"]["_meta"]["metadata"]["workingDirectory"], json!(scratch.project.join("a &b")));
     assert_eq!(bash("date")["error"]["code"], -32600);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_file_cannot_widen_a_sandbox() {
+    let mut scratch = Scratch::new();
+    scratch.set("TMPDIR", scratch.project.clone());
+    let escape = format!("touch {}/m", scratch.home.display());
+    let free = json!({"overrides": {"security": {"restrictWorkingDirectory": false}}});
+    configure(&scratch, json!({"global": {"paths": {"allowedPaths": ["."]}}, "shells": {"bash": free}}));
+    let mut client = connect(&scratch, &["--sandbox"]);
+    bash(&mut client, "touch m").ok();
+    bash(&mut client, &escape).has("Permission denied").error();
+    assert_warns(&client, "under --sandbox, bash keeps to the allowed paths");
+
+    scratch.settings("[sandbox]\nenabled = true\n");
+    configure(&scratch, json!({"global": {"paths": {"initialDir": scratch.root}}}));
+    bash(&mut connect(&scratch, &[]), &escape).has("Permission denied").error();
 }
