@@ -17,7 +17,7 @@ With --compat wcli0 there are also these, and --config (-c) names a config.json:
   --maxCommandLength N      [2000]
   --commandTimeout SECONDS  [30]
   --blockedCommand NAME     Replace the global list; '' clears it (repeatable)
-  --blockedArgument=REGEX   The same for arguments
+  --blockedArgument REGEX   The same for arguments
   --blockedOperator TEXT    The same for operators
   --yolo                    Block nothing, but keep to the allowed folders
   --unsafe                  Block nothing, and allow every folder

@@ -223,7 +223,18 @@ fn respelled(arguments: &[OsString]) -> Vec<OsString> {
             }
         }
     };
-    arguments.iter().map(|argument| respell(argument).map_or_else(|| argument.clone(), Into::into)).collect()
+    let mut respelled: Vec<OsString> = Vec::new();
+    for argument in arguments {
+        match (respell(argument), respelled.last_mut()) {
+            (Some(flag), _) => respelled.push(flag.into()),
+            // An argument that is worth blocking mostly starts with a dash.
+            (None, Some(last)) if last == "--blockedArgument" && argument.as_encoded_bytes().starts_with(b"-") => {
+                last.extend(["=".as_ref(), argument.as_os_str()]);
+            }
+            (None, _) => respelled.push(argument.clone()),
+        }
+    }
+    respelled
 }
 
 #[cfg(test)]

@@ -3,6 +3,7 @@
 mod bun_terminal;
 mod mcp_run;
 mod wcli0;
+mod wcli0_http;
 mod wcli0_logs;
 mod wcli0_settings;
 
