@@ -33,6 +33,8 @@ jobs:
       - name: Test what needs PowerShell, Git Bash or administrator rights
         if: runner.os == 'Windows' && !cancelled()
         shell: bash
+        env:
+          TEST_MAY_EDIT_REGISTRY: 1
         run: |
           cargo test --locked --test windows -- --ignored
           cargo test --locked --lib -- --ignored sys::

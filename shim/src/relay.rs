@@ -159,6 +159,8 @@ impl Relay {
                 Err(error) => break sys::proves_last_write_unread(&error),
             }
         };
+        // On Windows an open handle keeps the dead daemon's pipe in being, and connecting would wait for it.
+        drop(reader);
         self.settle(last_was_unread);
     }
 

@@ -106,6 +106,7 @@ fn print(text: &str) -> anyhow::Result<ExitCode> {
 fn command_text(words: &[String]) -> anyhow::Result<String> {
     match words {
         [text] => Ok(text.clone()),
+        words if cfg!(windows) => crate::shells::join_plain_words(words).map_err(anyhow::Error::msg),
         words => Ok(shlex::try_join(words.iter().map(String::as_str))?),
     }
 }

@@ -51,6 +51,8 @@ impl Run {
         let field = |name| reply.meta.get(name).unwrap_or(&serde_json::Value::Null);
         Ok(ExitCode::from(match (field("exitCode").as_i64(), field("status").as_str()) {
             (Some(0), _) if reply.is_error => NO_RESULT,
+            // Exit codes have 32 bits there, and `ExitCode` has 8.
+            (Some(code), _) if cfg!(windows) => std::process::exit(code as i32),
             (Some(code), _) => u8::try_from(code).unwrap_or(u8::MAX),
             (None, Some("running")) if background => 0,
             (None, Some("blocked")) => REFUSED,

@@ -9,4 +9,4 @@ mod windows;
 pub use invocation::{Invocation, Reporting};
 pub use kind::{Kind, Shell};
 pub use report::{FinalState, Report};
-pub use windows::NO_PROGRAMS_FROM_FOLDER;
+pub use windows::{NO_PROGRAMS_FROM_FOLDER, join_plain_words};

@@ -46,6 +46,19 @@ impl Kind {
     }
 }
 
+/// Joins a command's words, as far as cmd and PowerShell agree on how to quote them.
+pub fn join_plain_words(words: &[String]) -> Result<String, String> {
+    let is_plain = |c: char| c.is_alphanumeric() || r"-_./:=+\".contains(c);
+    let spell = |(index, word): (usize, &String)| match word {
+        _ if !word.is_empty() && word.chars().all(is_plain) => Ok(word.clone()),
+        _ if index > 0 && word.ends_with(|c| c != '\\') && word.chars().all(|c| is_plain(c) || c == ' ') => {
+            Ok(format!("\"{word}\""))
+        }
+        _ => Err(format!("each shell quotes {word:.60?} its own way: give the whole command as one argument")),
+    };
+    Ok(words.iter().enumerate().map(spell).collect::<Result<Vec<_>, _>>()?.join(" "))
+}
+
 /// Where Git Bash may be, given a `git.exe` in Git's `cmd`, `bin` or `mingw64\bin`. The `bash.exe` on PATH is WSL's.
 pub(super) fn git_bash_beside(git: &Path) -> impl Iterator<Item = PathBuf> {
     git.ancestors().skip(2).take(2).map(|root| root.join("bin").join("bash.exe"))
@@ -62,6 +75,15 @@ mod tests {
         assert!(Kind::Cmd.check("echo a\necho b", local).unwrap_err().contains("only the first line"));
         assert!(Kind::Cmd.check("del *", Path::new(r"\\server\share")).unwrap_err().contains("network folder"));
         assert_eq!(Kind::PowerShell.check("a\nb", Path::new(r"\\server\share")), Ok(()));
+    }
+
+    #[test]
+    fn words_are_joined_only_where_no_shell_would_misread_them() {
+        let join = |words: &[&str]| join_plain_words(&words.iter().map(|&word| word.to_owned()).collect::<Vec<_>>());
+        assert_eq!(join(&["dir", "/b", r"C:\x\", r"C:\my files"]).unwrap(), r#"dir /b C:\x\ "C:\my files""#);
+        for words in [["echo", "a&b"], ["echo", "%OS%"], ["echo", "$x"], ["echo", ""], ["dir", r"a b\"], ["a b", "c"]] {
+            assert!(join(&words).unwrap_err().contains("one argument"), "{words:?}");
+        }
     }
 
     #[cfg(unix)]

@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::harness::{self, Client, SHELLKEEP, SHIM, Scratch, files_in, write};
+use crate::harness::{Client, SHELLKEEP, SHIM, Scratch, files_in, write};
 
 const SETTINGS: &str = if cfg!(target_os = "macos") { "Library/Application Support" } else { ".config" };
 
@@ -100,7 +100,7 @@ mod service {
             "echo \"$*\" >>\"$HOME/calls\"\n\
              [ \"$*\" != '--user start shellkeep.service' ] || exec '{SHELLKEEP}' serve --detach"
         );
-        harness::write_program(&scratch.root.join("bin/systemctl"), &script);
+        crate::harness::write_program(&scratch.root.join("bin/systemctl"), &script);
         scratch.set("PATH", format!("{}/bin:/usr/bin:/bin", scratch.root.display()));
         scratch
     }
@@ -137,7 +137,10 @@ mod service {
     #[test]
     fn without_systemd_the_daemon_is_left_running_and_the_units_can_be_removed() {
         let scratch = with_stand_in();
-        harness::write_program(&scratch.root.join("bin/systemctl"), "echo 'Failed to connect to bus' >&2; exit 1");
+        crate::harness::write_program(
+            &scratch.root.join("bin/systemctl"),
+            "echo 'Failed to connect to bus' >&2; exit 1",
+        );
         succeed(&scratch, &["run", "true"]);
         let pid = scratch.daemon_pid();
         let ran = scratch.cli(&["install", "service"]);

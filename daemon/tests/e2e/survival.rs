@@ -2,7 +2,9 @@
 
 use serde_json::json;
 
-use crate::harness::{Client, SHELLKEEP, SHIM, Scratch, eventually, is_alive, kill};
+use crate::harness::{Client, Scratch, eventually, is_alive, kill};
+#[cfg(target_os = "linux")]
+use crate::harness::{SHELLKEEP, SHIM};
 
 const UNTIL_GO: &str = "until [ -e go ]; do sleep 0.05; done";
 

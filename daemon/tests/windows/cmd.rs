@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use crate::home::{Client, Home, SHIM};
+use crate::home::{Client, DAEMON, Home, SHIM};
 
 #[test]
 fn text_reaches_cmd_as_written() {
@@ -29,6 +29,7 @@ fn exit_codes_are_true() {
         assert_eq!((reply.ending().1, reply.is_error), (Some(code), code != 0), "{reply:?}");
     }
     session.run(r#""my script.cmd" "a b""#).assert_failed("COMMAND_FAILED (exit 5)", r#"got "a b""#);
+    assert_eq!(home.command(DAEMON).args(["run", "exit", "3010"]).output().unwrap().status.code(), Some(3010));
 }
 
 #[test]

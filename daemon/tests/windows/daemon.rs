@@ -79,3 +79,17 @@ fn the_daemon_keeps_none_of_its_first_clients_pipes_open() {
     assert!(outputs.recv_timeout(PATIENCE).unwrap().status.success());
     assert_eq!(home.shellkeep(&["stop"]).trim(), "Stopped.");
 }
+
+#[test]
+fn after_a_crash_the_same_session_finds_its_run() {
+    let home = Home::new();
+    let (gate, mut session) = (Gate::new(&home), home.connect(&[]));
+    let run = session.run_with(&format!("{}& echo survived", gate.wait), json!({"background": true}));
+    let mut waiting = gate.reached();
+    let daemon = home.status()["pid"].to_string();
+    assert!(home.command("taskkill.exe").args(["/f", "/pid", &daemon]).output().unwrap().status.success());
+    waiting.write_all(b"go\r\n").unwrap();
+    // This waits for a new daemon, by when the shim has seen the old one go.
+    home.connect(&[]);
+    assert_eq!(session.output(&run, json!({"wait": 40})).has("survived").ending().1, Some(0));
+}

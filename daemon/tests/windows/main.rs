@@ -15,6 +15,8 @@ mod gate;
 #[cfg(windows)]
 mod git_bash;
 #[cfg(windows)]
+mod registry;
+#[cfg(windows)]
 mod rules;
 #[cfg(windows)]
 mod runs;

@@ -6,8 +6,11 @@ use std::os::windows::io::AsRawHandle;
 
 use shellkeep_link::sys::account;
 use shellkeep_link::sys::raw::{check, from_wide};
+use windows_registry::{CURRENT_USER, LOCAL_MACHINE};
 use windows_sys::Win32::Foundation::FALSE;
 use windows_sys::Win32::System::Environment::{CreateEnvironmentBlock, DestroyEnvironmentBlock};
+
+const MACHINE_VARIABLES: &str = r"SYSTEM\CurrentControlSet\Control\Session Manager\Environment";
 
 /// Many MCP clients pass on only a dozen variables. Without these, PowerShell takes programs for documents, and
 /// compilers and package managers do not find the system's folders.
@@ -28,7 +31,22 @@ const ESSENTIAL: [&str; 11] = [
 /// The machine's registry value and then the user's. Variables in them are expanded from the registry too, so one
 /// that an installer set after the daemon started is known.
 pub fn system_path() -> Option<OsString> {
-    at_logon().into_iter().find(|(name, _)| name.eq_ignore_ascii_case("PATH")).map(|(_, value)| value)
+    let keys = [LOCAL_MACHINE.open(MACHINE_VARIABLES), CURRENT_USER.open("Environment")];
+    let values: Vec<String> = keys.iter().flatten().filter_map(|key| key.get_string("Path").ok()).collect();
+    let variables = at_logon();
+    Some(values.join(";").split(';').map(|entry| expanded(entry, &variables)).collect::<Vec<_>>().join(";").into())
+}
+
+/// An unknown `%NAME%` stays as it is, as it does in Windows.
+pub(super) fn expanded(text: &str, variables: &[(OsString, OsString)]) -> String {
+    let Some((before, (name, after))) =
+        text.split_once('%').and_then(|(before, rest)| Some((before, rest.split_once('%')?)))
+    else {
+        return text.to_owned();
+    };
+    let value = variables.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
+    let value = value.map_or_else(|| format!("%{name}%"), |(_, value)| value.display().to_string());
+    format!("{before}{value}{}", expanded(after, variables))
 }
 
 pub(super) fn add_essential_variables(variables: &mut Vec<(OsString, OsString)>) {

@@ -101,6 +101,8 @@ fn the_registry_path_is_expanded() {
     let path = system_path().unwrap().into_string().unwrap().to_lowercase();
     let system = format!(r"{}\system32", std::env::var("SystemRoot").unwrap().to_lowercase());
     assert!(path.split(';').any(|folder| folder == system), "{path}");
+    let variables = [("Tools".into(), r"C:\t".into())];
+    assert_eq!(registry::expanded(r"%TOOLS%\%unset%\100%", &variables), r"C:\t\%unset%\100%");
 }
 
 #[test]
