@@ -40,7 +40,7 @@ fn openers() -> Vec<Vec<String>> {
         "windows" => &["rundll32 url.dll,FileProtocolHandler"],
         "macos" if !is_set("SSH_CONNECTION") => &["open"],
         _ if is_set("WSL_DISTRO_NAME") => &["wslview", "rundll32.exe url.dll,FileProtocolHandler"],
-        // Without a display xdg-open falls back on text browsers, which would spend the ticket and show nothing.
+        // Without a display xdg-open falls back on text browsers, which cannot show the page.
         _ if is_set("DISPLAY") || is_set("WAYLAND_DISPLAY") => &["xdg-open", "gio open"],
         _ => &[],
     };

@@ -69,7 +69,7 @@ pub async fn start(core: &Arc<Core>, connections: &TaskTracker) -> anyhow::Resul
         threads: Arc::new(Semaphore::new(THREADS)),
     });
     if let Err(error) = web.token.get() {
-        core.note_problem(format!("the HTTP token cannot be kept in {}: {error}", core.places.token().display()));
+        core.note_problem(error.to_string());
     }
     let _ = core.http.set(format!("http://{}", listener.local_addr()?));
     tokio::spawn(listen::serve(listener, router(web), core.closing.clone(), connections.clone()));

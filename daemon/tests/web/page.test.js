@@ -51,6 +51,10 @@ test("runs appear live, and can be filtered and searched", async (t) => {
   await scratch.cli("run", "echo fig");
   await scratch.cli("run", "echo kiwi");
   await reads(page, COMMANDS, ["echo kiwi", kiwi]);
+  await reads(page, "#summary", /5 in history/);
+  await scratch.cli("history", "--delete", await page.textContent("#id"));
+  await reads(page, COMMANDS, ["echo kiwi"]);
+  await reads(page, "#no-run-why", /has expired/);
 });
 
 test("older runs are a click away", async (t) => {

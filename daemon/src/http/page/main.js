@@ -16,6 +16,7 @@ const NO_HISTORY = "History is off in the settings, so runs are listed only whil
 const app = element("app");
 let stream = new AbortController();
 let isConnected = false;
+let lastStored = 0;
 
 const refreshStatus = paced(1000, async () => {
   /** @type {{ version: string, sessions: number, running: number, stored: number, problems: string[] }} */
@@ -26,6 +27,12 @@ const refreshStatus = paced(1000, async () => {
   document.title = running ? `(${running}) shellkeep` : "shellkeep";
   notify("problems", problems.map((problem) => `Needs attention: ${problem}.`).join(" "));
   chart.refresh();
+  // The stream does not tell of old runs that are deleted or expire.
+  if (stored < lastStored) {
+    runs.recheck();
+    detail.refresh();
+  }
+  lastStored = stored;
 });
 
 /** @param {"Live" | "Disconnected" | ""} state */

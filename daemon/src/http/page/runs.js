@@ -57,6 +57,11 @@ export function reload() {
   load();
 }
 
+/** Drops runs that have left the history, unless that would take the user from the older ones. */
+export function recheck() {
+  if (room === PAGE) reload();
+}
+
 /** Takes news of a run. Only the daemon can tell whether one that is not listed matches the search. */
 export function update(/** @type {Run} */ run) {
   meanwhile.set(run.executionId, run);

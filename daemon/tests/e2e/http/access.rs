@@ -58,6 +58,8 @@ fn the_token_outlasts_the_daemon_and_follows_its_file() {
     assert_eq!(site.token, first);
     write(&file, "\u{feff} my-own-token \r\n");
     assert_eq!([site.get("/api/about").status, site.with_token("my-own-token").get("/api/about").status], [401, 200]);
+    write(&file, b"\xff\xfem\0y\0");
+    assert!(site.get("/api/about").refusal(500).contains("token cannot be used: stream did not contain valid UTF-8"));
     write(&file, "\n");
     assert_eq!(site.with_token("my-own-token").get("/api/about").status, 401);
     assert_eq!(Site::of(&scratch).get("/api/about").status, 200);

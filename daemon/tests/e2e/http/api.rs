@@ -9,8 +9,8 @@ fn at(run: &Reply, rest: &str) -> String {
     format!("/api/executions/{}{rest}", run.id())
 }
 
-fn next_change(changes: &mut Answer, is_wanted: impl Fn(&Value) -> bool) -> String {
-    std::iter::from_fn(|| changes.event()).find(|(_, data)| is_wanted(data)).unwrap().0
+fn next_change(changes: &mut Answer, is_wanted: impl Fn(&Value) -> bool) {
+    assert!(std::iter::from_fn(|| changes.event()).any(|(_, data)| is_wanted(&data)));
 }
 
 #[test]
@@ -102,6 +102,17 @@ fn output_that_was_not_stored_is_marked() {
     let text = site.get(&at(&run, "/output")).text();
     assert_eq!(text.matches(&format!("\n[lines {first}-{last} were not stored")).count(), 1);
     assert!(text.starts_with("1\n2\n") && text.ends_with("\n1000000\n"));
+}
+
+#[test]
+fn a_run_that_was_going_before_the_stream_began_is_seen_to_end() {
+    let scratch = Scratch::new();
+    let run = scratch.connect(&[]).run_with("sleep 6; echo old; sleep 60", json!({"background": true}));
+    let site = Site::of(&scratch);
+    site.get(&at(&run, "/stream")).event();
+    let mut changes = site.get("/api/executions/stream");
+    site.post(&at(&run, "/stop"));
+    next_change(&mut changes, |record| record["status"] == "stopped");
 }
 
 #[test]

@@ -135,7 +135,7 @@ fn a_disconnect_and_the_end_of_a_session_stop_nothing() {
     drop(remote.begin_gated(&scratch));
     assert_eq!(remote.run("echo still here"), "still here");
     assert_eq!(site.send("DELETE /mcp", &[remote.session.as_ref().unwrap()], "").status, 202);
-    // The session lasts as long as its calls, and the one that is left asks for the status.
+    // The session lasts as long as its calls.
     eventually("the session to end", || scratch.status()["sessions"] == 0);
     assert_eq!(Answer::on(remote.begin(1, json!({"command": "true"}))).status, 404);
     assert_goes_through(&scratch);

@@ -6,6 +6,7 @@ mod mcp;
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
+use std::time::Instant;
 
 use serde_json::Value;
 
@@ -103,8 +104,9 @@ impl Answer {
 
     /// The name and data of the next server-sent event that has any.
     pub fn event(&mut self) -> Option<(String, Value)> {
-        let mut name = String::new();
+        let (mut name, began) = (String::new(), Instant::now());
         for line in self.body.by_ref().lines().map(Result::unwrap) {
+            assert!(began.elapsed() < PATIENCE, "only keep-alives came");
             match line.split_once(": ") {
                 Some(("event", given)) => name = given.to_owned(),
                 Some(("data", data)) if !data.is_empty() => return Some((name, serde_json::from_str(data).unwrap())),
