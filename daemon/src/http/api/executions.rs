@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 
 use super::{Failure, Given, Named, Web, at_most};
 use crate::model::{Record, RunId, Status};
+use crate::runs::Entry;
 use crate::shells::paths;
 use crate::store::{Period, Query};
 
@@ -70,7 +71,9 @@ pub(super) struct Detail {
 }
 
 pub(super) async fn one(State(web): State<Arc<Web>>, Named(entry): Named) -> Result<Json<Detail>, Failure> {
-    web.core.runs.archiver.flush().await;
+    if matches!(entry, Entry::InFolder(_)) {
+        web.core.runs.archiver.flush().await;
+    }
     let describe = move |web: &Web| {
         let runs = &web.core.runs;
         let record = runs.find(entry.id()).unwrap_or(entry).record();

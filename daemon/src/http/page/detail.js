@@ -65,12 +65,16 @@ export function update(/** @type {Run} */ latest) {
   if (reply === null && latest.status !== "blocked") refresh();
 }
 
-export function tick() {
+function tick() {
   if (!run) return;
   const length = run.status === "blocked" ? "" : ` · ${run.endedAt ? "took" : "for"} ${format.took(run)}`;
   setText(element("timing"), format.moment(run.startedAt) + length);
-  // Nothing in the stream tells of a reply that is sent while the command is silent.
-  if (reply === null && isLive(run) && !document.hidden) refresh();
+}
+
+export function watch() {
+  tick();
+  // The stream tells neither of a reply while the command is silent, nor of savings that take long to store.
+  if (run && (isLive(run) ? reply === null : reply !== null && !run.shownBytes)) refresh();
 }
 
 function showNone(/** @type {string} */ why) {
@@ -133,7 +137,8 @@ function showReply(/** @type {string | null} */ text) {
 
 function showSavings(/** @type {Run} */ shown) {
   const { rawBytes, shownBytes, fetchedBytes, savedBytes } = shown;
-  if (!shownBytes) return setText(element("savings"), isLive(shown) ? "Savings are counted when it ends." : "");
+  if (reply === null) return setText(element("savings"), "");
+  if (!shownBytes) return setText(element("savings"), "Savings are counted once the run is stored.");
   const read = make("i", "");
   read.style.width = `${Math.min((shownBytes + fetchedBytes) / (rawBytes || 1), 1) * 100}%`;
   const share = `${Math.floor((savedBytes / rawBytes) * 100)}%`;

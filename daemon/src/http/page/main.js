@@ -158,7 +158,8 @@ showTheme();
 function whileWatched(milliseconds, act) {
   setInterval(() => isConnected && !document.hidden && act(), milliseconds);
 }
-whileWatched(1000, () => [runs, detail].forEach((part) => part.tick()));
+whileWatched(1000, runs.tick);
+whileWatched(1000, detail.watch);
 whileWatched(10_000, refreshStatus);
 
 await useTicket();
