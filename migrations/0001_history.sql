@@ -15,6 +15,8 @@ CREATE TABLE runs (
     shell       TEXT NOT NULL,
     session     TEXT NOT NULL,
     reason      TEXT,
+    -- A JSON array of the exit codes of the last pipeline.
+    stages      TEXT NOT NULL,
     command     TEXT NOT NULL
 ) STRICT;
 

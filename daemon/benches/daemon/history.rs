@@ -38,6 +38,7 @@ fn fill(scratch: &Scratch) {
             extent: chunk.extent(),
             savings: Savings::default(),
             reason: None,
+            stages: Vec::new(),
             children_running: false,
         };
         let savings = Savings { raw_bytes: chunk.end(), shown_bytes: 60, fetched_bytes: 0 };

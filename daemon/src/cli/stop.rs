@@ -1,12 +1,14 @@
 //! `shellkeep stop`.
 
 use std::process::ExitCode;
+use std::time::{Duration, Instant};
 
 use shellkeep_link::Places;
 
 use super::daemon::Daemon;
 use crate::control::Request;
 use crate::keeper::RunFolder;
+use crate::sys;
 
 /// Stop the daemon; running commands go on, and the next daemon adopts them
 #[derive(clap::Args)]
@@ -31,7 +33,12 @@ pub fn stop_daemon(and_runs: bool) -> anyhow::Result<bool> {
         None if and_runs && RunFolder::all_in(&Places::of_process()?.runs()).iter().any(is_running) => Daemon::reach()?,
         None => return Ok(false),
     };
-    daemon.ask::<u32>(&Request::Stop { all: and_runs })?;
+    let pid = daemon.ask(&Request::Stop { all: and_runs })?;
     daemon.wait_for_hangup();
+    // A process closes its files a moment before it is gone.
+    let deadline = Instant::now() + Duration::from_secs(2);
+    while sys::is_running(pid) && Instant::now() < deadline {
+        std::thread::sleep(Duration::from_millis(1));
+    }
     Ok(true)
 }

@@ -150,10 +150,15 @@ impl SettingsFile {
 
 fn explain(message: &str, line: &str) -> String {
     let Some((key, known)) = text::unknown_field(message) else {
+        let message = text::in_plain_types(message);
         // The line itself is not quoted: a profile's may hold a secret.
         return match line.split_once('=') {
-            Some((key, _)) if !key.contains(['"', '\'']) => format!("{}: {message}", key.trim()),
-            _ => message.to_owned(),
+            Some((key, _)) if key.trim_ascii().chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c)) => {
+                format!("{}: {message}", key.trim())
+            }
+            _ if line.contains('\r') => "lines must end in LF or CRLF, not in CR alone".to_owned(),
+            _ if line.contains('\u{a0}') => "the line holds a no-break space; use an ordinary one".to_owned(),
+            _ => message,
         };
     };
     let takes_key = |section: &&str| {

@@ -11,16 +11,21 @@ pub struct Layer {
     /// Named in refusals.
     pub(super) origin: String,
     pub(super) keys: SettingsFile,
+    /// The links through which its folders were reached.
+    pub(super) detours: Vec<paths::Detour>,
 }
 
 impl Layer {
     /// Relative paths start from `base`, and without one they are an error.
     pub fn new(origin: &str, mut keys: SettingsFile, base: Option<&Path>, home: Option<&Path>) -> Result<Self, String> {
+        check_operators(origin, &keys)?;
+        let mut detours = Vec::new();
         let shells = keys.shells.values_mut().map(|shell| &mut shell.rules);
         let allowed = shells.chain([&mut keys.rules]).filter_map(|rules| rules.allowed_dirs.as_mut());
         for path in allowed.chain([&mut keys.sandbox.writable]).flat_map(|list| &mut list.0) {
             let given = paths::with_home(&path.to_string_lossy(), home);
             let resolved = paths::resolve(Kind::GitBash, "/", base.unwrap_or(Path::new("")), &given);
+            detours.extend(paths::detours(&base.unwrap_or(Path::new("")).join(&given)));
             let is_anchored = !given.is_empty() && (base.is_some() || Path::new(&given).has_root());
             *path = resolved
                 .filter(|_| is_anchored)
@@ -37,7 +42,7 @@ impl Layer {
                 return Err(format!("{origin}: profile {name} cannot set the variable {variable:?}"));
             }
         }
-        Ok(Self { origin: origin.to_owned(), keys })
+        Ok(Self { origin: origin.to_owned(), keys, detours })
     }
 
     /// A shell's own rules replace this layer's general ones, except that denials add up.
@@ -54,5 +59,15 @@ impl Layer {
             allowed_dirs: own.allowed_dirs.as_ref().or(general.allowed_dirs.as_ref()).map(|list| list.0.clone()),
             origin: self.origin.clone(),
         }
+    }
+}
+
+/// An entry that could never match would protect nothing.
+fn check_operators(origin: &str, keys: &SettingsFile) -> Result<(), String> {
+    let rules = keys.shells.values().map(|shell| &shell.rules).chain([&keys.rules]);
+    let mut operators = rules.filter_map(|rules| rules.blocked_operators.as_ref()).flat_map(|list| &list.0);
+    match operators.find(|operator| operator.trim().contains(char::is_whitespace)) {
+        Some(several) => Err(format!("{origin}: {several:?} is more than one operator; separate them with commas")),
+        None => Ok(()),
     }
 }

@@ -49,6 +49,8 @@ pub struct Sandbox {
     pub is_owners: bool,
     pub network: bool,
     pub writable: Vec<PathBuf>,
+    /// The links through which these and the allowed folders were reached.
+    pub detours: Vec<paths::Detour>,
 }
 
 impl Settings {
@@ -88,6 +90,7 @@ impl Settings {
             sandbox: Sandbox {
                 confines_writes: latest_first().any(|keys| keys.sandbox.enabled),
                 is_owners: owner.sandbox.enabled,
+                detours: layers.iter().flat_map(|layer| layer.detours.clone()).collect(),
                 network: latest_first().all(|keys| keys.sandbox.network != Some(false)),
                 writable: may_widen.iter().flat_map(|layer| layer.keys.sandbox.writable.0.clone()).collect(),
             },
@@ -106,7 +109,7 @@ fn is_replaced(keys: &ShellKeys) -> bool {
 }
 
 fn check_only_tightens(layer: &Layer, owner: &Layer) -> Result<(), String> {
-    let Layer { origin, keys } = layer;
+    let Layer { origin, keys, .. } = layer;
     let daemon_wide =
         [("history", keys.history.is_some()), ("limits", keys.limits.is_some()), ("http", keys.http.is_some())];
     if let Some((section, _)) = daemon_wide.iter().find(|(_, is_set)| *is_set) {
@@ -122,7 +125,7 @@ fn check_only_tightens(layer: &Layer, owner: &Layer) -> Result<(), String> {
     }
 }
 
-fn check_timeouts(Layer { origin, keys }: &Layer, limit: Seconds) -> Result<(), String> {
+fn check_timeouts(Layer { origin, keys, .. }: &Layer, limit: Seconds) -> Result<(), String> {
     let mut timeouts = keys.shells.values().map(|shell| shell.timeout).chain([keys.commands.timeout]).flatten();
     match timeouts.find(|timeout| *timeout > limit) {
         Some(timeout) => Err(format!("{origin}: timeout {timeout} is over {limit} (limits.timeout); it is in seconds")),

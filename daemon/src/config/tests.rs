@@ -83,7 +83,8 @@ fn a_connection_can_only_tighten() {
     let further = "[sandbox]\nenabled = false\nnetwork = true\nwritable = ['.']\n[shells.sh]\nenabled = true";
     let settings = resolve(owner, further, &["--allow", "rm"]).unwrap();
     assert_eq!(settings.policy.layers[0].deny, ["rm".parse().unwrap()]);
-    assert_eq!(settings.sandbox, Sandbox { confines_writes: true, is_owners: true, network: false, writable: vec![] });
+    let Sandbox { confines_writes, network, writable, .. } = &settings.sandbox;
+    assert!(*confines_writes && !network && writable.is_empty());
     assert!(!settings.shells.contains_key(&Kind::Sh));
 
     let refusal = |further| resolve(owner, further, &[]).err().unwrap();

@@ -76,6 +76,7 @@ fn shorten(session: &Session, mut finished: Finished) -> Result<Option<Shortened
         extent: Default::default(),
         savings: Default::default(),
         reason: None,
+        stages: Vec::new(),
         children_running: false,
     };
     Ok(Some((replacement.text, Some((record, finished.output)))))

@@ -19,7 +19,6 @@ const UNATTENDED: &[(&str, &str)] = &[
     ("BAT_PAGER", "cat"),
     ("AWS_PAGER", ""),
     ("EDITOR", "false"),
-    ("VISUAL", "false"),
     ("GIT_EDITOR", "true"),
     ("GIT_SEQUENCE_EDITOR", "true"),
     ("TERM", "dumb"),
@@ -75,7 +74,13 @@ impl Variables {
         self.0.iter().map(|(name, value)| (name.as_os_str(), value.as_os_str()))
     }
 
-    pub fn make_unattended(&mut self, on_terminal: bool) {
+    pub fn make_unattended(&mut self, command: &str, on_terminal: bool) {
+        // These would silently outrank an editor that the command names, such as a `sed` that scripts a rebase.
+        let command = command.to_ascii_lowercase();
+        let names_editor =
+            command.contains("core.editor=") || command.split_whitespace().any(|word| word.starts_with("editor="));
+        let outranking =
+            [("VISUAL", true), ("GIT_SEQUENCE_EDITOR", command.contains("editor=")), ("GIT_EDITOR", names_editor)];
         for (name, value) in UNATTENDED.iter().chain(if on_terminal { &[] } else { NO_PROMPTS }) {
             self.set(name, value);
             if cfg!(windows) {
@@ -87,6 +92,7 @@ impl Variables {
                 self.set(name, value);
             }
         }
+        outranking.into_iter().filter(|(_, would)| *would).for_each(|(name, _)| self.remove(name));
     }
 
     /// Only the variables that `WSLENV` lists reach Linux.

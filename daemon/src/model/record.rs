@@ -117,6 +117,9 @@ pub struct Record {
     pub savings: Savings,
     /// Why it was refused or could not start.
     pub reason: Option<String>,
+    /// The exit codes of its last pipeline, if that had several stages.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub stages: Vec<i32>,
     /// The command has ended, but processes that it started have not.
     pub children_running: bool,
 }

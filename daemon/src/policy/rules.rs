@@ -111,7 +111,7 @@ impl FromStr for Rule {
             return Err(InvalidRule::new(text, "is empty: a rule names a command, such as \"git push\""));
         }
         let program = words.remove(0);
-        if program.contains(['*', '?']) || words.last().is_some_and(|word| word == "*" || word.ends_with(":*")) {
+        if program.contains(['*', '?']) || words.last().is_some_and(|word| word.ends_with('*') && !word.contains('/')) {
             return Err(InvalidRule::new(
                 text,
                 "has a wildcard: a rule is a command's first words and covers all that follow",

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use memchr::memmem::Finder;
 
+use super::colours::Colours;
 use super::formats::{self, LONGEST_PREFIX, LOOK_BEHIND, Undecided};
 use super::{MASK, Secrets};
 
@@ -29,24 +30,36 @@ pub struct Masker {
     /// Secrets found and not yet written.
     spans: Vec<Range<usize>>,
     undecided: Vec<Undecided>,
+    colours: Colours,
 }
 
 impl Masker {
-    pub fn new(secrets: &Secrets) -> Masker {
-        Masker::with_spans(secrets, Vec::new())
+    /// Masks a whole text, and also these parts of it.
+    pub(super) fn mask_with_spans(secrets: &Secrets, text: &[u8], spans: Vec<Range<usize>>) -> Vec<u8> {
+        let (mut masker, mut masked) = (Masker { window: text.to_vec(), spans, ..Masker::new(secrets) }, Vec::new());
+        masker.finish(&mut masked);
+        masked
     }
 
-    /// Also masks these parts of the stream.
-    pub(super) fn with_spans(secrets: &Secrets, spans: Vec<Range<usize>>) -> Masker {
+    pub fn new(secrets: &Secrets) -> Masker {
         let values = secrets.values().map(|value| Finder::new(value).into_owned()).collect();
-        Masker { values, window: Vec::new(), scanned: 0, written: 0, masked: 0, spans, undecided: Vec::new() }
+        Masker {
+            values,
+            window: Vec::new(),
+            scanned: 0,
+            written: 0,
+            masked: 0,
+            spans: Vec::new(),
+            undecided: Vec::new(),
+            colours: Colours::default(),
+        }
     }
 
     /// Appends to `out` all of the stream that is now safe to show.
     pub fn push(&mut self, bytes: &[u8], out: &mut Vec<u8>) {
         for block in bytes.chunks(BLOCK) {
             self.slide();
-            self.window.extend_from_slice(block);
+            self.colours.take_out(block, &mut self.window);
             self.scan(false);
             let hold_from = self.undecided.iter().map(|open| open.hold_from).min();
             self.write(hold_from.unwrap_or(self.window.len()), out);
@@ -67,6 +80,7 @@ impl Masker {
 
     /// Call at the end of the stream. Releases everything held back.
     pub fn finish(&mut self, out: &mut Vec<u8>) {
+        self.colours.finish(&mut self.window);
         self.scan(true);
         self.write(self.window.len(), out);
     }
@@ -102,14 +116,15 @@ impl Masker {
                 continue;
             }
             if span.start >= self.masked {
-                out.extend_from_slice(&self.window[self.written..span.start.max(self.written)]);
+                self.colours.put_back(&self.window, self.written, span.start.max(self.written), out);
                 out.extend_from_slice(MASK.as_bytes());
             }
             (self.written, self.masked) = (span.end, span.end);
         }
-        if self.written < end {
-            out.extend_from_slice(&self.window[self.written..end]);
-            self.written = end;
+        // Codes inside a mask wait for text, or for the end, so that they land after the whole of it.
+        if self.written < end || (self.written == self.window.len() && self.undecided.is_empty()) {
+            self.colours.put_back(&self.window, self.written, end.max(self.written), out);
+            self.written = end.max(self.written);
         }
     }
 
@@ -117,6 +132,7 @@ impl Masker {
     fn slide(&mut self) {
         let done = self.scanned.saturating_sub(LOOK_BEHIND).min(self.written);
         self.window.drain(..done);
+        self.colours.forgotten += done as u64;
         self.scanned -= done;
         self.written -= done;
         self.masked = self.masked.saturating_sub(done);
@@ -136,6 +152,17 @@ mod tests {
 
     fn secrets() -> Secrets {
         secrets_of(&[("A_TOKEN", "canary-0000-1111"), ("B_TOKEN", "1111-canary"), ("C_TOKEN", "abababab")])
+    }
+
+    #[test]
+    fn colour_codes_inside_a_secret_do_not_hide_it() {
+        let coloured = "a \x1b[1mcanary-\x1b[01;31m\x1b[K0000\x1b[m\x1b[K-1111\x1b[0m \x1b[2Jb\x1b[";
+        for step in 1..=coloured.len() {
+            let (mut masker, mut out) = (Masker::new(&secrets()), Vec::new());
+            coloured.as_bytes().chunks(step).for_each(|piece| masker.push(piece, &mut out));
+            masker.finish(&mut out);
+            assert_eq!(out, b"a \x1b[1m[REDACTED]\x1b[01;31m\x1b[K\x1b[m\x1b[K\x1b[0m \x1b[2Jb\x1b[");
+        }
     }
 
     /// What has been shown after each piece and a pause.

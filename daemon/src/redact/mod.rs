@@ -4,6 +4,7 @@
 //! token format, in a stream.
 
 mod arguments;
+mod colours;
 mod formats;
 mod masker;
 mod names;

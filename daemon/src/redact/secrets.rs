@@ -7,7 +7,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::names::{is_distinctive, is_secret_name};
-use super::{MASK, Masker, arguments, formats};
+use super::{Masker, arguments, formats};
 
 /// Longer values are kept in overlapping pieces, which bounds what a [`Masker`] holds back.
 const LONGEST_PIECE: usize = 1024;
@@ -52,10 +52,7 @@ impl Secrets {
             secrets.add(&argument.value);
             spans.push(argument.source);
         }
-        let mut masked = Vec::with_capacity(command.len() + MASK.len());
-        let mut masker = Masker::with_spans(&secrets, spans);
-        masker.push(command, &mut masked);
-        masker.finish(&mut masked);
+        let masked = Masker::mask_with_spans(&secrets, command, spans);
         String::from_utf8_lossy(&masked).into_owned()
     }
 

@@ -188,6 +188,7 @@ impl Worker {
 
     fn close(mut self, jobs: &Receiver<Job>, done: oneshot::Sender<()>) {
         self.write_batch();
+        self.let_go_of(|run| !run.header.keep);
         for job in jobs.try_iter() {
             if let Job::RemoveFolder(folder) = job {
                 folder.remove();

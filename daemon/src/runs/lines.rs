@@ -56,10 +56,22 @@ pub enum Item<'a> {
     Gap(Gap),
 }
 
+type Interest<'a> = &'a dyn Fn(&[u8]) -> bool;
+
 impl Entry {
     /// Visits the output from exactly `from`. Blocks.
     pub fn lines(&self, from: Position, visit: &mut dyn FnMut(Item) -> ControlFlow<()>) -> io::Result<()> {
-        let mut splitter = Splitter { from, visit, reached: None, open: Vec::new(), open_at: (0, 0) };
+        self.skim(from, &|_| true, visit)
+    }
+
+    /// The same, but of a block of whole lines that is not of interest, only the last is visited.
+    pub fn skim(
+        &self,
+        from: Position,
+        is_of_interest: Interest,
+        visit: &mut dyn FnMut(Item) -> ControlFlow<()>,
+    ) -> io::Result<()> {
+        let mut splitter = Splitter { from, is_of_interest, visit, reached: None, open: Vec::new(), open_at: (0, 0) };
         let mut flow = ControlFlow::Continue(());
         self.scan(from, &mut |chunk| {
             flow = splitter.take(chunk);
@@ -74,6 +86,7 @@ impl Entry {
 
 struct Splitter<'a> {
     from: Position,
+    is_of_interest: Interest<'a>,
     visit: &'a mut dyn FnMut(Item) -> ControlFlow<()>,
     /// The offset and line after the last chunk.
     reached: Option<(u64, u64)>,
@@ -99,6 +112,7 @@ impl Splitter<'_> {
             Position::Offset(wanted) => chunk.from_offset(wanted),
             Position::Line(wanted) => chunk.from_line(wanted),
         };
+        let mut has_skimmed = false;
         while let Some(end) = memchr::memchr(b'\n', bytes) {
             let (piece, rest) = bytes.split_at(end + 1);
             if self.open.is_empty() {
@@ -108,6 +122,13 @@ impl Splitter<'_> {
                 self.flush()?;
             }
             (offset, line, bytes) = (offset + piece.len() as u64, line + 1, rest);
+            if !std::mem::replace(&mut has_skimmed, true)
+                && let Some(before_last) = memchr::memrchr_iter(b'\n', bytes).nth(1)
+                && !(self.is_of_interest)(&bytes[..before_last])
+            {
+                let skipped = Chunk { offset, first_line: line, bytes: &bytes[..=before_last] };
+                (offset, line, bytes) = (skipped.end(), skipped.next_line(), &bytes[before_last + 1..]);
+            }
         }
         if self.open.is_empty() {
             self.open_at = (offset, line);

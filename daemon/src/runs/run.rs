@@ -135,6 +135,7 @@ impl Run {
             savings: Default::default(),
             reason: exit
                 .and_then(|exit| if let Cause::NotStarted(why) = &exit.cause { Some(why.clone()) } else { None }),
+            stages: exit.map(|exit| exit.stages.clone()).filter(|stages| stages.len() > 1).unwrap_or_default(),
             children_running: exit.is_some() && !is_finished,
         }
     }

@@ -42,8 +42,12 @@ pub(super) async fn serve(core: Arc<Core>, connection: Connection) {
         state: hello.state.clone(),
     };
     let version = shellkeep_link::version().to_owned();
-    // A daemon started from inside a restricted run would bring that run's sandbox to everyone.
-    if hello.may_replace && is_newer(&hello.version, &version) && peer_pid.is_some() && !core.is_restricted(&client) {
+    // A client inside a run cannot start the next daemon.
+    if hello.may_replace
+        && is_newer(&hello.version, &version)
+        && peer_pid.is_some()
+        && core.run_around(&client).is_none()
+    {
         tracing::info!("making way for version {}", crate::text::one_line(&hello.version, 40));
         core.closing.cancel();
         return say(&mut writer, &Welcome::Retire { version }).await;

@@ -104,7 +104,7 @@ impl Session {
             Some(given) => standing.resolve(Some(kind), given).map_err(NotRun::Invalid)?,
             None => paths::real(&standing.directory),
         };
-        standing.variables.make_unattended(command.interactive);
+        standing.variables.make_unattended(&command.text, command.interactive);
         standing.variables.apply(&self.memory.lock().variables);
         if let Some(profile) = &command.profile {
             standing.apply_profile(profile, kind).map_err(NotRun::Invalid)?;
@@ -139,7 +139,8 @@ impl Session {
             let reason = secrets.map_or(reason.clone(), |secrets| secrets.mask_command(&reason));
             return Err(NotRun::Blocked(Box::new(refused(header, reason))));
         }
-        check_exists(&directory).map_err(NotRun::Unable)?;
+        let way_out = if command.working_dir.is_none() { " Choose another with set_current_directory." } else { "" };
+        check_exists(&directory).map_err(|problem| NotRun::Unable(problem + way_out))?;
 
         let settings = &standing.settings;
         let usual_timeout = settings.shells.get(&kind).filter(|_| !command.open_ended).map(|shell| shell.timeout.0);
@@ -193,9 +194,16 @@ impl Session {
                 && !name.as_encoded_bytes().starts_with(b"BASH_FUNC_")
         });
         self.remember(|memory| memory.variables.add(changes));
-        let reported = state.directory.0.to_string_lossy();
-        let directory =
-            standing.resolve_from(Some(shell), &standing.directory, &reported).ok_or("no folder was reported")?;
+        let directory = match state.directory.0.to_str() {
+            Some(text) => {
+                standing.resolve_from(Some(shell), &standing.directory, text).ok_or("no folder was reported")?
+            }
+            None => paths::real(state.directory.0.as_ref()),
+        };
+        // The session may have moved on while the command ran.
+        if directory == standing.directory {
+            return Ok(());
+        }
         standing.check_folder(Some(shell), &directory)?;
         self.set_directory(directory);
         Ok(())
@@ -234,6 +242,7 @@ fn refused(header: Header, reason: String) -> Record {
         extent: Default::default(),
         savings: Default::default(),
         reason: Some(reason),
+        stages: Vec::new(),
         children_running: false,
     }
 }

@@ -24,7 +24,7 @@ use crate::config::{Options, Overlay, Settings};
 use crate::environ::{self, Variables};
 use crate::model::{LoginPath, RunId};
 use crate::policy::Grant;
-use crate::runs::Entry;
+use crate::runs::{Entry, Run};
 use crate::sys;
 
 /// Who has connected.
@@ -108,13 +108,22 @@ impl Session {
 
     /// The session as it stands now, with the client's own PATH. Blocks.
     pub fn standing(&self) -> Result<Standing, String> {
-        Ok(Standing {
-            settings: self.settings()?,
+        self.settings().map(|settings| self.standing_under(settings))
+    }
+
+    /// For reading and stopping runs, which a slip in the settings must not prevent. Blocks.
+    pub fn last_good_standing(&self) -> Result<Standing, String> {
+        self.standing().or_else(|error| self.last_settings().map(|settings| self.standing_under(settings)).ok_or(error))
+    }
+
+    fn standing_under(&self, settings: Arc<Settings>) -> Standing {
+        Standing {
+            settings,
             inherited: self.inherited.clone(),
             first_directory: self.client.directory.clone(),
             directory: self.directory(),
             variables: self.client.variables.clone(),
-        })
+        }
     }
 
     /// The same with the login shell's PATH merged in, which may take a few seconds the first time.
@@ -186,15 +195,14 @@ impl Session {
 }
 
 impl Core {
-    /// Whether the client is inside a run that has rules.
-    pub fn is_restricted(&self, client: &Client) -> bool {
-        self.inherited_by(client).ok().is_none_or(|grant| grant.is_restricted())
+    pub fn run_around(&self, client: &Client) -> Option<Arc<Run>> {
+        self.runs.kept_by(|| client.pid.map(sys::ancestors).unwrap_or_default())
     }
 
     /// A process can clear its variables, but on Linux it cannot leave its keeper.
     fn inherited_by(&self, client: &Client) -> Result<Grant, String> {
         let mut grant = grant_in(&client.variables)?;
-        if let Some(run) = self.runs.kept_by(|| client.pid.map(sys::ancestors).unwrap_or_default()) {
+        if let Some(run) = self.run_around(client) {
             grant.tighten(&run.header.grant);
         }
         Ok(grant)

@@ -30,15 +30,30 @@ pub(super) fn confinement(standing: &Standing, policy: &Policy) -> Option<Confin
     let writable = sandbox.confines_writes.then(|| {
         let projects = projects(standing, policy);
         let mut writable: Vec<_> = projects.iter().flat_map(|project| git_folder(project)).collect();
-        writable.extend(projects.into_iter().chain(sandbox.writable.iter().cloned()).chain(scratch_places(standing)));
-        writable
+        let scratch = scratch_places(standing);
+        writable.extend(projects.into_iter().chain(sandbox.writable.iter().cloned()));
+        writable.extend(scratch.iter().map(|place| paths::real(place)));
+        let detours = scratch.iter().flat_map(|place| paths::detours(place)).chain(sandbox.detours.iter().cloned());
+        immovable(writable, &detours.collect::<Vec<_>>())
     });
     (writable.is_some() || !sandbox.network).then_some(Confinement { writable, network: sandbox.network })
 }
 
+/// Without the places that a command could move with a link: those inside another, or reached through a link there.
+fn immovable(mut places: Vec<PathBuf>, detours: &[paths::Detour]) -> Vec<PathBuf> {
+    let is_writable = |path: &Path| places.iter().any(|place| path.starts_with(place));
+    let moved: Vec<_> = detours.iter().filter(|detour| is_writable(&detour.link)).map(|it| &it.destination).collect();
+    places.retain(|place| !moved.contains(&place));
+    places.sort();
+    places.dedup_by(|inner, outer| inner.starts_with(outer));
+    places
+}
+
 /// Rules cannot name a folder that does not exist, and a tool cannot create its own cache from inside.
 pub(super) fn create_caches(standing: &Standing) {
-    let Some(home) = standing.variables.home().filter(|_| standing.settings.sandbox.confines_writes) else { return };
+    // From inside a run, HOME is whatever that run says.
+    let is_wanted = standing.settings.sandbox.confines_writes && !standing.inherited.is_restricted();
+    let Some(home) = standing.variables.home().filter(|_| is_wanted) else { return };
     let cargo = cargo_home(standing).filter(|cargo| cargo.is_dir());
     let in_cargo = cargo.iter().flat_map(|cargo| CARGO_FOLDERS.iter().map(|name| cargo.join(name)));
     for folder in CACHES_IN_HOME.iter().map(|name| home.join(name)).chain(in_cargo) {
@@ -70,7 +85,7 @@ fn cargo_home(standing: &Standing) -> Option<PathBuf> {
 
 fn scratch_places(standing: &Standing) -> Vec<PathBuf> {
     let temp = standing.variables.get("TMPDIR").map(PathBuf::from).filter(|folder| folder.is_absolute());
-    let mut places = vec![paths::real(&temp.unwrap_or_else(|| "/tmp".into()))];
+    let mut places = vec![temp.unwrap_or_else(|| "/tmp".into())];
     places.extend(DEVICES.iter().map(PathBuf::from));
     places.extend(standing.variables.home().iter().flat_map(|home| CACHES_IN_HOME.iter().map(|name| home.join(name))));
     let in_cargo = CARGO_FOLDERS.iter().chain(CARGO_FILES);

@@ -43,10 +43,23 @@ pub fn resolve(kind: Kind, mount_point: &str, base: &Path, path: &str) -> Option
 
 /// Like `canonicalize`, but the end of the path need not exist.
 pub fn real(path: &Path) -> PathBuf {
-    dunce::canonicalize(path).unwrap_or_else(|_| follow(path, &mut { MAX_LINKS }))
+    dunce::canonicalize(path).unwrap_or_else(|_| follow(path, &mut Vec::new()))
 }
 
-fn follow(path: &Path, links_left: &mut usize) -> PathBuf {
+/// A path that leads through a link, which whoever can write to the link's folder can point elsewhere.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Detour {
+    pub link: PathBuf,
+    pub destination: PathBuf,
+}
+
+pub fn detours(path: &Path) -> Vec<Detour> {
+    let mut links = Vec::new();
+    let destination = follow(path, &mut links);
+    links.into_iter().map(|link| Detour { link, destination: destination.clone() }).collect()
+}
+
+fn follow(path: &Path, links: &mut Vec<PathBuf>) -> PathBuf {
     let mut resolved = PathBuf::new();
     for component in path.components() {
         match component {
@@ -54,13 +67,12 @@ fn follow(path: &Path, links_left: &mut usize) -> PathBuf {
             Component::ParentDir => drop(resolved.pop()),
             Component::Normal(name) => {
                 let next = resolved.join(name);
-                resolved = match (dunce::canonicalize(&next), next.read_link()) {
-                    (Ok(existing), _) => existing,
-                    (_, Ok(target)) if *links_left > 0 => {
-                        *links_left -= 1;
-                        follow(&resolved.join(target), links_left)
+                resolved = match next.read_link() {
+                    Ok(target) if links.len() < MAX_LINKS => {
+                        links.push(next);
+                        follow(&resolved.join(target), links)
                     }
-                    _ => next,
+                    _ => dunce::canonicalize(&next).unwrap_or(next),
                 };
             }
             root => resolved.push(root),

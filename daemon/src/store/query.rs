@@ -13,7 +13,7 @@ use crate::model::{Extent, Record, RunId, Savings, Status};
 pub const SHORTEST_INDEXED: usize = 3;
 
 const RECORD: &str = "SELECT id, command, directory, shell, session, status, exit_code, started_at, ended_at, bytes,
-    lines, raw_bytes, shown_bytes, fetched_bytes, reason FROM runs LEFT JOIN savings ON run = id WHERE id = ?";
+    lines, raw_bytes, shown_bytes, fetched_bytes, reason, stages FROM runs LEFT JOIN savings ON run = id WHERE id = ?";
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -122,6 +122,7 @@ fn record(row: &Row) -> rusqlite::Result<Record> {
         extent: Extent { bytes: count(row, 9)?, lines: count(row, 10)? },
         savings: Savings { raw_bytes: count(row, 11)?, shown_bytes: count(row, 12)?, fetched_bytes: count(row, 13)? },
         reason: row.get(14)?,
+        stages: serde_json::from_str(row.get_ref(15)?.as_str()?).unwrap_or_default(),
         children_running: false,
     })
 }

@@ -26,7 +26,7 @@ impl Writer {
         self.remove(&ids?)
     }
 
-    /// If the store is over its size, removes the oldest runs until it is a tenth under. The newest run always
+    /// If the store is over its size, removes the oldest runs until it is a tenth under. The last to end always
     /// stays, since a reply has just pointed to it. Call [`Self::compact`] to the end before the next time.
     pub fn remove_excess(&mut self, retention: Retention) -> Result<usize> {
         let sql = "SELECT (page_count - freelist_count) * page_size
@@ -39,8 +39,9 @@ impl Writer {
         let total = self.connection.query_row("SELECT sum(weight) FROM runs", [], |row| count(row, 0))?;
         let mut to_free = total as f64 * (1.0 - 0.9 * retention.max_bytes as f64 / used as f64);
         let mut ids = Vec::new();
-        let mut oldest =
-            self.connection.prepare("SELECT id, weight FROM runs WHERE id < (SELECT max(id) FROM runs) ORDER BY id")?;
+        let mut oldest = self
+            .connection
+            .prepare("SELECT id, weight FROM runs ORDER BY ended_at, id LIMIT (SELECT count(*) - 1 FROM runs)")?;
         let mut rows = oldest.query([])?;
         while to_free > 0.0
             && let Some(row) = rows.next()?

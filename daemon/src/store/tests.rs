@@ -21,6 +21,7 @@ fn add(writer: &mut Writer, number: i64, directory: &str, output: &[u8]) -> Reco
         extent: chunk.extent(),
         savings: Default::default(),
         reason: None,
+        stages: Vec::new(),
         children_running: false,
     };
     let searchable = format!("{}\n{}", record.command, String::from_utf8_lossy(&output[..output.len().min(2000)]));

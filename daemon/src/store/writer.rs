@@ -70,7 +70,7 @@ impl Writer {
         outcome?;
         let weight = ROW_BYTES + record.command.len() + stored + searchable.len() * INDEX_FACTOR;
         let insert = "INSERT INTO runs (id, status, exit_code, started_at, ended_at, bytes, lines, weight, directory,
-                      shell, session, reason, command) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+                      shell, session, reason, stages, command) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
         self.connection.prepare_cached(insert)?.execute(params![
             record.id.0,
             record.status.name(),
@@ -84,6 +84,7 @@ impl Writer {
             record.shell,
             record.session,
             record.reason,
+            serde_json::json!(record.stages).to_string(),
             record.command,
         ])?;
         // The reply holds the diagnostics from the middle of a long output.

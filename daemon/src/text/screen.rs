@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt::Write;
 
 /// The text that stayed on the screen: no escape sequences, overwrites resolved, and no control character but tab
-/// and line feed. NUL and invalid bytes become U+FFFD.
+/// and line feed. NUL, the field separators and invalid bytes become U+FFFD.
 ///
 /// Each line is drawn alone, so the result has the same line numbers as `raw`, and an escape sequence that never
 /// ends costs one line at most.
@@ -98,8 +98,8 @@ impl vte::Perform for Row {
             b'\r' => self.cursor = 0,
             0x08 => self.cursor = self.cursor.saturating_sub(1),
             b'\t' => self.put('\t'),
-            // Dropping it would fuse the names that `find -print0` separates.
-            0 => self.put(char::REPLACEMENT_CHARACTER),
+            // Dropping these would fuse the fields that they separate, as in `find -print0`.
+            0 | 0x1c..=0x1f => self.put(char::REPLACEMENT_CHARACTER),
             _ => {}
         }
     }

@@ -39,6 +39,20 @@ pub fn unknown_field(message: &str) -> Option<(&str, Vec<&str>)> {
     Some((field, known.split('`').skip(1).step_by(2).collect()))
 }
 
+/// serde's complaint about a value, short and without Rust's names for types.
+pub fn in_plain_types(message: &str) -> String {
+    let terms = [
+        ("a nonzero usize", "a whole number above 0"),
+        ("expected usize", "expected a whole number"),
+        ("expected u64", "expected a whole number"),
+        ("expected i64", "expected a whole number"),
+        ("expected f64", "expected a number"),
+    ];
+    let (start, expected) = message.split_at(message.rfind(", expected").unwrap_or(message.len()));
+    let expected = terms.iter().fold(expected.to_owned(), |text, (rust, json)| text.replace(rust, json));
+    one_line(start, 300) + &expected
+}
+
 /// A size in decimal units, such as `512 B` or `2.9 MB`.
 pub fn byte_size(bytes: u64) -> String {
     if bytes < 1000 {

@@ -28,14 +28,36 @@ impl Arguments {
     pub fn parse<T: DeserializeOwned>(mut self) -> Result<T, String> {
         // Some clients send null for every argument that the model left out.
         self.0.retain(|_, value| !value.is_null());
-        serde_path_to_error::deserialize(Value::Object(self.0)).map_err(|error| {
-            let message = error.inner().to_string();
-            match (text::unknown_field(&message), message.strip_prefix("missing field ")) {
+        let mut given = Value::Object(self.0);
+        loop {
+            let error = match serde_path_to_error::deserialize(&given) {
+                Ok(arguments) => return Ok(arguments),
+                Err(error) => error,
+            };
+            let (message, name) = (error.inner().to_string(), error.path().to_string());
+            if let Some(value) = given.get_mut(&name).filter(|_| message.starts_with("invalid type"))
+                && let Some(meant) = plainly_meant(value)
+            {
+                *value = meant;
+                continue;
+            }
+            return Err(match (text::unknown_field(&message), message.strip_prefix("missing field ")) {
                 (Some((name, known)), _) => unknown(name, &known),
                 (_, Some(name)) => format!("The argument {name} is required."),
-                _ => format!("Invalid argument `{}`: {}", error.path(), in_json_terms(&message)),
-            }
-        })
+                _ => format!("Invalid argument `{name}`: {}", text::in_plain_types(&message)),
+            });
+        }
+    }
+}
+
+/// Models write `"30"` for 30, `"true"` for true and 10.0 for 10, and a refusal would cost a turn.
+fn plainly_meant(value: &Value) -> Option<Value> {
+    match value {
+        Value::String(text) => text.parse().ok().filter(|it: &Value| it.is_number() || it.is_boolean()),
+        Value::Number(number) => {
+            number.as_f64().filter(|it| number.is_f64() && it.fract() == 0.0).map(|it| (it as i64).into())
+        }
+        _ => None,
     }
 }
 
@@ -51,24 +73,11 @@ fn unknown(name: &str, known: &[&str]) -> String {
     format!("Unknown argument `{}`. {advice}", text::one_line(name, 60))
 }
 
-fn in_json_terms(message: &str) -> String {
-    let terms = [
-        ("a nonzero usize", "a whole number above 0"),
-        ("expected usize", "expected a whole number"),
-        ("expected u64", "expected a whole number"),
-        ("expected i64", "expected a whole number"),
-        ("expected f64", "expected a number"),
-    ];
-    let (start, expected) = message.split_at(message.rfind(", expected").unwrap_or(message.len()));
-    let expected = terms.iter().fold(expected.to_owned(), |text, (rust, json)| text.replace(rust, json));
-    text::one_line(start, 300) + &expected
-}
-
 /// In any letter case.
 pub fn pattern(argument: &str, pattern: &str) -> Result<Regex, String> {
     RegexBuilder::new(pattern).case_insensitive(true).size_limit(MAX_REGEX_BYTES).build().map_err(|error| {
         let message = error.to_string();
         let cause = message.lines().last().unwrap_or_default().trim_start_matches("error: ");
-        format!("`{argument}` is not a valid regular expression: {cause}.")
+        format!("`{argument}` is not a valid regular expression: {cause}. A backslash makes a symbol literal.")
     })
 }

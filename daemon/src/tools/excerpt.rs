@@ -37,7 +37,7 @@ impl Feed {
         }
         if chunk.offset == 0 {
             let is_invalid = str::from_utf8(chunk.bytes).is_err_and(|error| error.error_len().is_some());
-            self.is_binary = is_invalid || chunk.bytes.contains(&0);
+            self.is_binary = is_invalid || chunk.bytes.iter().any(|byte| matches!(byte, 0 | 0x1c..=0x1f));
         }
         self.compressor.feed(chunk.first_line, chunk.bytes);
         self.raw_bytes += chunk.bytes.len() as u64;

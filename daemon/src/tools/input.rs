@@ -49,7 +49,7 @@ pub(super) async fn call(call: &Call, arguments: Arguments) -> Result<Reply, Str
     });
     let typing = {
         let (standing, entry) = (standing.clone(), entry.clone());
-        call.session.blocking(move |_| type_in(&standing, &entry, keys))
+        call.session.blocking(move |session| session.settings().and_then(|_| type_in(&standing, &entry, keys)))
     };
     let typed = given.input.iter().flat_map(|input| input.lines()).map(str::to_owned).collect();
     let waited = wait(call, &entry, Goal { from: Position::Offset(typing.await?), typed, ..goal }).await;
@@ -79,7 +79,7 @@ fn type_in(standing: &Standing, entry: &Entry, keys: String) -> Result<u64, Stri
 
 /// What to press for this input.
 fn keys(input: &str) -> Result<String, String> {
-    if let [b'^', letter @ (b'A'..=b'Z' | b'[' | b'\\')] = input.as_bytes() {
+    if let [b'^', letter @ (b'A'..=b'Z' | b'c' | b'd' | b'[' | b'\\')] = input.as_bytes() {
         return Ok(char::from(letter & 0x1f).into());
     }
     if input.split(['\r', '\n']).any(|line| line.len() > LONGEST_LINE) {

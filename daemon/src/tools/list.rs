@@ -44,7 +44,7 @@ pub(super) async fn call(call: &Call, arguments: Arguments) -> Result<Reply, Str
 }
 
 fn list(session: &Session, given: Given) -> Result<Reply, String> {
-    let standing = session.standing()?;
+    let standing = session.last_good_standing()?;
     let directory = given.directory.map(|path| standing.resolve(None, &path)).transpose()?;
     let limit = given.limit.map_or(DEFAULT_LIMIT, usize::from).min(MAX_LIMIT);
     let query = Query {
@@ -84,8 +84,11 @@ fn list(session: &Session, given: Given) -> Result<Reply, String> {
     }
     if found == 0 {
         reply.push_line("No commands found.");
+        if query.search.is_some() {
+            reply.push_note("of a long output only the ends are searched here; get_command_output searches all");
+        }
     } else if found > shown {
-        reply.push_note("there are more: raise limit, or narrow by search, status or directory");
+        reply.push_note("there are more: narrow by search, status or directory");
     }
     if query.search.is_some_and(|text| text.chars().count() < SHORTEST_INDEXED) {
         reply.push_note(&format!("text under {SHORTEST_INDEXED} characters is not looked for in output"));

@@ -9,7 +9,9 @@ mod input;
 mod list;
 pub mod output;
 mod reply;
+pub mod scanning;
 mod spec;
+mod stages;
 mod stop;
 pub mod waiting;
 

@@ -6,8 +6,10 @@ use std::time::Duration;
 
 use regex::Regex;
 use tokio::time::{Instant, sleep, sleep_until};
+use tokio_util::sync::CancellationToken;
 
 use super::Call;
+use super::scanning::{Allowance, scan};
 use crate::model::Position;
 use crate::runs::{Entry, Item};
 use crate::text;
@@ -67,10 +69,12 @@ impl Goal {
     }
 
     /// Reads what is new. Returns a match, and where the output ends and whether a line ends there. Blocks.
-    fn look(&mut self, entry: &Entry) -> (Option<Waited>, Option<(u64, bool)>) {
+    fn look(&mut self, entry: &Entry, cancelled: CancellationToken) -> (Option<Waited>, Option<(u64, bool)>) {
         let (mut found, mut end) = (None, None);
         // Output that cannot be read is reported by the read that follows the wait.
-        let _ = entry.lines(self.from, &mut |item| {
+        let (allowance, only_matches) = (Allowance { deadline: self.deadline, cancelled }, self.until.clone());
+        let only_matches = only_matches.as_ref().filter(|_| self.typed.is_empty());
+        let stopped = scan(entry, self.from, only_matches, Some(&allowance), &mut |item| {
             let Item::Piece(piece) = item else { return ControlFlow::Continue(()) };
             end = Some((piece.end(), piece.ends_line()));
             // An unfinished line is looked at again, with its rest.
@@ -79,7 +83,7 @@ impl Goal {
             let text = text::plain(piece.bytes);
             let text = text.trim_end_matches('\n');
             if let Some(typed) = self.typed.front()
-                && (text.trim_end().ends_with(typed.trim_end()) || (!piece.ends_line() && typed.starts_with(text)))
+                && (is_echo(text, typed) || (!piece.ends_line() && typed.starts_with(text)))
             {
                 self.typed.drain(..usize::from(piece.ends_line()));
             } else if until.is_match(text) {
@@ -88,8 +92,13 @@ impl Goal {
             }
             ControlFlow::Continue(())
         });
-        (found, end)
+        (found.or(stopped.is_ok_and(|line| line.is_some()).then_some(Waited::TimeUp)), end)
     }
+}
+
+/// A line editor may draw its prompt again before the echo.
+fn is_echo(line: &str, typed: &str) -> bool {
+    line.trim_end().strip_suffix(typed.trim_end()).is_some_and(|prompt| !prompt.ends_with(char::is_alphanumeric))
 }
 
 pub async fn wait(call: &Call, entry: &Entry, mut goal: Goal) -> Waited {
@@ -100,12 +109,12 @@ pub async fn wait(call: &Call, entry: &Entry, mut goal: Goal) -> Waited {
         let run = entry.live().filter(|run| goal.for_children || run.phase().conclusion.is_none());
         let news = run.filter(|_| reads_output).map(|run| run.news());
         if goal.until.is_some() || news.is_some() {
-            let entry = entry.clone();
-            let look = move |_: &_| (goal.look(&entry), goal);
+            let (entry, cancelled) = (entry.clone(), call.cancelled.clone());
+            let look = move |_: &_| (goal.look(&entry, cancelled), goal);
             let (found, end);
             ((found, end), goal) = call.session.blocking(look).await;
             if let Some(matched) = found {
-                return matched;
+                return if call.cancelled.is_cancelled() { Waited::Cancelled } else { matched };
             }
             if let Some((quiet, (_, ends_line))) = goal.quiet.zip(end).filter(|_| end != last_end) {
                 quiet_at = Some(Instant::now() + if ends_line { quiet.after_line } else { quiet.after_prompt });

@@ -129,6 +129,11 @@ fn a_failed_stage_behind_a_passing_one_is_noted() {
         (reply.ok(), reply.ending()),
         ("boom\n[the pipeline exited 0, but stage 1 (sh) exited 4]", ("completed", Some(0)))
     );
+    assert_eq!(client.run("echo /dev/null | xargs grep b | cat").ok(), "(no output)");
+    let slow = client.run_with("sh -c 'sleep 1; exit 4' | cat", json!({"background": true}));
+    client.output(&slow, json!({"wait": 50})).has("stage 1 (sh) exited 4");
+    scratch.stop();
+    client.output(&slow, json!({})).has("stage 1 (sh) exited 4");
     assert_eq!(client.run("yes | head -1").ok(), "y\n");
     assert_eq!(client.run("echo a | grep b | cat").ok(), "(no output)");
 }
@@ -209,4 +214,33 @@ fn bad_arguments_are_named_and_nothing_runs() {
     client.call("execute_comand", json!({})).has("Did you mean execute_command?").error();
     client.run("echo a\0b").has("NUL").error();
     assert_eq!(client.run_with("echo fine", json!({"workingDir": null})).ok(), "fine\n");
+}
+
+#[test]
+fn values_that_are_plainly_meant_are_taken() {
+    let scratch = Scratch::new();
+    let arguments = json!({"timeout": "30", "persist": "true", "maxOutputLines": 10.0, "stdin": "7"});
+    assert_eq!(scratch.connect(&[]).run_with("cat", arguments).ok(), "7");
+}
+
+#[test]
+fn an_editor_that_the_command_names_is_the_one_that_runs() {
+    let scratch = Scratch::new();
+    scratch.bash("git init -q; for n in 1 2 3 4 5; do echo $n >f; git add f; git commit -qm $n; done");
+    write_program(&scratch.project.join("fold"), "sed 2s/pick/fixup/ $1 >$1.new && mv $1.new $1");
+    write_program(&scratch.project.join("reword"), "echo new >$1");
+    let mut client = scratch.connect(&[]);
+    for naming in ["git -c sequence.editor=./fold", "GIT_EDITOR=./fold git", "GIT_SEQUENCE_EDITOR=./fold git"] {
+        client.run(&format!("{naming} rebase -i HEAD~2")).ok();
+    }
+    client.run("git -c core.editor=./reword commit --amend").ok();
+    assert_eq!(scratch.bash("git log --format=%s"), "new\n1\n");
+}
+
+#[test]
+fn a_cd_alone_says_that_it_does_not_last() {
+    let scratch = Scratch::new();
+    let mut client = scratch.connect(&[]);
+    client.run("cd /").has("set_current_directory").ok();
+    assert_eq!(client.run("cd / && true").ok(), "(no output)");
 }

@@ -60,7 +60,7 @@ fn search_numbers_its_lines_and_gives_context() {
         assert_eq!(fetch(json!({"search": "absent"})).ok(), "No line matches (20 lines in all).");
         assert_eq!(
             fetch(json!({"search": "(a"})).error(),
-            "`search` is not a valid regular expression: unclosed group."
+            "`search` is not a valid regular expression: unclosed group. A backslash makes a symbol literal."
         );
     });
 }
@@ -116,6 +116,11 @@ fn past_the_cap_the_start_and_end_are_kept_and_the_gap_is_stated() {
         assert!(run.has("\n3000000\n").has("not stored").ok().starts_with("1\n2\n"));
         assert_eq!(client.output(run, json!({"startLine": -1})).ok(), "3000000\n");
         client.output(run, json!({"startLine": 1500000, "endLine": 1500001})).has("were not stored: 2").has(" MB]");
+        client
+            .output(run, json!({"search": "^1500000$"}))
+            .has("No line that was searched matches")
+            .has("were not stored");
+        assert_eq!(client.output(run, json!({"search": "^2999998$"})).ok().lines().next(), Some("2999998:2999998"));
         let stored = scratch.cli(&["output", run.id()]);
         assert!((800_000..=1_000_000).contains(&stored.stdout.len()) && stored.stderr.contains("were not stored"));
     });
@@ -163,4 +168,14 @@ fn a_flood_of_output_leaves_the_daemon_small() {
     let status = std::fs::read_to_string(format!("/proc/{}/status", scratch.daemon_pid())).unwrap();
     let peak: u64 = status.split("VmHWM:").nth(1).unwrap().split_whitespace().next().unwrap().parse().unwrap();
     assert!(peak < 64 << 10, "{peak} KiB");
+}
+
+#[test]
+fn a_search_that_runs_out_of_time_says_where_to_go_on() {
+    let scratch = Scratch::new();
+    let run = scratch.connect(&[]).run("seq 1500000");
+    let mut hurried = scratch.connect(&["--reply-within", "0.000001"]);
+    let search = json!({"search": "^(7|777777|1499999)$"});
+    hurried.output(&run, search.clone()).has("7:7\n[time ran out; go on with startLine");
+    assert_eq!(read_all(&mut hurried, &run, &search), "7:7\n777777:777777\n1499999:1499999\n");
 }

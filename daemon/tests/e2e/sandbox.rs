@@ -109,3 +109,20 @@ fn no_network_refuses_tcp_and_leaves_files_alone() {
     client.run(&connect).has("ermission denied").error();
     client.run("touch m && mv m ~/m").ok();
 }
+
+#[test]
+#[ignore = "needs Landlock"]
+fn a_link_cannot_move_a_writable_folder() {
+    let mut scratch = with_own_temp_folder();
+    scratch.bash("mkdir sub build tmp");
+    scratch.set("TMPDIR", scratch.project.join("tmp"));
+    scratch.settings(&format!("[sandbox]\nwritable = ['{}/build']", scratch.project.display()));
+    let connect = || scratch.connect(&["--sandbox", "--allowed-dir", ".", "--allowed-dir", "sub"]);
+    let mut client = connect();
+    client.run("for folder in sub build tmp; do rmdir $folder; ln -s ~ $folder; done").ok();
+    client.run("touch ~/m").error();
+    scratch.stop();
+    connect().run("touch ~/m").error();
+    client.run(&format!("HOME={} {SHELLKEEP} run --sandbox true", scratch.root.display())).ok();
+    assert!(!scratch.root.join(".cache").exists());
+}

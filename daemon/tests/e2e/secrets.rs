@@ -14,6 +14,7 @@ fn a_secret_variable_is_masked_in_replies_spool_and_store() {
     let hash = "3f786850e387550fdab836ed7e6dc881de23001b";
     assert_eq!(client.run(&format!("echo $DEMO_TOKEN {hash}")).ok(), format!("[REDACTED] {hash}\n"));
     assert_eq!(client.run("printf %s ${DEMO_TOKEN:0:9}; sleep 0.4; echo ${DEMO_TOKEN:9}").ok(), "[REDACTED]\n");
+    assert_eq!(client.run("echo $DEMO_TOKEN | grep --color=always 0000").ok(), "[REDACTED]\n");
     let live = client.run_with("env; echo up; sleep 300", json!({"background": true}));
     client.output(&live, json!({"until": "^up", "search": "DEMO"})).has("DEMO_TOKEN=[REDACTED]");
     client.run_with("export NEW_SECRET=$(echo second-2222 | tr s c)", json!({"persist": true}));

@@ -9,6 +9,7 @@ fn edits_apply_at_once_and_an_invalid_file_runs_nothing() {
     let scratch = Scratch::new();
     let mut client = scratch.connect(&[]);
     client.tools();
+    let job = client.run_with("sleep 300", json!({"background": true}));
     scratch.settings("\u{feff}[rules]\r\ndeny = \" touch , rm \"\r\n");
     client.run("touch m").has("COMMAND_BLOCKED");
     client.wait_for(|message| message["method"] == "notifications/tools/list_changed");
@@ -16,6 +17,7 @@ fn edits_apply_at_once_and_an_invalid_file_runs_nothing() {
     scratch.settings("[rules]\n\ndenny = ['touch']");
     let problem = "config.toml:3: unknown key `denny`; did you mean `deny`?";
     client.run("touch m").has(problem).error();
+    client.call_on("stop_command", &job, json!({})).has("Stopped.").ok();
     let refused = run(&mut scratch.command(SHIM), b"");
     assert!(refused.code != 0 && refused.stderr.contains(problem), "{refused:?}");
     assert_eq!(scratch.status()["problems"].as_array().unwrap().len(), 1);

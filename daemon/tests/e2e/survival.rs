@@ -141,3 +141,14 @@ fn a_newer_shim_takes_over_and_an_older_one_never_takes_back() {
         newer.stderr().contains("replacing daemon") && late.stderr().contains("is using daemon 9")
     });
 }
+
+#[test]
+fn a_run_cannot_start_the_daemon_that_would_then_belong_to_it() {
+    let scratch = Scratch::new();
+    let mut client = scratch.connect(&[]);
+    let job = client.run_with(&format!("{UNTIL_GO}; {SHELLKEEP} run true; echo $$ >a"), json!({"background": true}));
+    scratch.stop();
+    scratch.bash("touch go");
+    scratch.pid_in("a");
+    client.output(&job, json!({"wait": 50})).has("from inside a run").has("[exit 0]");
+}

@@ -23,7 +23,7 @@ fn waiting_carries_only_what_is_new() {
     let scratch = Scratch::new();
     let mut client = scratch.connect(&[]);
     let run = client.run_with(&format!("sleep 1; echo up; {UNTIL_GO}; echo down; exit 5"), json!({"background": true}));
-    let running = format!("still running, executionId {}]", run.id());
+    let running = format!("still running at line 1, executionId {}]", run.id());
     assert_eq!(client.output(&run, json!({"until": "^UP$"})).ok(), format!("up\n[line 1 matches: up; {running}"));
     client.output(&run, json!({"until": "up"})).has("(no new output)\n[line 1 matches");
     client.output(&run, json!({"until": "up", "startLine": 2, "wait": 0.1})).lacks("matches");
@@ -165,4 +165,22 @@ fn the_python_repl_can_be_driven() {
     client.call_on("send_input", &run, json!({"input": "^C", "until": ">>>"})).has("KeyboardInterrupt");
     client.call_on("send_input", &run, json!({"input": "pass", "eof": true, "wait": 50})).has("[exit 0]");
     eventually("python to end", || !is_alive(scratch.pid_in("a")));
+}
+
+#[test]
+fn a_line_that_only_ends_like_the_input_is_no_echo() {
+    let scratch = Scratch::new();
+    let mut client = scratch.connect(&[]);
+    let run = client.run_with("read -rs -p 'go? ' answer; echo ready; sleep 300", json!({"interactive": true}));
+    client.output(&run, json!({"until": "go"}));
+    client.call_on("send_input", &run, json!({"input": "y", "until": "ready"})).has("matches");
+}
+
+#[test]
+fn until_waits_on_for_a_child_and_a_peek_hides_nothing_from_it() {
+    let scratch = Scratch::new();
+    let mut client = scratch.connect(&[]);
+    let run = client.run_with("sleep 1; (sleep 1; seq 3; sleep 300) &", json!({"background": true}));
+    client.output(&run, json!({"until": "3", "startLine": 3})).has("3\n[line 3 matches");
+    client.output(&run, json!({"wait": 0})).has("1\n2\n3\n");
 }

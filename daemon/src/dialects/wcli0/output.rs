@@ -96,7 +96,7 @@ fn range(entry: &Entry, record: &Record, window: Window, first: u64) -> Result<S
 }
 
 fn matches(entry: &Entry, search: &Search, window: Window) -> Result<Selection, Fault> {
-    let found = search.run(entry, window).map_err(Fault::unreadable)?;
+    let found = search.run(entry, window, None).map_err(Fault::unreadable)?;
     if found.matches == 0 {
         let pattern = text::one_line(search.pattern.as_str(), 200);
         return Err(Fault::refused(format!("No matches found for pattern: {pattern}")));

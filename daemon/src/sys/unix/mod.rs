@@ -15,5 +15,5 @@ pub use files::*;
 pub use process::*;
 pub use report::ReportChannel;
 pub use socket::*;
-pub use table::ancestors;
+pub use table::{ancestors, is_running};
 pub use tree::Tree;

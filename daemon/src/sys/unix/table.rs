@@ -9,6 +9,11 @@ pub fn ancestors(process: u32) -> Vec<u32> {
     std::iter::successors(guardian(process), |&process| guardian(process)).take(4096).collect()
 }
 
+/// A process that has ended is not running, whether or not its parent has noticed.
+pub fn is_running(process: u32) -> bool {
+    platform::is_running(process)
+}
+
 /// All that this keeper's command has started, and the command itself.
 pub(super) fn descendants(leader: u32) -> Vec<u32> {
     let guardians = platform::processes().into_iter().filter_map(|process| Some((process, guardian(process)?)));
@@ -51,16 +56,30 @@ fn guardian(process: u32) -> Option<u32> {
 mod platform {
     use std::fs;
 
+    const STATE: usize = 0;
+    const PARENT: usize = 1;
+    const THREADS: usize = 17;
+
     pub fn processes() -> Vec<u32> {
         let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
         entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect()
     }
 
     pub fn parent(process: u32) -> Option<u32> {
+        stat_field(process, PARENT)?.parse().ok()
+    }
+
+    pub fn is_running(process: u32) -> bool {
+        // The state is the first thread's.
+        stat_field(process, STATE).is_some_and(|state| state != "Z")
+            || stat_field(process, THREADS).is_some_and(|n| n != "1")
+    }
+
+    fn stat_field(process: u32, after_name: usize) -> Option<String> {
         let stat = fs::read(format!("/proc/{process}/stat")).ok()?;
-        // The name, in parentheses, may hold anything; state and parent follow it.
-        let after_name = &stat[memchr::memrchr(b')', &stat)? + 1..];
-        str::from_utf8(after_name).ok()?.split_whitespace().nth(1)?.parse().ok()
+        // The name, in parentheses, may hold anything.
+        let fields = &stat[memchr::memrchr(b')', &stat)? + 1..];
+        str::from_utf8(fields).ok()?.split_whitespace().nth(after_name).map(str::to_owned)
     }
 }
 
@@ -77,6 +96,10 @@ mod platform {
         let count = unsafe { libc::proc_listallpids(list.as_mut_ptr().cast(), size_of_val(&*list) as i32) };
         list.truncate(count.try_into().unwrap_or_default());
         list
+    }
+
+    pub fn is_running(process: u32) -> bool {
+        parent(process).is_some()
     }
 
     pub fn parent(process: u32) -> Option<u32> {

@@ -19,7 +19,7 @@ pub use pipes::*;
 pub use process::*;
 pub use registry::system_path;
 pub use report::ReportChannel;
-pub use table::ancestors;
+pub use table::{ancestors, is_running};
 pub use tree::Tree;
 
 pub mod activation {

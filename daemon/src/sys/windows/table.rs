@@ -16,6 +16,10 @@ use super::job::Job;
 /// Each living process, and the id that its parent had.
 struct Table(HashMap<u32, u32>);
 
+pub fn is_running(process: u32) -> bool {
+    Table::read().0.contains_key(&process)
+}
+
 impl Table {
     fn read() -> Self {
         let mut parents = HashMap::new();

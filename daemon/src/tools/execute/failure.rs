@@ -121,8 +121,8 @@ fn classify(exit: &Exit, command: &str, shell: &str, output: &str) -> FailureKin
     match (exit.signal, exit.code.unwrap_or_default()) {
         (Some(SIGINT), _) | (_, 130) => FailureKind::Interrupted,
         (Some(_), _) | (_, 137) => FailureKind::Killed,
-        // The shell reports a child's ABRT, SEGV and TERM as exit codes.
-        (_, 134 | 139 | 143) if cfg!(unix) => FailureKind::Killed,
+        // The shell reports a child's ILL, ABRT, BUS, FPE, SEGV and TERM as exit codes.
+        (_, 132 | 134..=136 | 139 | 143) if cfg!(unix) => FailureKind::Killed,
         (_, 127 | 9009) => FailureKind::CommandNotFound,
         (_, 126) => FailureKind::PermissionDenied,
         (_, 124) if words().any(|word| word == "timeout") => FailureKind::Timeout,
@@ -151,7 +151,9 @@ fn not_found_hint(session: &Session, outcome: &Outcome, output: &str) -> String 
     };
     let programs = environ::programs_on(outcome.started.standing.variables.get("PATH").unwrap_or_default());
     let shown = text::one_line(name, 60);
-    if let Some(near) = text::nearest(name, programs.iter().map(String::as_str)).filter(|near| *near != name) {
+    if let Some(near) =
+        text::nearest(name, programs.iter().map(String::as_str)).filter(|near| strsim::osa_distance(near, name) == 1)
+    {
         return format!("`{shown}` is not on PATH. Did you mean `{near}`?");
     }
     let source = outcome.started.login.as_ref().map(|login| format!(", which is from {}", login.source));

@@ -117,6 +117,8 @@ pub(super) fn not_run(why: &NotRun, command: &str, session: &Session) -> Reply {
 
 pub fn not_run_reworded(why: &NotRun, command: &str, session: &Session, reword: impl Fn(&mut Object)) -> Reply {
     let refuse = |object: Object, kind, reason: &str| {
+        // It is there twice, and may quote a folder of any length.
+        let reason = &reason[..reason.floor_char_boundary(LONGEST_COMMAND / 2)];
         let failure = Failure { kind, message: reason.to_owned(), hint: None };
         let mut object = Object { stderr: reason.to_owned(), ..object }.with(Some(&failure));
         reword(&mut object);

@@ -4,7 +4,6 @@ mod failure;
 pub mod json;
 mod outcome;
 mod plain;
-mod stages;
 
 use std::num::NonZeroUsize;
 

@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::stages;
 use crate::keeper::Conclusion;
 use crate::model::{Extent, Record, Savings, Status};
 use crate::runs::{Entry, Run};
@@ -13,7 +12,7 @@ use crate::session::{Command, NotRun, Session, Standing, Started};
 use crate::shells::Kind;
 use crate::tools::excerpt::Excerpt;
 use crate::tools::waiting::{Goal, Quiet, Waited, wait};
-use crate::tools::{Call, Reply};
+use crate::tools::{Call, Reply, stages};
 
 /// Long enough to see a command fail at once, or print its first line.
 const BACKGROUND: Duration = Duration::from_millis(400);
@@ -35,6 +34,8 @@ pub struct Outcome {
     pub conclusion: Option<Arc<Conclusion>>,
     /// Why `persist` could not do all of its job.
     persist_trouble: Option<String>,
+    /// The command was `cd` alone, which does nothing for later calls.
+    forgets_folder: bool,
 }
 
 pub async fn run(call: &Call, command: Command, patience: Patience) -> Result<Outcome, NotRun> {
@@ -64,7 +65,9 @@ pub async fn run(call: &Call, command: Command, patience: Patience) -> Result<Ou
             None => drop(tokio::spawn(persisting)),
         }
     }
-    Ok(Outcome { started, record, conclusion: phase.conclusion, persist_trouble })
+    let is_bare_cd = record.command.starts_with("cd ") && !record.command.trim().contains(['&', ';', '|', '\n']);
+    let forgets_folder = is_bare_cd && !persist && record.status == Status::Completed;
+    Ok(Outcome { started, record, conclusion: phase.conclusion, persist_trouble, forgets_folder })
 }
 
 async fn persist_when_ended(
@@ -99,6 +102,9 @@ impl Outcome {
                 "a child process is still running, executionId {id}: get_command_output reads on, stop_command ends it"
             ));
         }
+        if self.forgets_folder {
+            notes.push("cd does not outlast its call: use persist, workingDir or set_current_directory".to_owned());
+        }
         notes.extend(self.remarks());
         notes
     }
@@ -107,8 +113,7 @@ impl Outcome {
     pub fn remarks(&self) -> Vec<String> {
         let mut notes = Vec::new();
         if let Some(conclusion) = &self.conclusion {
-            let stages = Some(&conclusion.exit.stages).filter(|_| self.record.status == Status::Completed);
-            notes.extend(stages.and_then(|codes| stages::hidden_failure(&self.record.command, codes)));
+            notes.extend(stages::hidden_failure(&self.record));
             notes.extend(
                 conclusion.unsaved.as_ref().map(|_| "the disk is full, so not all output was stored".to_owned()),
             );

@@ -16,14 +16,15 @@ pub use part::Part;
 pub use search::{Found, Search};
 pub use unseen::{status_note, unseen};
 
+use super::scanning::Allowance;
 use super::waiting::{Goal, Waited, wait};
-use super::{Arguments, Call, Effect, Reply, ToolSpec, arguments};
+use super::{Arguments, Call, Effect, Reply, ToolSpec, arguments, stages};
 use crate::model::{Position, Record, RunId, Savings, Status};
 use crate::runs::Entry;
 use crate::session::{Session, Standing};
 
 /// For the notes that follow the output.
-const RESERVED_BYTES: usize = 600;
+const RESERVED_BYTES: usize = 700;
 const MAX_CONTEXT: usize = 100;
 
 #[derive(Deserialize)]
@@ -63,11 +64,14 @@ pub(super) async fn call(call: &Call, arguments: Arguments) -> Result<Reply, Str
     let (standing, entry) = find(call, given.execution_id).await?;
     let mut waited = None;
     if let Some(goal) = goal(call, &standing, given.wait, given.until.as_deref())? {
-        let for_children = entry.live().is_some_and(|run| run.phase().conclusion.is_some());
+        let for_children = given.until.is_some() || entry.live().is_some_and(|run| run.phase().conclusion.is_some());
         let first_line = given.start_line.and_then(|line| line.try_into().ok()).unwrap_or(1);
         let from = given.offset.map_or(Position::Line(first_line), Position::Offset);
         waited = Some(wait(call, &entry, Goal { for_children, from, ..goal }).await);
     }
+    let allowance =
+        Allowance { deadline: call.began + standing.settings.reply_within.0, cancelled: call.cancelled.clone() };
+    let search = search.map(|pattern| (pattern, allowance));
     let reading = move |session: &std::sync::Arc<Session>| {
         let max_lines = given.max_lines.map(usize::from);
         match &waited {
@@ -80,7 +84,7 @@ pub(super) async fn call(call: &Call, arguments: Arguments) -> Result<Reply, Str
 
 pub async fn find(call: &Call, id: RunId) -> Result<(Standing, Entry), String> {
     let find = move |session: &std::sync::Arc<Session>| {
-        let standing = session.standing()?;
+        let standing = session.last_good_standing()?;
         session.find(&standing, id).map(|entry| (standing, entry))
     };
     call.session.blocking(find).await
@@ -140,18 +144,24 @@ fn selected(
     standing: &Standing,
     entry: &Entry,
     given: &Given,
-    search: Option<Regex>,
+    search: Option<(Regex, Allowance)>,
     waited: Option<&Waited>,
 ) -> Result<Reply, String> {
     let record = entry.record();
     let (window, id, total) = (given.window(&record, standing)?, record.id, record.extent.lines);
     let mut reply = Reply::default();
-    if let Some(pattern) = search {
+    if let Some((pattern, allowance)) = search {
         let search = Search { pattern, context: given.context.unwrap_or(0).min(MAX_CONTEXT) };
-        let Found { text, matches, shown, next_line } = search.run(entry, window).map_err(unreadable)?;
-        reply.push_line(if matches == 0 { format!("No line matches ({total} lines in all).") } else { text }.as_str());
-        if let Some(next) = next_line {
-            reply.push_note(&format!("{shown} of {matches} matches; go on with startLine {next}, executionId {id}"));
+        let Found { text, matches, shown, next_line, gap, stopped_at } =
+            search.run(entry, window, Some(&allowance)).map_err(unreadable)?;
+        let is_partial = given.start_line.or(given.end_line).is_some() || gap.is_some() || stopped_at.is_some();
+        let searched = if is_partial { "No line that was searched matches" } else { "No line matches" };
+        reply.push_line(&if matches == 0 { format!("{searched} ({total} lines in all).") } else { text });
+        gap.iter().for_each(|gap| reply.push_line(&gap.to_string()));
+        if let Some(next) = next_line.or(stopped_at) {
+            let why =
+                if stopped_at.is_some() { "time ran out".to_owned() } else { format!("{shown} of {matches} matches") };
+            reply.push_note(&format!("{why}; go on with startLine {next}, executionId {id}"));
         }
     } else {
         let page = read(entry, window, given.raw).map_err(unreadable)?;
@@ -169,11 +179,16 @@ fn selected(
                     "line {line} of {total} is cut here; go on with offset {offset}, executionId {id}"
                 ));
             }
-            None if page.end == record.extent.bytes => session.mark_seen(id, page.end, record.is_live()),
             None => {}
         }
+        if page.start.is_some_and(|start| start <= session.seen(id)) {
+            session.mark_seen(id, page.end, record.is_live());
+        }
     }
-    if record.is_live() || waited.is_some() || (!given.selects() && record.status != Status::Completed) {
+    if record.is_live()
+        || waited.is_some()
+        || (!given.selects() && (record.status != Status::Completed || stages::hidden_failure(&record).is_some()))
+    {
         reply.push_note(&status_note(entry, &record, waited));
     }
     if entry.is_kept() {

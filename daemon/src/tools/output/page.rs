@@ -20,6 +20,8 @@ pub struct Window {
 #[derive(Debug, Default)]
 pub struct Page {
     pub text: String,
+    /// The offset of the first byte read.
+    pub start: Option<u64>,
     /// The offset after the last byte read.
     pub end: u64,
     /// The line to go on from, with an offset if it is cut, unless the page holds the whole window.
@@ -44,6 +46,7 @@ pub fn read(entry: &Entry, window: Window, raw: bool) -> io::Result<Page> {
             Item::Piece(piece) if piece.line > window.last_line => return ControlFlow::Break(()),
             Item::Piece(piece) => piece,
         };
+        page.start.get_or_insert(piece.offset);
         let (text, room) = (render(piece.bytes), window.budget.saturating_sub(page.text.len()));
         if lines < window.max_lines && text.len() <= room {
             page.text.push_str(&text);

@@ -7,8 +7,9 @@ use std::ops::{ControlFlow, Range};
 use regex::Regex;
 
 use super::Window;
-use crate::runs::{Entry, Item, Piece};
+use crate::runs::{Entry, Gap, Item, Piece};
 use crate::text;
+use crate::tools::scanning::{Allowance, scan};
 
 /// Of a longer line, only the part around the match is shown.
 const LONGEST_LINE: usize = 1000;
@@ -27,6 +28,10 @@ pub struct Found {
     pub shown: u64,
     /// The first match that did not fit.
     pub next_line: Option<u64>,
+    /// Lines that could not be searched, since they were not stored.
+    pub gap: Option<Gap>,
+    /// The line at which time ran out.
+    pub stopped_at: Option<u64>,
 }
 
 struct Layout {
@@ -40,15 +45,20 @@ struct Layout {
 
 impl Search {
     /// Blocks.
-    pub fn run(&self, entry: &Entry, window: Window) -> io::Result<Found> {
+    pub fn run(&self, entry: &Entry, window: Window, allowance: Option<&Allowance>) -> io::Result<Found> {
         let before = VecDeque::new();
         let mut layout =
             Layout { found: Found::default(), window, lines: 0, last_shown: None, before, context_until: 0 };
         let (mut carried, mut matched_line, mut last_line) = (Vec::new(), 0, 0);
-        entry.lines(window.from, &mut |item| {
-            let Item::Piece(piece) = item else {
-                carried.clear();
-                return ControlFlow::Continue(());
+        let only_matches = Some(&self.pattern).filter(|_| self.context == 0);
+        let stopped_at = scan(entry, window.from, only_matches, allowance, &mut |item| {
+            let piece = match item {
+                Item::Piece(piece) => piece,
+                Item::Gap(gap) => {
+                    layout.found.gap = layout.found.gap.or(Some(gap).filter(|gap| gap.first_line <= window.last_line));
+                    carried.clear();
+                    return ControlFlow::Continue(());
+                }
             };
             if piece.line > window.last_line {
                 return ControlFlow::Break(());
@@ -76,7 +86,7 @@ impl Search {
             }
             ControlFlow::Continue(())
         })?;
-        Ok(layout.found)
+        Ok(Found { stopped_at: stopped_at.filter(|line| *line <= window.last_line), ..layout.found })
     }
 }
 
@@ -139,7 +149,7 @@ fn clipped(text: &str, matched: Range<usize>, piece: Piece, budget: usize) -> St
     }
     let start = text.floor_char_boundary(matched.start.saturating_sub(longest / 4));
     let part = &text[start..text.floor_char_boundary(start + longest)];
-    // Where escapes were taken out of the line, only its start is known exactly.
-    let offset = piece.offset + if piece.bytes.starts_with(text.as_bytes()) { start as u64 } else { 0 };
+    // Taking escapes out only moves text forward. An invalid byte, though, takes three in the text.
+    let offset = piece.offset + (start - 2 * text[..start].matches(char::REPLACEMENT_CHARACTER).count()) as u64;
     format!("{}{part}… [line cut; read it from offset {offset}]", if start > 0 { "…" } else { "" })
 }

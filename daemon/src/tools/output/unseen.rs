@@ -6,7 +6,7 @@ use crate::model::{Record, Savings, Status};
 use crate::runs::Entry;
 use crate::session::{Session, Standing};
 use crate::tools::waiting::Waited;
-use crate::tools::{Reply, excerpt};
+use crate::tools::{Reply, excerpt, stages};
 
 /// Nothing is filtered. Too much output keeps its start and its end, so that one call still gives the verdict. Blocks.
 pub fn unseen(
@@ -42,12 +42,15 @@ pub fn status_note(entry: &Entry, record: &Record, waited: Option<&Waited>) -> S
         (Status::Running, _) if entry.live().is_some_and(|run| run.header.interactive) => {
             format!("running on a terminal, executionId {id}")
         }
-        (Status::Running, _) => format!("still running, executionId {id}"),
+        (Status::Running, _) => format!("still running at line {}, executionId {id}", record.extent.lines),
         (Status::Lost, _) => "lost: the process that watched it died, so its result is unknown".to_owned(),
         (Status::Completed | Status::Failed, Some(code)) => format!("exit {code}"),
         (status, Some(code)) => format!("{}, exit {code}", status.name().replace('_', " ")),
         (status, None) => status.to_string(),
     };
+    if let Some(failure) = stages::hidden_failure(record) {
+        note = failure;
+    }
     if record.children_running {
         note.push_str(&format!("; a child process is still running, executionId {id}"));
     }

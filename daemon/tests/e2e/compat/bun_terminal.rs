@@ -23,7 +23,7 @@ fn there_is_one_tool() {
     assert_eq!([&tool["name"], &tool["title"]], ["execute_command", "Shell Command"]);
     assert_eq!(keys(&tool["inputSchema"]["properties"]), "command timeout");
     assert_has(&tool["inputSchema"].to_string(), "default 30000, at most 300000");
-    for arguments in [json!({}), json!({"command": "ls", "timeout": "1"}), json!({"command": "ls", "cwd": "/"})] {
+    for arguments in [json!({}), json!({"command": "ls", "timeout": "soon"}), json!({"command": "ls", "cwd": "/"})] {
         assert_eq!(code(&client.call("execute_command", arguments)), Some(-32602));
     }
     assert_eq!(code(&client.call("list_commands", json!({}))), Some(-32602));

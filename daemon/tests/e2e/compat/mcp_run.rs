@@ -23,7 +23,7 @@ fn replies_have_sections() {
     );
     let redrawn = run(&mut client, r"printf '\e[31m1%%\r50%%\r100%%\e[0m\r\n'", json!({"compress": false}));
     assert_eq!(redrawn.ok(), "Exit code: 0\n\n=== STDOUT ===\n100%\n");
-    assert_eq!(code(&run(&mut client, "true", json!({"timeout": "5"}))), Some(-32602));
+    assert_eq!(code(&run(&mut client, "true", json!({"timeout": "soon"}))), Some(-32602));
     let blank = run(&mut client, " ", json!({}));
     assert_eq!((blank.is_error, code(&blank)), (true, None));
 }
