@@ -63,7 +63,9 @@ pub fn hook(report: &mut Report, host: &Host, settings: Option<&Settings>) {
     for Found { command, program, .. } in &found.entries {
         match program {
             None => report.fail("hook", format!("the program of `{command}` is not there"), FIX),
-            Some(program) if !program.ends_with("docker") && !is_same(program, &host.daemon) => {
+            Some(program)
+                if program.file_stem().is_none_or(|name| name != "docker") && !is_same(program, &host.daemon) =>
+            {
                 report.warn("hook", format!("`{command}` is not {}", host.daemon.display()), FIX)
             }
             Some(_) => report.ok("hook", command),
