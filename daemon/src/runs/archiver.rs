@@ -72,6 +72,7 @@ impl Archiver {
 
     /// Stores a run that had no keeper, such as a refusal. Its text must be masked. Returns whether it is stored.
     pub async fn add(&self, mut record: Record, output: Vec<u8>, reply: Option<(Savings, String)>) -> bool {
+        let later = self.clone();
         self.write(move |writer| {
             let whole = Chunk { offset: 0, first_line: 1, bytes: &output };
             record.extent = whole.extent();
@@ -82,7 +83,13 @@ impl Archiver {
                 let _ = whole.pieces().try_for_each(visit);
                 Ok(())
             };
-            writer.add_run(&record, &searchable(&record, &|_, visit| scan(visit))?, &scan)
+            let text = searchable(&record, &|_, visit| scan(visit))?;
+            if writer.add_unindexed(&record, &text, &scan)? {
+                // The caller need not wait for the index. It comes at once all the same, before any later flush.
+                later.write(move |writer| writer.index(&record, &text));
+                let _ = later.0.send(Job::Flush(oneshot::channel().0));
+            }
+            Ok(())
         });
         self.flush().await
     }

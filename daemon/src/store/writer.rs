@@ -56,10 +56,20 @@ impl Writer {
         searchable: &str,
         scan_output: &dyn Fn(Visit) -> io::Result<()>,
     ) -> Result<()> {
+        if self.add_unindexed(record, searchable, scan_output)? { self.index(record, searchable) } else { Ok(()) }
+    }
+
+    /// The first half of [`Self::add_run`], after which the run can be read. Returns whether it is new.
+    pub fn add_unindexed(
+        &mut self,
+        record: &Record,
+        searchable: &str,
+        scan_output: &dyn Fn(Visit) -> io::Result<()>,
+    ) -> Result<bool> {
         self.begin()?;
         let known = "SELECT 1 FROM runs WHERE id = ?1 UNION ALL SELECT 1 FROM removed WHERE id = ?1";
         if self.connection.prepare_cached(known)?.exists([record.id.0])? {
-            return Ok(());
+            return Ok(false);
         }
         self.connection.prepare_cached("DELETE FROM chunks WHERE run = ?")?.execute([record.id.0])?;
         let (mut stored, mut outcome) = (0, Ok(()));
@@ -87,11 +97,17 @@ impl Writer {
             serde_json::json!(record.stages).to_string(),
             record.command,
         ])?;
+        Ok(true)
+    }
+
+    /// The second and slower half. A run that has gone meanwhile is skipped.
+    pub fn index(&mut self, record: &Record, searchable: &str) -> Result<()> {
+        self.begin()?;
         // The reply holds the diagnostics from the middle of a long output.
         let reply = "SELECT text FROM replies WHERE run = ?";
         let reply = self.connection.prepare_cached(reply)?.query_row([record.id.0], |row| row.get(0)).optional()?;
         let reply: String = reply.filter(|_| record.extent.bytes > searchable.len() as u64).unwrap_or_default();
-        let index = "INSERT INTO search (rowid, text) VALUES (?, ?)";
+        let index = "INSERT INTO search (rowid, text) SELECT id, ?2 FROM runs WHERE id = ?1";
         self.connection.prepare_cached(index)?.execute(params![record.id.0, format!("{searchable}\n{reply}")])?;
         Ok(())
     }

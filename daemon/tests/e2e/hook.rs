@@ -149,6 +149,7 @@ fn a_log_on_stderr_is_shortened_and_stored_too() {
     let mut event = after("cargo build", "built");
     event["tool_response"]["stderr"] = format!("{log}warning: unused variable: `x`\n").into();
     let text = shown(&scratch, &event);
+    assert_eq!(scratch.json(&["history", "--json", "--search", "part100"])[0]["command"], "cargo build");
     assert!(text.contains("unused variable") && !text.contains("part100"), "{text}");
     assert_eq!(scratch.bash(hint(&text)), format!("built\n{log}warning: unused variable: `x`\n"));
 }
