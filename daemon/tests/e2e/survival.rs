@@ -2,9 +2,9 @@
 
 use serde_json::json;
 
-use crate::harness::{Client, Scratch, eventually, is_alive, kill};
 #[cfg(target_os = "linux")]
-use crate::harness::{SHELLKEEP, SHIM};
+use crate::harness::SHIM;
+use crate::harness::{Client, SHELLKEEP, Scratch, eventually, is_alive, kill};
 
 const UNTIL_GO: &str = "until [ -e go ]; do sleep 0.05; done";
 
