@@ -2,7 +2,7 @@
 
 use std::io;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
@@ -18,6 +18,7 @@ use crate::model::{Chunk, LoginPath, Record, RunId, Savings, Visit};
 use crate::store::{self, Writer};
 
 const BATCH_EVERY: Duration = Duration::from_millis(250);
+const MAX_QUEUED: usize = 256;
 const RETRY_AFTER: Duration = Duration::from_secs(3);
 /// With history off, how long a finished run can still be read if a reply left some of it out.
 const UNKEPT_LIFE: TimeDelta = TimeDelta::minutes(10);
@@ -37,28 +38,44 @@ enum Job {
 }
 
 #[derive(Clone)]
-pub struct Archiver(Sender<Job>);
+pub struct Archiver {
+    jobs: Sender<Job>,
+    queued: Arc<AtomicUsize>,
+}
 
 impl Archiver {
     pub(super) fn start(writer: Writer, unarchived: Unarchived, settings: Arc<SettingsSource>) -> io::Result<Self> {
         let (sender, jobs) = mpsc::channel();
-        let (handle, chores) = (Self(sender.clone()), Chores::new(settings));
+        let archiver = Self { jobs: sender, queued: Arc::default() };
+        let (handle, chores) = (archiver.clone(), Chores::new(settings));
         let worker =
             Worker { writer, unarchived, handle, chores, runs: Vec::new(), writes: Vec::new(), is_failing: false };
         std::thread::Builder::new().name("archiver".into()).spawn(move || worker.run(&jobs))?;
-        Ok(Self(sender))
+        Ok(archiver)
+    }
+
+    fn send(&self, job: Job) {
+        self.queued.fetch_add(1, Ordering::Relaxed);
+        let _ = self.jobs.send(job);
+    }
+
+    /// Waits if the archiver is far behind. Many clients can end commands faster than its one thread stores them.
+    pub async fn keep_pace(&self) {
+        if self.queued.load(Ordering::Relaxed) > MAX_QUEUED {
+            self.flush().await;
+        }
     }
 
     pub(super) fn archive(&self, run: Arc<Run>) {
-        let _ = self.0.send(Job::Archive(run));
+        self.send(Job::Archive(run));
     }
 
     pub(super) fn remove_folder(&self, folder: RunFolder) {
-        let _ = self.0.send(Job::RemoveFolder(folder));
+        self.send(Job::RemoveFolder(folder));
     }
 
     fn write(&self, write: impl FnOnce(&mut Writer) -> store::Result<()> + Send + 'static) {
-        let _ = self.0.send(Job::Write(Box::new(write)));
+        self.send(Job::Write(Box::new(write)));
     }
 
     /// Counts something that an agent was sent about a run.
@@ -87,7 +104,7 @@ impl Archiver {
             if writer.add_unindexed(&record, &text, &scan)? {
                 // The caller need not wait for the index. It comes at once all the same, before any later flush.
                 later.write(move |writer| writer.index(&record, &text));
-                let _ = later.0.send(Job::Flush(oneshot::channel().0));
+                later.send(Job::Flush(oneshot::channel().0));
             }
             Ok(())
         });
@@ -97,20 +114,20 @@ impl Archiver {
     /// Returns once what has finished so far is in the store, or with false if it could not be put there.
     pub async fn flush(&self) -> bool {
         let (sender, done) = oneshot::channel();
-        let _ = self.0.send(Job::Flush(sender));
+        self.send(Job::Flush(sender));
         matches!(tokio::time::timeout(PATIENCE, done).await, Ok(Ok(true)))
     }
 
     /// Deletes finished runs for good. Returns how many there were.
     pub async fn erase(&self, ids: Vec<RunId>) -> io::Result<usize> {
         let (sender, done) = oneshot::channel();
-        let _ = self.0.send(Job::Erase(ids, sender));
+        self.send(Job::Erase(ids, sender));
         done.await.map_err(io::Error::other)?.map_err(io::Error::other)
     }
 
     pub(super) async fn close(&self) {
         let (sender, done) = oneshot::channel();
-        let _ = self.0.send(Job::Close(sender));
+        self.send(Job::Close(sender));
         // What is not stored by then is still in its folder for the next daemon.
         let _ = tokio::time::timeout(PATIENCE, done).await;
     }
@@ -131,7 +148,9 @@ impl Worker {
         let mut batch_at: Option<Instant> = None;
         loop {
             let wake_at = batch_at.map_or(self.chores.due(), |time| time.min(self.chores.due()));
-            match jobs.recv_timeout(wake_at.saturating_duration_since(Instant::now())) {
+            let job = jobs.recv_timeout(wake_at.saturating_duration_since(Instant::now()));
+            self.handle.queued.fetch_sub(job.is_ok().into(), Ordering::Relaxed);
+            match job {
                 Ok(Job::Archive(run)) => self.runs.push(run),
                 Ok(Job::Write(write)) => self.writes.push(write),
                 Ok(Job::RemoveFolder(folder)) => folder.remove(),

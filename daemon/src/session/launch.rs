@@ -61,6 +61,7 @@ pub struct Started {
 
 impl Session {
     pub async fn start(self: &Arc<Self>, command: Command, cancelled: &CancellationToken) -> Result<Started, NotRun> {
+        self.core.runs.archiver.keep_pace().await;
         let cancelled = cancelled.clone();
         let prepared = self.blocking(move |session| {
             let (spec, standing, login) = session.prepare(command)?;
