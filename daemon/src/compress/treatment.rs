@@ -84,11 +84,17 @@ impl Treatment<'_> {
             || choice.filters.iter().any(|filter| filter.limits_lines());
         let footing = match (is_read || !fits, choice.expects_format()) {
             (true, _) => Footing::Known,
-            (false, true) => return None,
-            (false, false) => Footing::Unread,
+            (false, true) if !self.mostly_repeats() => return None,
+            (false, _) => Footing::Unread,
         };
         let ranking = rank::rank(&rows, self.failed, &choice.subjects);
         Some(self.render(&log::plan(self.lines(), &rows, choice, ranking, footing, self.budget)))
+    }
+
+    /// Counting equal lines loses nothing in any format.
+    fn mostly_repeats(&self) -> bool {
+        let lines = self.lines();
+        lines.windows(2).filter(|pair| pair[0].text == pair[1].text).count() > lines.len() / 2
     }
 
     /// The answer without its filter's progress lines, if that fits.

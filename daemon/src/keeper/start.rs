@@ -14,9 +14,14 @@ use super::sink::{self, Sink};
 use super::supervise::{Message, Supervisor};
 use super::{Conclusion, Event, Order, RunFolder, Spec};
 use crate::model::{Cause, Exit};
+use crate::redact::{Masker, Secrets};
 use crate::shells::{NO_PROGRAMS_FROM_FOLDER, Reporting};
 use crate::spool::{SpoolWriter, Stream};
 use crate::sys::{self, Launch, ReportChannel, Streams, Tree, Wiring, Writer};
+
+const REHEARSAL: &[u8] = br#"{"header":{"id":"20260101-000000-0000","started_at":"2026-01-01T00:00:00Z",
+    "command":"","directory":"","shell":"","session":"","interactive":false,"keep":true,"grant":{},"keeper_pid":0},
+    "shell":{"kind":"sh","program":""},"environment":[["",""]],"wiring":"Merged","timeout":{"secs":0,"nanos":0}}"#;
 
 /// Everything that can be made before the command is known.
 struct Prepared {
@@ -34,6 +39,7 @@ pub fn main(folder: PathBuf) -> io::Result<()> {
         link.send(&Event::Unable(format!("cannot prepare {}: {error}", folder.0.display())));
         folder.remove();
     })?;
+    rehearse();
     link.send(&Event::Ready);
     let Some(mut spec) = read_spec() else {
         drop(prepared);
@@ -73,6 +79,15 @@ fn prepare(folder: &RunFolder, inbox: &Sender<Message>) -> io::Result<Prepared> 
     sys::on_termination(move || drop(inbox.send(Message::Order(Order::Stop))))?;
     let spool = SpoolWriter::create(&folder.0)?;
     Ok(Prepared { lock, spool, header: folder.draft_header()?, exit: folder.draft_exit()? })
+}
+
+/// In a new process, the first use of the masker and of the JSON code costs a tenth of a short command. A keeper that
+/// is started ahead has time to spare for it.
+fn rehearse() {
+    Masker::new(&Secrets::default()).push(b"rehearsal\n", &mut Vec::new());
+    let ended = Event::Ended(Conclusion::of(Exit::without_code(Cause::Lost, Utc::now())));
+    let _ = std::hint::black_box(serde_json::to_vec(&ended));
+    let _ = std::hint::black_box(serde_json::from_slice::<Spec>(REHEARSAL));
 }
 
 fn read_spec() -> Option<Spec> {

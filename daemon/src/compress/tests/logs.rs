@@ -111,3 +111,13 @@ fn repeats_in_a_flood_are_counted_exactly() {
     let shown = Run::of("docker logs web").show(lines(0..50_000, |n| format!("request {n} served")));
     assert_eq!(shown.text, "request 0 served [+49998 similar]\n[lines 2-49999 omitted]\nrequest 49999 served\n");
 }
+
+#[test]
+fn equal_lines_are_counted_even_in_a_format_that_the_filter_cannot_read() {
+    let output = lines(0..500, |_| "still waiting for the lock".to_owned()) + "gave up\n";
+    for command in ["make", "cargo build", "pytest"] {
+        let shown = Run::of(command).show(&output);
+        assert!(shown.text.len() < 300, "{command}: {:.300}", shown.text);
+        assert_holds(&shown, &["still waiting for the lock", "gave up"]);
+    }
+}
