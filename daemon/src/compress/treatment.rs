@@ -39,6 +39,9 @@ impl Treatment<'_> {
         let whole = self.whole();
         if choice.role != Role::Answer {
             choice.recognise(catalog, self.lines());
+            if self.mostly_repeats() {
+                choice.treat_as_log(catalog);
+            }
         }
         let shorter = if choice.role == Role::Log { self.log(choice, whole.is_some()) } else { self.trimmed(choice) };
         match (whole, shorter) {
