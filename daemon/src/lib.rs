@@ -27,8 +27,9 @@ pub mod tools;
 pub mod dialects;
 
 pub mod control;
-pub mod http;
 pub mod mcp;
+
+pub mod http;
 
 pub mod server;
 

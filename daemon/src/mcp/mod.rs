@@ -2,6 +2,7 @@
 
 mod handler;
 mod ledger;
+mod outbox;
 mod transport;
 
 use std::sync::Arc;
@@ -10,8 +11,8 @@ use rmcp::ServiceExt;
 use tokio::io::BufReader;
 
 pub use handler::Handler;
+pub use outbox::Outbox;
 use transport::Lines;
-pub use transport::Outbox;
 
 use crate::dialects::Dialect;
 use crate::session::Session;

@@ -11,55 +11,18 @@ use serde_json::Value;
 use shellkeep_link::envelope::{self, Envelope, error_line};
 use shellkeep_link::frame::{Frame, Framer, refusals};
 use shellkeep_link::hello::{END_NOTICE, NOTICE, json_line};
-use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
+use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::sync::{mpsc, watch};
-use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 
+use super::Outbox;
 use super::ledger::Ledger;
 use crate::dialects::METADATA;
-use crate::sys::{AsyncReader, AsyncWriter};
+use crate::sys::AsyncReader;
 
 const PARSE_ERROR: i32 = -32700;
 const INVALID_REQUEST: i32 = -32600;
 const MAX_IN_FLIGHT: usize = 1024;
-/// While a client leaves this much unread, it is not listened to.
-const MAX_BACKLOG: usize = 1 << 20;
-
-/// Whole lines on their way to the shim.
-#[derive(Clone)]
-pub struct Outbox {
-    lines: mpsc::UnboundedSender<Option<Vec<u8>>>,
-    backlog: watch::Sender<usize>,
-}
-
-impl Outbox {
-    /// The task ends after [`Self::close`], once everything before that is written.
-    pub fn start(mut writer: AsyncWriter) -> (Self, JoinHandle<()>) {
-        let (lines, mut queue) = mpsc::unbounded_channel::<Option<Vec<u8>>>();
-        let outbox = Self { lines, backlog: watch::Sender::new(0) };
-        let backlog = outbox.backlog.clone();
-        let task = tokio::spawn(async move {
-            while let Some(Some(line)) = queue.recv().await {
-                // Lines for a client that has gone are dropped; the reading side notices by itself.
-                if writer.write_all(&line).await.is_ok() {
-                    let _ = writer.flush().await;
-                }
-                backlog.send_modify(|bytes| *bytes -= line.len());
-            }
-        });
-        (outbox, task)
-    }
-
-    pub fn send(&self, line: Vec<u8>) {
-        self.backlog.send_modify(|bytes| *bytes += line.len());
-        let _ = self.lines.send(Some(line));
-    }
-
-    pub fn close(&self) {
-        let _ = self.lines.send(None);
-    }
-}
 
 #[derive(Clone)]
 struct Books {
@@ -156,12 +119,12 @@ impl Listener {
         max_line: usize,
         leaving: &CancellationToken,
     ) -> Option<BufReader<AsyncReader>> {
-        let (mut framer, mut backlog) = (Framer::new(max_line), self.books.outbox.backlog.subscribe());
+        let mut framer = Framer::new(max_line);
         loop {
             // What has been read is dealt with even when leaving: the shim can only resend what we never read.
             if reader.buffer().is_empty() {
                 let more = async {
-                    drop(backlog.wait_for(|bytes| *bytes < MAX_BACKLOG).await);
+                    self.books.outbox.room().await;
                     reader.fill_buf().await.is_ok_and(|bytes| !bytes.is_empty())
                 };
                 tokio::select! {

@@ -3,6 +3,7 @@
 //! A run is served from its folder until the archiver has committed it to the store, so no reply waits for SQLite.
 
 mod archiver;
+mod batches;
 mod chores;
 mod entry;
 mod follow;

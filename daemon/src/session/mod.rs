@@ -4,6 +4,7 @@ mod core;
 mod health;
 mod launch;
 mod memory;
+mod persist;
 mod sandbox;
 mod standing;
 mod tickets;

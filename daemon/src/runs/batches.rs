@@ -1,0 +1,130 @@
+//! The archiver's thread: it gathers finished runs and other writes, and commits them together.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::time::{Duration, Instant};
+
+use chrono::{TimeDelta, Utc};
+use tokio::sync::oneshot;
+
+use super::archiver::{Job, Write};
+use super::chores::Chores;
+use super::listing::searchable;
+use super::{Archiver, Run, Unarchived};
+use crate::keeper::Conclusion;
+use crate::model::{Position, RunId};
+use crate::store::{self, Writer};
+
+const BATCH_EVERY: Duration = Duration::from_millis(250);
+const RETRY_AFTER: Duration = Duration::from_secs(3);
+/// With history off, how long a finished run can still be read if a reply left some of it out.
+const UNKEPT_LIFE: TimeDelta = TimeDelta::minutes(10);
+
+pub(super) struct Worker {
+    writer: Writer,
+    unarchived: Unarchived,
+    handle: Archiver,
+    chores: Chores,
+    runs: Vec<Arc<Run>>,
+    writes: Vec<Write>,
+    is_failing: bool,
+}
+
+impl Worker {
+    pub fn new(writer: Writer, unarchived: Unarchived, handle: Archiver, chores: Chores) -> Self {
+        Self { writer, unarchived, handle, chores, runs: Vec::new(), writes: Vec::new(), is_failing: false }
+    }
+
+    pub fn run(mut self, jobs: &Receiver<Job>) {
+        let mut batch_at: Option<Instant> = None;
+        loop {
+            let wake_at = batch_at.map_or(self.chores.due(), |time| time.min(self.chores.due()));
+            let job = jobs.recv_timeout(wake_at.saturating_duration_since(Instant::now()));
+            self.handle.queued.fetch_sub(job.is_ok().into(), Ordering::Relaxed);
+            match job {
+                Ok(Job::Archive(run)) => self.runs.push(run),
+                Ok(Job::Write(write)) => self.writes.push(write),
+                Ok(Job::RemoveFolder(folder)) => folder.remove(),
+                Ok(Job::Flush(done)) => drop(done.send(self.write_batch())),
+                Ok(Job::Erase(ids, done)) => {
+                    self.write_batch();
+                    self.let_go_of(|run| !run.header.keep && ids.contains(&run.header.id));
+                    let _ = done.send(self.chores.erase(&mut self.writer, &ids));
+                }
+                Ok(Job::Close(done)) => return self.close(jobs, done),
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => return,
+            }
+            if batch_at.take_if(|time| *time <= Instant::now()).is_some() {
+                self.write_batch();
+            }
+            if self.chores.due() <= Instant::now() {
+                self.chores.step(&mut self.writer);
+            }
+            if !(self.runs.is_empty() && self.writes.is_empty()) {
+                batch_at.get_or_insert(Instant::now() + if self.is_failing { RETRY_AFTER } else { BATCH_EVERY });
+            }
+        }
+    }
+
+    /// A run that cannot be stored stays in its folder, where it can be read, and is tried again.
+    fn write_batch(&mut self) -> bool {
+        let is_free = |run: &Run| !run.is_held.load(Ordering::Acquire);
+        self.let_go_of(|run| !run.header.keep && is_free(run) && has_served(run));
+        let ready: Vec<_> = self.runs.iter().filter(|run| run.header.keep && is_free(run)).cloned().collect();
+        let writes = std::mem::take(&mut self.writes);
+        if ready.is_empty() && writes.is_empty() {
+            return true;
+        }
+        let outcome = self.writer.batch(|writer| {
+            writes.into_iter().try_for_each(|write| write(writer))?;
+            ready.iter().try_for_each(|run| store_run(writer, run))
+        });
+        // One run's trouble must not keep the others out.
+        let is_stored = |run: &&Arc<Run>| match &outcome {
+            Err(store::Error::Io(_)) => self.writer.batch(|writer| store_run(writer, run)).is_ok(),
+            outcome => outcome.is_ok(),
+        };
+        let stored: HashSet<RunId> = ready.iter().filter(is_stored).map(|run| run.header.id).collect();
+        self.let_go_of(|run| stored.contains(&run.header.id));
+        if let (Err(error), false) = (&outcome, self.is_failing) {
+            tracing::error!("cannot write history, and will keep trying: {error}");
+        }
+        self.is_failing = outcome.is_err();
+        self.chores.note_write();
+        outcome.is_ok()
+    }
+
+    fn let_go_of(&mut self, is_done: impl Fn(&Run) -> bool) {
+        for run in self.runs.extract_if(.., |run| is_done(run)) {
+            let _ = run.janitor.set(self.handle.clone());
+            self.unarchived.lock().remove(&run.header.id);
+        }
+    }
+
+    fn close(mut self, jobs: &Receiver<Job>, done: oneshot::Sender<()>) {
+        self.write_batch();
+        self.let_go_of(|run| !run.header.keep);
+        for job in jobs.try_iter() {
+            if let Job::RemoveFolder(folder) = job {
+                folder.remove();
+            }
+        }
+        let _ = self.writer.shrink_log();
+        drop(self);
+        let _ = done.send(());
+    }
+}
+
+fn has_served(run: &Run) -> bool {
+    let is_old = |conclusion: Arc<Conclusion>| Utc::now() - conclusion.exit.ended_at > UNKEPT_LIFE;
+    run.is_shown_whole.load(Ordering::Relaxed) || run.phase().conclusion.is_some_and(is_old)
+}
+
+fn store_run(writer: &mut Writer, run: &Run) -> store::Result<()> {
+    let record = run.record();
+    let text = searchable(&record, &|from, visit| run.scan(from, visit))?;
+    writer.add_run(&record, &text, &|visit| run.scan(Position::Offset(0), visit))
+}
