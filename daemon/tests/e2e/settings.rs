@@ -117,7 +117,7 @@ fn a_users_filter_applies_and_a_bad_one_is_named() {
 fn the_reply_limit_holds_for_every_tool() {
     let scratch = Scratch::with_settings("[limits]\nreply_bytes = 2000");
     let mut client = scratch.connect(&[]);
-    let run = client.run("seq 9000; head -c 9000 /dev/urandom; nosuchprogram");
+    let run = client.run(r"seq 9000; head -c 9000 /dev/zero | tr '\0' '\377'; echo; nosuchprogram");
     (0..30).for_each(|_| drop(client.run(&format!("true {}", "x".repeat(200)))));
     let replies = [
         client.output(&run, json!({})),
