@@ -74,7 +74,7 @@ export function step(/** @type {number} */ direction) {
   const index = search.index + direction;
   if (!length || (!search.isDone && (index < 0 || index >= length))) return;
   search.index = (index + length) % length;
-  viewer.goTo(search.matches[search.index]);
+  viewer.goToMatch(search.matches[search.index]);
   show();
   if (!search.isDone) advance();
 }

@@ -53,6 +53,15 @@ export function mark(/** @type {string} */ pattern) {
   draw();
 }
 
+/** A search of a live run can find a line before the view has heard of it. */
+export function goToMatch(/** @type {number} */ number) {
+  if (number > total) {
+    lines.outdate();
+    resize(number);
+  }
+  return goTo(number);
+}
+
 /** Brings a line into view and singles it out. */
 export async function goTo(/** @type {number} */ number) {
   const line = Math.max(1, Math.min(number, total));
@@ -85,11 +94,11 @@ function span(/** @type {number} */ from, /** @type {number} */ most) {
 
 // New lines are fetched before the view moves on to them, so that following does not flicker.
 const load = paced(10, async () => {
-  const [source, wanted] = [lines, run?.lines ?? 0];
+  const [source, wanted] = [lines, Math.max(run?.lines ?? 0, total)];
   const [first, last] = span(isFollowing ? Math.max(wanted * ROW - view.clientHeight, 0) : top, wanted);
   if (wanted) await fetchLines(first, last);
   if (source !== lines) return;
-  if (wanted === total) draw();
+  if (wanted <= total) draw();
   else resize(wanted);
 });
 
