@@ -9,6 +9,8 @@ const UNTIL_GO: &str = "until [ -e go ]; do sleep 0.05; done";
 #[test]
 fn a_call_returns_in_time_and_one_more_gives_the_rest() {
     let scratch = Scratch::new();
+    // Detecting the PATH would use up some of the time.
+    scratch.cli(&["run", "true"]);
     let reply = scratch
         .connect(&["--reply-within", "1.5"])
         .run_with(&format!("echo start; {UNTIL_GO}; echo end"), json!({"timeout": 90}));
