@@ -8,6 +8,7 @@ use chrono::{DateTime, TimeDelta, Utc};
 use crate::config::SettingsSource;
 use crate::model::RunId;
 use crate::store::{self, Retention, Writer};
+use crate::sys;
 
 const EXPIRE_EVERY: Duration = Duration::from_secs(60);
 /// How long writing must pause before the log is emptied, and how soon that is tried again.
@@ -60,6 +61,7 @@ impl Chores {
             self.shrink_log_at = Some(Instant::now());
         } else if self.shrink_log_at.is_some_and(|time| time <= now) {
             self.shrink_log_at = matches!(writer.shrink_log(), Ok(false)).then_some(now + LULL);
+            sys::release_free_memory();
         }
     }
 

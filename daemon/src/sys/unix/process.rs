@@ -55,6 +55,21 @@ pub fn become_daemon() {
     }
     set_name(c"shellkeep");
     hide_inherited_descriptors();
+    // glibc would keep a heap for each of many threads, each as large as it ever was.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it only sets a number.
+    unsafe {
+        libc::mallopt(libc::M_ARENA_MAX, 2);
+    }
+}
+
+/// Gives back what a busy spell has left unused. Only glibc needs asking.
+pub fn release_free_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it touches only memory that is free.
+    unsafe {
+        libc::malloc_trim(0);
+    }
 }
 
 /// A pipe that the first client leaked would otherwise reach every command.
