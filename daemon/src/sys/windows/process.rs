@@ -129,10 +129,10 @@ pub fn termination() -> io::Result<impl Future<Output = ()>> {
     })
 }
 
-/// No process is ended by a signal here.
 /// The system's allocator does this by itself.
 pub fn release_free_memory() {}
 
+/// No process is ended by a signal here.
 pub fn signal_name(_: i32) -> Option<&'static str> {
     None
 }
