@@ -68,4 +68,5 @@ pub fn report(scratch: &Scratch) {
         mean("Pss"),
         mean("Rss")
     );
+    scratch.cli(&["stop", "--all"]);
 }
