@@ -23,6 +23,8 @@ pub(super) struct Sink {
     /// One for each stream.
     maskers: Option<[Masker; 2]>,
     masked: Vec<u8>,
+    /// For each stream, the start of a character whose other bytes have not come. A reader would see half of it.
+    unfinished: [Vec<u8>; 2],
     /// A copy of the output, until it is no longer short.
     short: Option<Vec<u8>>,
     /// A [`Message::Wrote`] is on its way, so another would say nothing new.
@@ -32,10 +34,27 @@ pub(super) struct Sink {
 impl Sink {
     pub fn new(spool: SpoolWriter, secrets: Option<&Secrets>) -> Self {
         let maskers = secrets.map(|secrets| [Masker::new(secrets), Masker::new(secrets)]);
-        Self { spool, maskers, masked: Vec::new(), short: Some(Vec::new()), announced: false }
+        let (masked, unfinished) = Default::default();
+        Self { spool, maskers, masked, unfinished, short: Some(Vec::new()), announced: false }
     }
 
     fn write(&mut self, stream: Stream, bytes: &[u8]) {
+        let before = std::mem::take(&mut self.unfinished[stream as usize]);
+        let bytes = if before.is_empty() { bytes } else { &[&before, bytes].concat() };
+        let (whole, rest) = bytes.split_at(bytes.len() - unfinished_length(bytes));
+        self.unfinished[stream as usize] = rest.to_vec();
+        self.pass_on(stream, whole);
+    }
+
+    /// For when the shell has ended: what looked like the start of a character may be the last of binary output.
+    pub fn release_unfinished(&mut self) {
+        for stream in [Stream::Stdout, Stream::Stderr] {
+            let bytes = std::mem::take(&mut self.unfinished[stream as usize]);
+            self.pass_on(stream, &bytes);
+        }
+    }
+
+    fn pass_on(&mut self, stream: Stream, bytes: &[u8]) {
         if self.maskers.is_none() {
             return store(&mut self.spool, &mut self.short, stream, bytes);
         }
@@ -64,6 +83,11 @@ impl Sink {
         let chunk = Some(self.spool.unsaved()).filter(|chunk| !chunk.bytes.is_empty())?;
         Some(Unsaved { offset: chunk.offset, first_line: chunk.first_line, bytes: chunk.bytes.to_vec() })
     }
+}
+
+fn unfinished_length(bytes: &[u8]) -> usize {
+    let is_cut_short = |end| str::from_utf8(end).is_err_and(|error| error.error_len().is_none());
+    (1..=bytes.len().min(3)).find(|length| is_cut_short(&bytes[bytes.len() - length..])).unwrap_or(0)
 }
 
 fn store(spool: &mut SpoolWriter, short: &mut Option<Vec<u8>>, stream: Stream, bytes: &[u8]) {

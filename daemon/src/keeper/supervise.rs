@@ -110,6 +110,7 @@ impl Supervisor {
                 self.link.send(&Event::Grew);
             }
         }
+        self.sink.lock().release_unfinished();
         self.sink.lock().release(Masker::finish);
         self.conclude(false);
         std::thread::sleep(REPLY_FIRST);
@@ -158,6 +159,7 @@ impl Supervisor {
             self.has_news |= self.sink.lock().release(Masker::idle);
         }
         if is_due(&mut self.conclude_at) {
+            self.sink.lock().release_unfinished();
             self.sink.lock().release(Masker::idle);
             self.conclude(true);
         }

@@ -36,6 +36,18 @@ fn waiting_carries_only_what_is_new() {
 }
 
 #[test]
+fn a_character_that_is_written_in_two_steps_is_shown_whole() {
+    let scratch = Scratch::new();
+    let mut client = scratch.connect(&[]);
+    let command = format!(r"sleep 1; printf 'up \342\234'; {UNTIL_GO}; printf '\223 down \342'");
+    let run = client.run_with(&command, json!({"background": true}));
+    client.output(&run, json!({"until": "up"})).has("up").lacks("?");
+    scratch.bash("touch go");
+    assert_eq!(client.output(&run, json!({"wait": 50})).ok(), "✓ down ?\n[exit 0]");
+    client.output(&run, json!({"raw": true})).has(r"up ✓ down \xe2");
+}
+
+#[test]
 fn a_wait_with_too_much_new_output_still_shows_its_end() {
     let scratch = Scratch::new();
     let mut client = scratch.connect(&[]);
