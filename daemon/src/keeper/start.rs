@@ -103,10 +103,11 @@ fn launch(spec: &mut Spec, folder: &RunFolder) -> io::Result<(Tree, Streams, Opt
     let report = wants_report.then(|| ReportChannel::open(&folder.0)).transpose()?;
     let report_path = report.as_ref().map(ReportChannel::path);
     let mut environment: Vec<_> = spec.environment.drain(..).map(|(name, value)| (name.0, value.0)).collect();
-    let reporting = report_path.as_deref().map(|path| {
-        let bash_env = environment.iter().find(|(name, _)| name == "BASH_ENV");
-        let bash_env = bash_env.map(|(_, value)| value.to_string_lossy().into_owned());
-        Reporting { path, state: spec.wants_state, scratch: &folder.0, bash_env }
+    let reporting = report_path.as_deref().map(|path| Reporting {
+        path,
+        state: spec.wants_state,
+        scratch: &folder.0,
+        environment: &environment,
     });
     let on_terminal = spec.wiring == Wiring::Terminal;
     let invocation = spec.shell.invocation(&spec.command, on_terminal, reporting);

@@ -1,5 +1,6 @@
 //! Turns a command into a shell's arguments. What we want to learn from the shell is set up before the text.
 
+use std::borrow::Cow;
 use std::ffi::OsString;
 use std::io;
 use std::path::Path;
@@ -20,8 +21,20 @@ pub struct Reporting<'a> {
     pub state: bool,
     /// A private folder for a start-up script.
     pub scratch: &'a Path,
-    /// The user's own `BASH_ENV`.
-    pub bash_env: Option<String>,
+    /// What the shell will start with.
+    pub environment: &'a [(OsString, OsString)],
+}
+
+impl Reporting<'_> {
+    fn variable(&self, name: &str) -> Option<Cow<'_, str>> {
+        self.environment.iter().find(|(given, _)| given == name).map(|(_, value)| value.to_string_lossy())
+    }
+
+    /// In POSIX mode bash ignores `BASH_ENV`.
+    fn has_posix_mode(&self) -> bool {
+        ["POSIXLY_CORRECT", "POSIX_PEDANTIC"].iter().any(|name| self.variable(name).is_some())
+            || self.variable("SHELLOPTS").is_some_and(|options| options.split(':').any(|option| option == "posix"))
+    }
 }
 
 #[derive(Debug, Default, PartialEq)]
@@ -71,9 +84,9 @@ impl Shell {
                 POWERSHELL_WRAPPER.replace("END", END)
             }
             // In a file, since bash quotes the line of a syntax error, and would quote ours with it.
-            (Kind::Bash | Kind::GitBash, Some(reporting)) => {
+            (Kind::Bash | Kind::GitBash, Some(reporting)) if !reporting.has_posix_mode() => {
                 let script = reporting.scratch.join("prelude.sh");
-                let restore = match &reporting.bash_env {
+                let restore = match &reporting.variable("BASH_ENV") {
                     Some(own) => format!("BASH_ENV={}; [ ! -r \"$BASH_ENV\" ] || . \"$BASH_ENV\"", quoted(own)),
                     None => "unset BASH_ENV".to_owned(),
                 };
@@ -83,7 +96,9 @@ impl Shell {
                 invocation.variables.push(("BASH_ENV".into(), name.into()));
                 command.to_owned()
             }
-            (Kind::Zsh | Kind::Sh, Some(reporting)) => format!("{}; {command}", exit_trap(self.kind, &reporting)),
+            (Kind::Bash | Kind::GitBash | Kind::Zsh | Kind::Sh, Some(reporting)) => {
+                format!("{}; {command}", exit_trap(self.kind, &reporting))
+            }
             _ => command.to_owned(),
         };
         if self.kind == Kind::GitBash {

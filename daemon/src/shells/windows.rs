@@ -94,7 +94,7 @@ mod tests {
         let scratch = tempfile::tempdir().unwrap();
         let report = scratch.path().join("report");
         let reporting =
-            Reporting { path: report.to_str().unwrap(), state: false, scratch: scratch.path(), bash_env: None };
+            Reporting { path: report.to_str().unwrap(), state: false, scratch: scratch.path(), environment: &[] };
         let shell = Shell { kind: Kind::GitBash, program: "bash".into(), arguments: None };
         let command = r#"printf '%s|' 'a\\b "c"' * $0 $# "${SHELLKEEP_COMMAND-}${BASH_ENV-}"; (exit 4) | cat"#;
         let invocation = shell.invocation(command, false, Some(reporting)).unwrap();

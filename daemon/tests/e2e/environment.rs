@@ -69,6 +69,18 @@ fn persist_carries_folder_and_variables_to_this_session_only() {
 }
 
 #[test]
+fn persist_and_pipeline_notes_work_when_bash_starts_in_posix_mode() {
+    for (name, value) in [("POSIXLY_CORRECT", "1"), ("POSIX_PEDANTIC", ""), ("SHELLOPTS", "braceexpand:posix")] {
+        let mut scratch = Scratch::new();
+        scratch.set(name, value);
+        let mut client = scratch.connect(&[]);
+        client.run_with("export FRUIT=fig", json!({"persist": true})).lacks("not persisted");
+        assert_eq!(client.run("echo $FRUIT").ok(), "fig\n", "{name}");
+        client.run("sh -c 'exit 4' | cat").has("stage 1 (sh) exited 4");
+    }
+}
+
+#[test]
 fn persist_says_when_it_could_not_and_never_carries_functions() {
     let scratch = Scratch::new();
     let mut client = scratch.connect(&[]);
