@@ -24,10 +24,10 @@ fn fill(scratch: &Scratch) {
         let record = Record {
             id: RunId::first_at(started_at),
             command: format!("cargo test module_{}", number % 97),
-            directory: if number % 2 == 0 {
-                scratch.project.join(format!("crate{}", number % 20))
-            } else {
-                scratch.home.clone()
+            directory: match number {
+                0 => scratch.project.join("oldest"),
+                _ if number % 2 == 0 => scratch.project.join(format!("crate{}", number % 20)),
+                _ => scratch.home.clone(),
             },
             shell: "bash".into(),
             session: "benchmark".into(),
@@ -78,10 +78,16 @@ pub fn report() {
         ("search, no match", "list_commands", json!({"search": "segmentation fault"}), "No commands"),
         ("search, two characters, no match", "list_commands", json!({"search": "zq"}), "No commands"),
         (
-            "search, every run matches, none in the folder",
+            "search, all match, none in the folder",
             "list_commands",
             json!({"search": "passed", "directory": "none"}),
             "No commands",
+        ),
+        (
+            "search, all match, the oldest in the folder",
+            "list_commands",
+            json!({"search": "passed", "directory": "oldest"}),
+            "module_0",
         ),
         ("50 lines from the middle of 100 MB", "get_command_output", range, "page 0500000"),
         (

@@ -3,7 +3,7 @@
 use std::path::{MAIN_SEPARATOR, PathBuf};
 
 use rusqlite::types::Value;
-use rusqlite::{OptionalExtension, Row};
+use rusqlite::{Connection, OptionalExtension, Row, params_from_iter};
 use serde::{Deserialize, Serialize};
 
 use super::{Result, Store, count, time};
@@ -11,6 +11,8 @@ use crate::model::{Extent, Record, RunId, Savings, Status};
 
 /// Text shorter than a trigram is looked for in commands only.
 pub const SHORTEST_INDEXED: usize = 3;
+/// After this many matches of a search, it is quicker to list the runs that meet the other conditions.
+pub(super) const LOOKED_UP_SINGLY: usize = 1000;
 
 const RECORD: &str = "SELECT id, command, directory, shell, session, status, exit_code, started_at, ended_at, bytes,
     lines, raw_bytes, shown_bytes, fetched_bytes, reason, stages FROM runs LEFT JOIN savings ON run = id WHERE id = ?";
@@ -37,46 +39,90 @@ impl Query {
             && self.before.is_none_or(|before| record.id < before)
     }
 
-    /// SQL for the ids, newest first, and its values.
-    fn statement(&self) -> (String, Vec<Value>) {
-        let (mut conditions, mut values) = (Vec::new(), Vec::<Value>::new());
-        let (mut tables, mut id) = ("runs", "id");
+    /// Newest first.
+    fn ids(&self, connection: &Connection) -> rusqlite::Result<Vec<i64>> {
+        let mut conditions = self.on_runs();
         match self.search.as_ref().map(|text| text.replace('\0', " ")) {
-            Some(text) if text.chars().count() >= SHORTEST_INDEXED => {
-                (tables, id) = ("search CROSS JOIN runs ON id = search.rowid", "search.rowid");
-                conditions.push("search MATCH ?".to_owned());
-                values.push(format!("\"{}\"", text.replace('"', "\"\"")).into());
-            }
-            Some(text) => {
-                conditions.push("instr(lower(command), lower(?))".to_owned());
-                values.push(text.into());
-            }
+            Some(text) if text.chars().count() >= SHORTEST_INDEXED => return self.ids_holding(&text, connection),
+            Some(text) => conditions.add("instr(lower(command), lower(?))", [text.into()]),
             None => {}
         }
+        self.bound("id", &mut conditions);
+        conditions.values.push(i64::try_from(self.limit).unwrap_or(i64::MAX).into());
+        conditions.ids(connection, &format!("SELECT id FROM runs WHERE 1{} ORDER BY id DESC LIMIT ?", conditions.sql))
+    }
+
+    /// A join would look up every match, which is slow when nearly all runs match and few meet the other conditions.
+    fn ids_holding(&self, text: &str, connection: &Connection) -> rusqlite::Result<Vec<i64>> {
+        let mut on_text = Conditions::default();
+        on_text.add("search MATCH ?", [format!("\"{}\"", text.replace('"', "\"\"")).into()]);
+        self.bound("rowid", &mut on_text);
+        let sql = format!("SELECT rowid FROM search WHERE 1{} ORDER BY rowid DESC", on_text.sql);
+        let mut statement = connection.prepare_cached(&sql)?;
+        let mut matches = statement.query_map(params_from_iter(&on_text.values), |row| row.get::<_, i64>(0))?;
+
+        let (on_runs, mut found) = (self.on_runs(), Vec::new());
+        let mut one = connection.prepare_cached(&format!("SELECT 1 FROM runs WHERE id = ?{}", on_runs.sql))?;
+        for _ in 0..LOOKED_UP_SINGLY {
+            let Some(id) = matches.next().filter(|_| found.len() < self.limit).transpose()? else { return Ok(found) };
+            if one.exists(params_from_iter([&id.into()].into_iter().chain(&on_runs.values)))? {
+                found.push(id);
+            }
+        }
+        let mut admitted = on_runs.ids(connection, &format!("SELECT id FROM runs WHERE 1{}", on_runs.sql))?;
+        admitted.sort_unstable();
+        for id in matches {
+            let id = id?;
+            if found.len() >= self.limit || admitted.first().is_none_or(|&oldest| id < oldest) {
+                break;
+            }
+            found.extend(admitted.binary_search(&id).map(|_| id));
+        }
+        Ok(found)
+    }
+
+    fn on_runs(&self) -> Conditions {
+        let mut conditions = Conditions::default();
         if let Some(status) = self.status {
-            conditions.push("status = ?".to_owned());
-            values.push(status.name().to_owned().into());
+            conditions.add("status = ?", [status.name().to_owned().into()]);
         }
         for roots in &self.within {
-            let inside = roots.iter().map(|root| {
+            let values = roots.iter().flat_map(|root| {
                 let root = root.to_string_lossy();
                 let stem = root.trim_end_matches(MAIN_SEPARATOR);
                 let after_separator = char::from(MAIN_SEPARATOR as u8 + 1);
-                let bounds = [root.to_string(), format!("{stem}{MAIN_SEPARATOR}"), format!("{stem}{after_separator}")];
-                values.extend(bounds.map(Value::from));
-                " OR directory = ? OR (directory >= ? AND directory < ?)"
+                [root.to_string(), format!("{stem}{MAIN_SEPARATOR}"), format!("{stem}{after_separator}")]
             });
-            conditions.push(format!("(0{})", inside.collect::<String>()).replace("(0 OR ", "("));
+            let inside = vec!["directory = ? OR (directory >= ? AND directory < ?)"; roots.len()].join(" OR ");
+            conditions.add(if roots.is_empty() { "0" } else { &inside }, values.map(Value::from));
         }
+        conditions
+    }
+
+    fn bound(&self, column: &str, conditions: &mut Conditions) {
         for (comparison, bound) in [(">=", self.since), ("<", self.before)] {
             if let Some(bound) = bound {
-                conditions.push(format!("{id} {comparison} ?"));
-                values.push(bound.0.into());
+                conditions.add(&format!("{column} {comparison} ?"), [bound.0.into()]);
             }
         }
-        values.push(i64::try_from(self.limit).unwrap_or(i64::MAX).into());
-        let conditions: String = conditions.iter().map(|condition| format!(" AND {condition}")).collect();
-        (format!("SELECT {id} FROM {tables} WHERE 1{conditions} ORDER BY {id} DESC LIMIT ?"), values)
+    }
+}
+
+/// What follows `WHERE 1`, and its values.
+#[derive(Default)]
+struct Conditions {
+    sql: String,
+    values: Vec<Value>,
+}
+
+impl Conditions {
+    fn add(&mut self, sql: &str, values: impl IntoIterator<Item = Value>) {
+        self.sql.push_str(&format!(" AND ({sql})"));
+        self.values.extend(values);
+    }
+
+    fn ids(&self, connection: &Connection, statement: &str) -> rusqlite::Result<Vec<i64>> {
+        connection.prepare_cached(statement)?.query_map(params_from_iter(&self.values), |row| row.get(0))?.collect()
     }
 }
 
@@ -84,13 +130,10 @@ impl Store {
     /// Newest first.
     pub fn list(&self, query: &Query) -> Result<Vec<Record>> {
         self.read(|connection| {
-            let (sql, values) = query.statement();
-            let mut ids = connection.prepare_cached(&sql)?;
+            // So that no run is removed between the two steps.
+            let _snapshot = connection.unchecked_transaction()?;
             let mut by_id = connection.prepare_cached(RECORD)?;
-            let records = ids.query_map(rusqlite::params_from_iter(values), |row| {
-                by_id.query_row([row.get::<_, i64>(0)?], record)
-            })?;
-            Ok(records.collect::<rusqlite::Result<_>>()?)
+            query.ids(connection)?.into_iter().map(|id| Ok(by_id.query_row([id], record)?)).collect()
         })
     }
 

@@ -56,6 +56,26 @@ fn search_text_is_literal_and_folders_end_at_a_separator() {
 }
 
 #[test]
+fn a_search_finds_the_same_runs_however_many_matches_lie_outside_its_folder() {
+    let folder = tempfile::tempdir().unwrap();
+    let (store, mut writer) = open(&folder.path().join("db")).unwrap();
+    let runs: Vec<_> = (0..super::query::LOOKED_UP_SINGLY as i64 + 40)
+        .map(|number| {
+            let output: &[u8] = if number == 21 { b"failed\n" } else { b"passed\n" };
+            (add(&mut writer, number, if number % 7 == 0 { "/p/few" } else { "/p/many" }, output), number != 21)
+        })
+        .collect();
+    for root in ["/p", "/p/few", "/p/many", "/p/none"] {
+        for (limit, since) in [(0, None), (5, None), (145, None), (9999, None), (9999, Some(runs[14].0.id))] {
+            let (search, within) = (Some("passed".to_owned()), vec![vec![root.into()]]);
+            let query = Query { search, within, since, limit, ..Query::default() };
+            let expected = runs.iter().rev().filter(|(run, matches)| *matches && query.admits(run)).take(limit);
+            assert!(store.list(&query).unwrap().iter().eq(expected.map(|(run, _)| run)), "{query:?}");
+        }
+    }
+}
+
+#[test]
 fn retention_removes_the_oldest_and_shrinks_the_file() {
     let folder = tempfile::tempdir().unwrap();
     let (store, mut writer) = open(&folder.path().join("db")).unwrap();
