@@ -77,7 +77,7 @@ impl Runs {
             tokio::time::sleep(POLL).await;
             while let Ok(order) = orders.try_recv() {
                 if matches!(order, Order::Stop) {
-                    run.header.leader_pid.into_iter().for_each(sys::kill_group);
+                    kill_unaided(&run.header);
                 }
             }
             conclude_from_folder(&run);
@@ -132,7 +132,7 @@ impl Runs {
             conclude_from_folder(&run);
             if was_killed || run.phase().conclusion.is_none() {
                 tracing::warn!("the keeper of {} died", run.header.id);
-                run.folder.header().and_then(|header| header.leader_pid).into_iter().for_each(sys::kill_group);
+                run.folder.header().iter().for_each(kill_unaided);
             }
             self.finish(&run);
         };
@@ -147,6 +147,12 @@ impl Runs {
             phase.is_finished = true;
         });
         self.archiver.archive(Arc::clone(run));
+    }
+}
+
+fn kill_unaided(header: &Header) {
+    if let Some(leader) = header.leader_pid {
+        sys::kill_run(header.keeper_pid, leader);
     }
 }
 

@@ -89,6 +89,23 @@ fn a_killed_keeper_loses_the_result_but_not_the_output_and_leaves_no_process() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_killed_keeper_leaves_no_process_of_another_group_or_session() {
+    let command = "trap '' HUP; setsid sleep 300 & echo $! >apart; (set -m; sleep 300 & echo $! >orphan); \
+        sleep 0.2; echo $PPID >keeper; wait";
+    for on_terminal in [false, true] {
+        let scratch = Scratch::new();
+        let mut client = scratch.connect(&[]);
+        let bystander = client.run_with("sleep 300", json!({"background": true}));
+        client.begin("execute_command", json!({"command": command, "interactive": on_terminal}));
+        let [apart, orphan, keeper] = ["apart", "orphan", "keeper"].map(|file| scratch.pid_in(file));
+        kill(keeper);
+        eventually("both to end", || !is_alive(orphan) && !is_alive(apart));
+        assert_eq!(client.output(&bystander, json!({})).ending(), ("running", None));
+    }
+}
+
+#[test]
 fn calls_on_one_connection_run_at_once() {
     let scratch = Scratch::new();
     let mut client = scratch.connect(&[]);

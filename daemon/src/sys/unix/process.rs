@@ -9,6 +9,8 @@ use rustix::fs::Mode;
 use rustix::process::{Pid, Resource, Rlimit, Signal};
 use tokio::signal::unix::{SignalKind, signal};
 
+use super::table;
+
 /// Enough for the default limit on runs, which macOS's default of 256 is not.
 const DESCRIPTORS_WANTED: u64 = 4096;
 
@@ -39,6 +41,17 @@ pub fn detach(command: &mut Command) {
 pub fn kill_group(leader: u32) {
     if let Some(group) = pid(leader) {
         let _ = rustix::process::kill_process_group(group, Signal::KILL);
+    }
+}
+
+/// Kills a run without its keeper's help. Its processes are in the keeper's session, or on a terminal in the leader's,
+/// or else below one that is.
+pub fn kill_run(keeper: u32, leader: u32) {
+    let mut found = table::in_sessions(&[keeper, leader]);
+    found.extend(table::descendants_of(&found));
+    kill_group(leader);
+    for process in found.into_iter().filter(|&process| process != keeper).filter_map(pid) {
+        let _ = rustix::process::kill_process(process, Signal::KILL);
     }
 }
 

@@ -16,10 +16,33 @@ pub fn is_running(process: u32) -> bool {
 
 /// All that this keeper's command has started, and the command itself.
 pub(super) fn descendants(leader: u32) -> Vec<u32> {
-    let guardians = platform::processes().into_iter().filter_map(|process| Some((process, guardian(process)?)));
     // The orphans of a command on a terminal are known only by its session, which outlasts it.
     let session = cfg!(target_os = "macos").then_some(leader);
-    below(guardians, std::process::id(), session)
+    below(guardians(), std::process::id(), session)
+}
+
+pub(super) fn descendants_of(roots: &[u32]) -> Vec<u32> {
+    // As if they were one process.
+    let Some(&first) = roots.first() else { return Vec::new() };
+    let merged = |(process, guardian)| (process, if roots.contains(&guardian) { first } else { guardian });
+    below(guardians().map(merged), first, None)
+}
+
+/// The processes of the sessions that `leaders` began.
+pub(super) fn in_sessions(leaders: &[u32]) -> Vec<u32> {
+    let is_member = |process: &u32| session(*process).is_some_and(|leader| leaders.contains(&leader));
+    platform::processes().into_iter().filter(is_member).collect()
+}
+
+fn session(process: u32) -> Option<u32> {
+    // SAFETY: a plain system call.
+    let leader = unsafe { libc::getsid(process.cast_signed()) };
+    // Zero stands for the kernel, or for any leader outside this container.
+    u32::try_from(leader).ok().filter(|&leader| process != 0 && leader != 0)
+}
+
+fn guardians() -> impl Iterator<Item = (u32, u32)> {
+    platform::processes().into_iter().filter_map(|process| Some((process, guardian(process)?)))
 }
 
 fn below(guardians: impl Iterator<Item = (u32, u32)>, root: u32, ended_leader: Option<u32>) -> Vec<u32> {
@@ -47,9 +70,7 @@ fn guardian(process: u32) -> Option<u32> {
     if parent != INIT || !cfg!(target_os = "macos") {
         return Some(parent);
     }
-    // SAFETY: a plain system call.
-    let session = u32::try_from(unsafe { libc::getsid(process.cast_signed()) }).ok();
-    Some(session.filter(|&leader| leader != process).unwrap_or(INIT))
+    Some(session(process).filter(|&leader| leader != process).unwrap_or(INIT))
 }
 
 #[cfg(not(target_os = "macos"))]

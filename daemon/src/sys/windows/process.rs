@@ -63,6 +63,10 @@ pub fn kill_group(leader: u32) {
     }
 }
 
+pub fn kill_run(_keeper: u32, leader: u32) {
+    kill_group(leader);
+}
+
 pub fn become_daemon() {
     hide_inherited_descriptors();
 }
