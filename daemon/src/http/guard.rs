@@ -1,4 +1,4 @@
-//! Who may ask: nobody by way of another site, and for anything about commands only those with a token.
+//! Who may ask: nobody by way of another site, and for anything about commands only the owner, with a token.
 
 use std::net::IpAddr;
 use std::sync::Arc;
@@ -12,8 +12,12 @@ use axum::middleware::Next;
 use axum::response::Response;
 use serde_json::{Value, json};
 
-use super::listen::Seat;
+use super::listen::{Ends, Seat};
 use super::{Failure, Web};
+use crate::sys;
+
+const UNDER_RULES: &str = "A command that runs under rules cannot use the token, which is the owner's. It can use \
+    `shellkeep` or `shellkeep-shim`, which keep its rules.";
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Door {
@@ -64,7 +68,21 @@ pub(super) async fn admit(web: &Arc<Web>, head: &Parts, door: Door) -> Result<()
     if !web.blocking(check).await? {
         return Err(refusal());
     }
-    head.extensions.get::<Arc<Seat>>().into_iter().for_each(|seat| seat.reserve());
+    let (seat, ends) = (head.extensions.get::<Arc<Seat>>(), head.extensions.get::<Ends>());
+    if let Some((seat, &ends)) = seat.filter(|seat| !seat.is_reserved()).zip(ends) {
+        web.blocking(move |web| check_is_outside_rules(web, ends)).await?;
+        seat.reserve();
+    }
+    Ok(())
+}
+
+/// Any command can read the token's file. Blocks.
+fn check_is_outside_rules(web: &Web, Ends { client, server }: Ends) -> Result<(), Failure> {
+    let restricted = web.core.runs.live().into_iter().filter(|run| run.header.grant.is_restricted());
+    let keepers: Vec<_> = restricted.map(|run| run.header.keeper_pid).collect();
+    if !keepers.is_empty() && sys::may_connect_from_below(&keepers, client, server) {
+        return Err(Failure(StatusCode::FORBIDDEN, UNDER_RULES.to_owned()));
+    }
     Ok(())
 }
 

@@ -1,6 +1,7 @@
 //! The listener and its connections, none of which can be held open for nothing.
 
 use std::collections::VecDeque;
+use std::net::SocketAddr;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
@@ -62,6 +63,17 @@ impl Seat {
     pub fn reserve(&self) {
         self.is_reserved.store(true, Ordering::Relaxed);
     }
+
+    pub fn is_reserved(&self) -> bool {
+        self.is_reserved.load(Ordering::Relaxed)
+    }
+}
+
+/// A connection's addresses.
+#[derive(Clone, Copy)]
+pub(super) struct Ends {
+    pub client: SocketAddr,
+    pub server: SocketAddr,
 }
 
 /// Oldest first.
@@ -72,7 +84,7 @@ impl Seats {
     fn take(&mut self) -> Option<Arc<Seat>> {
         self.0.retain(|seat| seat.strong_count() > 0);
         if self.0.len() >= CONNECTIONS {
-            let is_open = |seat: &Weak<Seat>| seat.upgrade().is_some_and(|it| !it.is_reserved.load(Ordering::Relaxed));
+            let is_open = |seat: &Weak<Seat>| seat.upgrade().is_some_and(|it| !it.is_reserved());
             let oldest = self.0.iter().position(is_open)?;
             self.0.remove(oldest)?.upgrade()?.lost.cancel();
         }
@@ -100,10 +112,12 @@ pub(super) async fn serve(listener: TcpListener, router: Router, closing: Cancel
 }
 
 async fn converse(stream: TcpStream, router: Router, seat: Arc<Seat>, closing: CancellationToken) {
+    let (Ok(client), Ok(server)) = (stream.peer_addr(), stream.local_addr()) else { return };
     let _ = stream.set_nodelay(true);
     let mut stream = TimeoutStream::new(stream);
     stream.set_write_timeout(Some(STALL_TIME));
-    let service = TowerToHyperService::new(Extension(Arc::clone(&seat)).layer(router));
+    let service =
+        TowerToHyperService::new((Extension(Arc::clone(&seat)), Extension(Ends { client, server })).layer(router));
     let connection = http1::Builder::new()
         .timer(TokioTimer::new())
         .header_read_timeout(HEAD_TIME)
@@ -114,7 +128,7 @@ async fn converse(stream: TcpStream, router: Router, seat: Arc<Seat>, closing: C
         _ = &mut connection => {}
         () = seat.lost.cancelled() => {}
         // A tool call in flight must get its reply, since dropping it would count as cancelling it.
-        () = closing.cancelled() => if seat.is_reserved.load(Ordering::Relaxed) {
+        () = closing.cancelled() => if seat.is_reserved() {
             connection.as_mut().graceful_shutdown();
             let _ = connection.await;
         },

@@ -8,6 +8,7 @@ mod report;
 pub mod sandbox;
 mod socket;
 mod table;
+mod tcp;
 mod tree;
 
 pub use account::login_variables;
@@ -16,4 +17,5 @@ pub use process::*;
 pub use report::ReportChannel;
 pub use socket::*;
 pub use table::{ancestors, is_running};
+pub use tcp::may_connect_from_below;
 pub use tree::Tree;

@@ -38,3 +38,8 @@ pub mod sandbox {
 pub fn login_variables() -> Vec<(std::ffi::OsString, std::ffi::OsString)> {
     Vec::new()
 }
+
+/// Loopback connections are not traced here.
+pub fn may_connect_from_below(_keepers: &[u32], _client: std::net::SocketAddr, _server: std::net::SocketAddr) -> bool {
+    false
+}

@@ -50,6 +50,27 @@ fn all_of_the_api_needs_the_token() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_command_under_rules_cannot_use_the_token_that_it_can_read() {
+    let scratch = Scratch::with_settings("[http]\nmcp = true\n");
+    let site = Site::of(&scratch);
+    let script = format!(
+        "exec 3<>/dev/tcp/{}\nprintf '%s HTTP/1.0\\r\\nHost: localhost\\r\\nAuthorization: Bearer {}\\r\\n\\r\\n' \"$1\" >&3\ncat <&3",
+        site.address.replace(':', "/"),
+        site.token
+    );
+    write(&scratch.project.join("ask"), script);
+    let mut restricted = scratch.connect(&["--deny", "rm"]);
+    let lasting = restricted.run_with("sleep 60", json!({"background": true}));
+    for request in ["GET /api/executions", "POST /mcp"] {
+        restricted.run(&format!("bash ask '{request}'")).has(" 403 ").has("runs under rules");
+    }
+    restricted.run("bash ask 'GET /status'").has(" 200 ");
+    scratch.connect(&[]).run("bash ask 'GET /api/about'").has(" 200 ");
+    assert_eq!(site.post(&format!("/api/executions/{}/stop", lasting.id())).json()["status"], "stopped");
+}
+
+#[test]
 fn the_token_outlasts_the_daemon_and_follows_its_file() {
     let scratch = Scratch::new();
     let (first, file) = (Site::of(&scratch).token, scratch.state.join("token"));
