@@ -67,7 +67,8 @@ fn a_search_finds_the_same_runs_however_many_matches_lie_outside_its_folder() {
         .collect();
     for root in ["/p", "/p/few", "/p/many", "/p/none"] {
         for (limit, since) in [(0, None), (5, None), (145, None), (9999, None), (9999, Some(runs[14].0.id))] {
-            let (search, within) = (Some("passed".to_owned()), vec![vec![root.into()]]);
+            let (search, within) =
+                (Some("passed".to_owned()), vec![vec![root.replace('/', std::path::MAIN_SEPARATOR_STR).into()]]);
             let query = Query { search, within, since, limit, ..Query::default() };
             let expected = runs.iter().rev().filter(|(run, matches)| *matches && query.admits(run)).take(limit);
             assert!(store.list(&query).unwrap().iter().eq(expected.map(|(run, _)| run)), "{query:?}");
