@@ -35,6 +35,8 @@ pub struct Choice<'a> {
     pub filters: Vec<&'a Filter>,
     /// The output is known to be an answer; it is not merely from a program that nothing is known of.
     pub is_known_answer: bool,
+    /// Some of it is.
+    pub holds_answer: bool,
     pub views_log_file: bool,
     pub subjects: Vec<String>,
 }
@@ -47,6 +49,7 @@ impl<'a> Choice<'a> {
             role: parts.iter().map(Part::role).min().unwrap_or(Role::Answer),
             filters: Vec::new(),
             is_known_answer: !parts.is_empty() && parts.iter().all(Part::is_pure_answer),
+            holds_answer: parts.iter().any(Part::is_pure_answer),
             views_log_file: printers.iter().any(Invocation::views_log_file),
             subjects: printers.iter().flat_map(Invocation::subjects).take(MAX_SUBJECTS).map(str::to_owned).collect(),
         };
@@ -58,7 +61,7 @@ impl<'a> Choice<'a> {
         if parts.len() > 1 && choice.role == Role::Answer {
             // One command's patterns must not eat another's answer. Beside a program that nothing is known of, those
             // of a tool with a format of its own are safe enough.
-            let has_answer = parts.iter().any(Part::is_pure_answer);
+            let has_answer = choice.holds_answer;
             choice.filters.retain(|filter| !has_answer && (filter.is_users || !filter.spec.recognise.is_empty()));
         }
         choice

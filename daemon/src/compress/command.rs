@@ -99,7 +99,16 @@ impl Invocation {
 
     /// `tail server.log` and the like.
     pub fn views_log_file(&self) -> bool {
-        let is_log = |path: &String| path.split(['.', '/', '\\']).any(|part| matches!(part, "log" | "logs"));
+        let is_log = |path: &String| {
+            let (folder, name) = path.rsplit_once(['/', '\\']).unwrap_or(("", path));
+            // Rotation adds a number or a date, and compression a suffix.
+            let is_added = |part: &&str| *part == "gz" || part.starts_with(|c: char| c.is_ascii_digit());
+            let ending = name.rsplit('.').find(|part| !is_added(part)).unwrap_or_default();
+            let says_nothing = name.starts_with(ending) || matches!(ending, "txt" | "out" | "err");
+            let names_logs = |part| matches!(part, "log" | "logs");
+            ending.split('-').next() == Some("log")
+                || (says_nothing && folder.split(['/', '\\']).chain(name.split('.')).any(names_logs))
+        };
         is_in(VIEWERS, &self.program) && self.arguments.iter().any(is_log)
     }
 }
@@ -187,6 +196,17 @@ mod tests {
         for (command, expected) in cases {
             let programs: Vec<String> = printers(command).unwrap().into_iter().map(|it| it.program).collect();
             assert_eq!(programs.join(" "), expected, "{command}");
+        }
+    }
+
+    #[test]
+    fn a_log_file_is_known_by_its_ending_before_its_folder() {
+        let is_log = |path: &str| printers(&format!("tail -n 5 {path}")).unwrap()[0].views_log_file();
+        for log in ["a.log", "a.log.2.gz", "a.log-20260101", "/var/log/syslog", "/var/log/syslog.1", "log.txt", "log"] {
+            assert!(is_log(log), "{log}");
+        }
+        for other in ["src/log.py", "logs/rotate.py", "logs/sales.csv", "a.log.ts", "catalog", "notes.txt"] {
+            assert!(!is_log(other), "{other}");
         }
     }
 

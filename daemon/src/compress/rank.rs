@@ -7,7 +7,7 @@ use super::render::{HIDDEN, Score};
 use super::repeats::{self, Allowance, Diagnostic, Extent};
 use super::rows::Row;
 use super::severity::{self, Severity};
-use super::{layout, shape, surroundings};
+use super::{layout, oddities, shape, surroundings};
 
 const ENDING: Score = 125;
 const KEPT_BY_USER: Score = 118;
@@ -26,6 +26,8 @@ const WARNING: Score = 56;
 /// From here up are all distinct diagnostics.
 pub const DIAGNOSTIC: Score = 50;
 const DEEP_IN_BODY: Score = 45;
+/// Like many other lines, but for a number that stands out.
+const ODD: Score = 42;
 const ORDINARY: Score = 30;
 const SAMPLE: Score = 24;
 
@@ -40,6 +42,7 @@ const WHOLE_FINDINGS: usize = 6;
 /// This many similar diagnostics compete with other such crowds for room.
 const CROWD: usize = 6;
 const LAST_TALLIES: usize = 4;
+const TABLE_BYTES: usize = 2_000;
 
 const FOR_ERRORS: Allowance = Allowance { whole: 1_000, brief: 4_000 };
 const FOR_CAUSES: Allowance = Allowance { whole: 500, brief: 1_200 };
@@ -47,8 +50,23 @@ const FOR_WARNINGS: Allowance = Allowance { whole: 300, brief: 600 };
 
 pub struct Ranking {
     pub scores: Vec<Score>,
-    /// Rows that repeat one another. Those that are not shown are counted on the first that is.
+    /// Rows that repeat one another. Those that are not shown are counted on one that is.
     pub groups: Vec<Vec<usize>>,
+}
+
+impl Ranking {
+    /// A target such as `make report` may print its result after a tool's log, and rows of results look alike.
+    pub fn unfold_tables(&mut self, rows: &[Row]) {
+        for members in &self.groups {
+            let first = &rows[members[0]];
+            let bytes: usize = members.iter().map(|&member| rows[member].text.len()).sum();
+            let differs = members.windows(2).all(|pair| rows[pair[0]].content != rows[pair[1]].content);
+            let is_one_block = members[members.len() - 1] - members[0] < members.len();
+            if first.mark.is_none() && !first.is_head && is_one_block && differs && bytes <= TABLE_BYTES {
+                members.iter().for_each(|&member| self.scores[member] = self.scores[member].max(ORDINARY));
+            }
+        }
+    }
 }
 
 struct Ranker<'a> {
@@ -130,6 +148,10 @@ impl Ranker<'_> {
             self.scores[first] = SAMPLE;
             if self.rows[last].content != self.rows[first].content {
                 self.scores[last] = SAMPLE;
+            }
+            if rows[first].mark.is_none() {
+                let contents: Vec<&str> = members.iter().map(|&member| rows[member].content).collect();
+                oddities::among(&contents).into_iter().for_each(|nth| self.raise(members[nth], ODD));
             }
             for subject in subjects {
                 let naming = members.iter().copied().filter(|&member| names(self.rows[member].content, subject));

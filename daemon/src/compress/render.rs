@@ -58,7 +58,10 @@ pub fn render(lines: &[Line], plan: &Plan, max_lines: usize) -> Rendered {
     let mut counts = vec![0; lines.len()];
     for members in &plan.groups {
         let hidden = members.iter().map(|&member| u64::from(!shown[member]) + lines[member].skipped_alike).sum();
-        members.iter().filter(|&&member| shown[member]).take(1).for_each(|&first| counts[first] = hidden);
+        // The count goes on the line that the first hidden one follows, which is the most like it.
+        let followed = members.iter().position(|&member| !shown[member] || lines[member].skipped_alike > 0);
+        let (before, after) = members.split_at(followed.map_or(0, |nth| nth + 1));
+        before.iter().rev().chain(after).find(|&&member| shown[member]).into_iter().for_each(|&it| counts[it] = hidden);
     }
     let mut rendered = write(lines, plan, &shown, &counts);
     if rendered.text.len() > plan.most_bytes {

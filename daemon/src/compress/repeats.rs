@@ -134,6 +134,16 @@ impl Diagnostic {
         rows[self.head].heading.map(|heading| rows[heading].content)
     }
 
+    /// Linters name the file on each line, or once above its findings.
+    fn file<'a>(&self, rows: &[Row<'a>]) -> Option<&'a str> {
+        let head = rows[self.head].content;
+        match layout::location(head) {
+            Some(end) if head[..end].ends_with("  ") => self.heading(rows),
+            Some(end) => Some(head[..end].trim_end_matches(|c: char| !c.is_alphabetic())),
+            None => None,
+        }
+    }
+
     /// The same for one complaint about one name, wherever it is made.
     fn wording(&self, rows: &[Row]) -> u64 {
         let head = rows[self.head].content;
@@ -158,7 +168,7 @@ pub fn of_diagnostics(rows: &[Row], diagnostics: &[Diagnostic]) -> Vec<Vec<usize
 pub fn extents(rows: &[Row], members: &[&Diagnostic], allowance: Allowance) -> Vec<Extent> {
     let [mut texts, mut identities, mut wordings] = std::array::from_fn(|_| HashSet::default());
     let mut spent = 0;
-    let extent = |member: &&Diagnostic| {
+    let mut extent = |member: &Diagnostic| {
         let whole_bytes: usize = member.contents(rows).map(str::len).sum();
         let brief_bytes: usize = member.gist(rows).chain([member.head]).map(|at| rows[at].content.len()).sum();
         let text = member.heading(rows).into_iter().chain(member.contents(rows));
@@ -179,7 +189,13 @@ pub fn extents(rows: &[Row], members: &[&Diagnostic], allowance: Allowance) -> V
             Extent::Counted
         }
     };
-    members.iter().map(extent).collect()
+    // Every file gets its turn before any gets a second.
+    let mut files = HashSet::default();
+    let (firsts, others): (Vec<usize>, Vec<usize>) =
+        (0..members.len()).partition(|&nth| files.insert(members[nth].file(rows)));
+    let mut extents = vec![Extent::Counted; members.len()];
+    firsts.into_iter().chain(others).for_each(|nth| extents[nth] = extent(members[nth]));
+    extents
 }
 
 /// The positions that share each key, in order of first appearance.

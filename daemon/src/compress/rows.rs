@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::filter::{Filter, Mark, Role};
 use super::line::{Kind, Line};
 use super::severity::{self, Severity};
-use super::{layout, passes};
+use super::{layout, passes, restore};
 
 /// Patterns see this much of a line.
 const MATCH_REACH: usize = 8_000;
@@ -61,6 +61,8 @@ pub fn read<'a>(lines: &[Line], texts: &'a [Cow<str>], filters: &[&Filter], role
     drop_blocks(&mut rows);
     if role == Role::Log {
         passes::drop_all(&mut rows);
+        restore::where_tests_stopped(&mut rows);
+        restore::where_errors_arose(&mut rows);
     }
     find_diagnostics(&mut rows);
     find_headings(&mut rows);

@@ -23,6 +23,8 @@ const REACH: usize = 1_000;
 
 const FAILURE_MARKS: &[&str] =
     &["✕", "✗", "✘", "✖", "×", "❌", "⨯", "not ok ", "E  ", "E: ", "e: ", "(fail)", "*** ", "Caused by", "Bail out!"];
+/// These mean a failure anywhere in a line. `×` is not among them, since it also multiplies.
+const CROSSES: [char; 5] = ['✕', '✗', '✘', '✖', '❌'];
 const PASS_MARKS: &[&str] = &["✓", "✔", "√", "ok ", "PASS ", "PASS:", "PASSED ", "--- PASS", "(pass)", "[       OK ]"];
 const FATAL_PHRASES: &[&str] =
     &["Segmentation fault", "core dumped", "undefined reference", "command not found", "ut of memory"];
@@ -62,6 +64,9 @@ pub fn read(body: &str) -> Signals {
     }
     // The first label decides: "warning: error handling is missing" is a warning.
     let mut label = FAILURE_MARKS.iter().any(|mark| line.starts_with(mark)).then_some(Severity::Error);
+    if !line.is_ascii() && line.contains(CROSSES) {
+        signals.severity = Severity::Trouble;
+    }
     let mut previous = "";
     for word in words(line) {
         signals.is_tally |= word.counts_something(previous);
@@ -253,6 +258,8 @@ mod tests {
             ("ok=3 changed=0 failed=1", Trouble),
             ("cat: x: No such file or directory", Trouble),
             (r#""GET / HTTP/1.1" 502 12"#, Trouble),
+            ("scenario 14 ❌", Trouble),
+            ("resized to 3 × 4", Plain),
             ("warning: error handling is missing", Warning),
             ("280 passed; 0 failed; no errors", Plain),
             ("ok=3 unreachable=0 failed=0", Plain),

@@ -18,7 +18,10 @@ pub fn hash(value: impl Hash) -> u64 {
 }
 
 fn tokens(line: &str) -> impl Iterator<Item = &str> {
-    let separates = |c: char| !c.is_alphanumeric() && !matches!(c, '_' | '-' | '.' | '/' | '\\' | '@' | '+' | '~');
+    // A tick, a cross or a coloured dot is often all that tells one outcome from another.
+    let is_picture = |c: char| matches!(c, '\u{2600}'..='\u{27bf}' | '\u{1f300}'..='\u{1faff}');
+    let joins = |c: char| matches!(c, '_' | '-' | '.' | '/' | '\\' | '@' | '+' | '~');
+    let separates = move |c: char| !c.is_alphanumeric() && !joins(c) && !is_picture(c);
     let line = &line[..line.floor_char_boundary(REACH)];
     line.split(separates).map(|token| token.trim_matches(['.', '-'])).filter(|token| !token.is_empty())
 }

@@ -37,13 +37,17 @@ impl Treatment<'_> {
 
     pub fn compressed<'a>(&self, catalog: &'a Filters, choice: &mut Choice<'a>) -> Rendered {
         let whole = self.whole();
+        let may_hold_data = choice.role == Role::Runner && whole.is_some();
         if choice.role != Role::Answer {
             choice.recognise(catalog, self.lines());
             if self.mostly_repeats() {
                 choice.treat_as_log(catalog);
             }
         }
-        let shorter = if choice.role == Role::Log { self.log(choice, whole.is_some()) } else { self.trimmed(choice) };
+        let shorter = match choice.role {
+            Role::Log => self.log(choice, whole.is_some(), may_hold_data),
+            _ => self.trimmed(choice),
+        };
         match (whole, shorter) {
             (Some(whole), Some(shorter)) if shorter.text.len() + FOOTER_BYTES < whole.text.len() => shorter,
             (Some(whole), _) => whole,
@@ -79,7 +83,7 @@ impl Treatment<'_> {
     }
 
     /// `None` for output that fits and is not in the format that its filter expects.
-    fn log(&self, choice: &Choice, fits: bool) -> Option<Rendered> {
+    fn log(&self, choice: &Choice, fits: bool, may_hold_data: bool) -> Option<Rendered> {
         let texts = rows::rewritten(self.lines(), &choice.filters);
         let rows = rows::read(self.lines(), &texts, &choice.filters, Role::Log);
         let is_read = rows.iter().any(|row| row.mark.is_some() || (row.is_head && row.is_located))
@@ -90,7 +94,10 @@ impl Treatment<'_> {
             (false, true) if !self.mostly_repeats() => return None,
             (false, _) => Footing::Unread,
         };
-        let ranking = rank::rank(&rows, self.failed, &choice.subjects);
+        let mut ranking = rank::rank(&rows, self.failed, &choice.subjects);
+        if may_hold_data {
+            ranking.unfold_tables(&rows);
+        }
         Some(self.render(&log::plan(self.lines(), &rows, choice, ranking, footing, self.budget)))
     }
 
@@ -155,7 +162,9 @@ impl Treatment<'_> {
             .for_each(|row| row.mark = None);
         let ranking = rank::rank(&rows, self.failed, &guess.subjects);
         let is_progress = || log::is_repetitive(&rows, &ranking.scores) && has_words(&rows);
-        (is_log_file || shows_tool || self.failed || is_progress()).then(|| *choice = guess)?;
+        // A failure beside `cat` does not make the file a log.
+        let is_failure = self.failed && !guess.holds_answer;
+        (is_log_file || shows_tool || is_failure || is_progress()).then(|| *choice = guess)?;
         Some(self.render(&log::plan(self.lines(), &rows, choice, ranking, Footing::Guessed, self.budget)))
     }
 

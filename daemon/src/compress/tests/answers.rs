@@ -99,3 +99,11 @@ fn what_the_store_lost_is_told_from_what_can_be_fetched() {
     let notice = "[lines 3-8999 (43.9 KB) were over the size limit: not stored, not retrievable]";
     assert_eq!(compressor.finish(Some(0)).text, format!("1\n2\n{notice}\n9000\n"));
 }
+
+#[test]
+fn a_long_file_is_read_from_its_start_whatever_fails_beside_it() {
+    let source = lines(0..2_000, |n| format!("{} = {}({})", word(n), word(n + 1), word(n + 2)));
+    for run in [Run::of("cat logs/log.py"), Run::failed("cat a.py; python b.py")] {
+        assert!(run.show(&source).text.starts_with(&source[..10_000]), "{}", run.command);
+    }
+}

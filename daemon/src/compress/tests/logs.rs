@@ -121,3 +121,56 @@ fn equal_lines_are_counted_even_in_a_format_that_the_filter_cannot_read() {
         assert_holds(&shown, &["still waiting for the lock", "gave up"]);
     }
 }
+
+#[test]
+fn a_line_that_differs_from_the_rest_only_in_a_number_or_a_mark_is_shown() {
+    type Case = (fn(usize) -> String, &'static str);
+    let cases: [Case; 6] = [
+        (|n| format!("job {n} finished in {} s, rc=0", n % 17), "job 23 finished in 6 s, rc=137"),
+        (|n| format!("suite {n}: 12/12 checks good"), "suite 23: 7/12 checks good"),
+        (|n| format!("case {n}: got {0} want {0}", n * 2), "case 23: got 0 want 46"),
+        (|n| format!("10:00:{n:02} replica db{} lag={}ms", n % 3, n % 7), "10:00:23 replica db2 lag=90000ms"),
+        (|n| format!("scenario {n} result ✅"), "scenario 23 result ❌"),
+        (|n| format!("🟢 service number {n} checked"), "🔴 service number 23 checked"),
+    ];
+    for (usual, odd) in cases {
+        let shown = Run::of("npm test").show(lines(0..60, |n| if n == 23 { odd.to_owned() } else { usual(n) }));
+        assert_holds(&shown, &[odd]);
+        assert!(shown.text.len() < 300, "{}", shown.text);
+    }
+}
+
+#[test]
+fn every_file_with_a_finding_is_named_and_a_count_stands_by_its_own_kind() {
+    let files = ["a", "b", "c", "d"];
+    let count = |file| if file == "a" { 1 } else { 200 };
+    let on_each_line = |file| lines(0..count(file), |n| format!("{file}.ts({n},1): error TS2322: Type is wrong."));
+    let shown = Run::failed("tsc").show(files.map(on_each_line).concat());
+    assert_holds(&shown, &["a.ts(0,1): error TS2322: Type is wrong.\n", "b.ts(", "c.ts(", "d.ts("]);
+    let finding = |n| format!("  {n}:5  error  '{}' is never used  no-unused-vars", word(n));
+    let under_headings = |file| format!("\n/src/{file}.js\n{}", lines(0..count(file), finding));
+    assert_holds(&Run::failed("eslint .").show(files.map(under_headings).concat()), &["b.js", "c.js", "d.js"]);
+}
+
+#[test]
+fn a_test_run_that_died_says_where_and_what_had_failed() {
+    let passed = lines(0..30, |n| format!("test_{}.py .......... [ {n}%]", word(n)));
+    let output = format!("test_early.py ..FF. [  0%]\n{passed}test_last.py ........ [ 64%]\n.......");
+    assert_holds(&Run::of("pytest | tail -99").show(&output), &["test_early.py ..FF.", "test_last.py"]);
+    let summed = Run::of("pytest").show(output + "\n=== 2 failed, 318 passed in 1.0s ===\n");
+    assert!(!summed.text.contains("test_last.py"), "{}", summed.text);
+}
+
+#[test]
+fn an_error_thrown_inside_a_package_keeps_its_place() {
+    let frames = lines(0..9, |n| format!("      at run{n} (node_modules/{}/index.js:1:18)", word(n)));
+    let shown = Run::failed("mocha").show(format!("  1 failing\n\n  TypeError: b is undefined\n{frames}"));
+    assert!(shown.text.contains("at run0") && !shown.text.contains("at run1"), "{}", shown.text);
+}
+
+#[test]
+fn a_short_table_that_a_target_prints_after_a_log_stays() {
+    let table = lines(0..30, |n| format!("threads={n} throughput={} ops/s", n * 940));
+    let output = lines(0..40, |n| format!("test t{n} ... ok")) + "test result: ok. 40 passed; 0 failed\n" + &table;
+    assert_holds(&Run::of("make bench").show(output), &["[lines 1-40 omitted]", &table]);
+}
