@@ -122,8 +122,11 @@ fn exit_trap(kind: Kind, reporting: &Reporting) -> String {
         _ => r#"command printf '%s\0' "$PWD"; /usr/bin/env -0; "#,
     };
     let path = quoted(&paths::with_slashes(Path::new(reporting.path)));
-    let report = format!(r#"command printf '%s\0' "{stages}"; {state}command printf '%s\0' {END}"#);
-    format!("trap {} EXIT", quoted(&format!("{{ {{ {report}; }} >>{path} || :; }} 2>/dev/null")))
+    // The command may have opened a file of its own under the pipe's number.
+    let is_ours = if reporting.path.starts_with("/dev/fd/") { format!("[ -p {path} ] && ") } else { String::new() };
+    let report = format!(r#"command printf '%s\0' "$1"; {state}command printf '%s\0' {END}"#);
+    let action = format!(r#"{{ set -- "{stages}"; {is_ours}{{ {report}; }} >>{path} || :; }} 2>/dev/null"#);
+    format!("trap {} EXIT", quoted(&action))
 }
 
 fn quoted(text: &str) -> String {
