@@ -20,6 +20,7 @@ const SHORT_OUTPUT: usize = 1000;
 
 pub(super) struct Sink {
     spool: SpoolWriter,
+    secrets: Option<Secrets>,
     /// One for each stream.
     maskers: Option<[Masker; 2]>,
     masked: Vec<u8>,
@@ -32,10 +33,20 @@ pub(super) struct Sink {
 }
 
 impl Sink {
-    pub fn new(spool: SpoolWriter, secrets: Option<&Secrets>) -> Self {
-        let maskers = secrets.map(|secrets| [Masker::new(secrets), Masker::new(secrets)]);
+    pub fn new(spool: SpoolWriter, secrets: Option<Secrets>) -> Self {
+        let maskers = secrets.as_ref().map(maskers);
         let (masked, unfinished) = Default::default();
-        Self { spool, maskers, masked, unfinished, short: Some(Vec::new()), announced: false }
+        Self { spool, secrets, maskers, masked, unfinished, short: Some(Vec::new()), announced: false }
+    }
+
+    /// What is typed into a terminal is often a command, whose passwords the terminal echoes.
+    pub fn expect_echo(&mut self, keys: &str) {
+        let Some(mut secrets) = self.secrets.clone() else { return };
+        secrets.add_from_command(&keys.replace('\r', "\n"));
+        if self.secrets.as_ref() != Some(&secrets) {
+            self.release(Masker::finish);
+            (self.maskers, self.secrets) = (Some(maskers(&secrets)), Some(secrets));
+        }
     }
 
     fn write(&mut self, stream: Stream, bytes: &[u8]) {
@@ -83,6 +94,10 @@ impl Sink {
         let chunk = Some(self.spool.unsaved()).filter(|chunk| !chunk.bytes.is_empty())?;
         Some(Unsaved { offset: chunk.offset, first_line: chunk.first_line, bytes: chunk.bytes.to_vec() })
     }
+}
+
+fn maskers(secrets: &Secrets) -> [Masker; 2] {
+    [Masker::new(secrets), Masker::new(secrets)]
 }
 
 fn unfinished_length(bytes: &[u8]) -> usize {

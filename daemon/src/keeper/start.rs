@@ -63,7 +63,7 @@ pub fn main(folder: PathBuf) -> io::Result<()> {
         }
     };
     spool.set_cap(spec.output_cap);
-    let sink = Arc::new(Mutex::new(Sink::new(spool, spec.secrets.as_ref())));
+    let sink = Arc::new(Mutex::new(Sink::new(spool, spec.secrets.take())));
     let open_streams = 1 + usize::from(streams.errors.is_some());
     let keyboard = attend(&tree, streams, &mut spec, &sink, &inbox).inspect_err(|_| tree.kill())?;
     Supervisor::new(tree, link, sink, keyboard, report, exit_draft).run(&messages, open_streams, spec.timeout);

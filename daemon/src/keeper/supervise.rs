@@ -120,7 +120,10 @@ impl Supervisor {
         let now = Instant::now();
         match message {
             Message::Order(Order::Watch) => self.is_watched = true,
-            Message::Order(Order::Type(text)) => drop(self.keyboard.as_ref().map(|keyboard| keyboard.send(text))),
+            Message::Order(Order::Type(text)) => {
+                self.sink.lock().expect_echo(&text);
+                drop(self.keyboard.as_ref().map(|keyboard| keyboard.send(text)));
+            }
             Message::Order(Order::Stop) => self.stop(Cause::Stopped),
             Message::Adopted(link) => {
                 self.link = link;

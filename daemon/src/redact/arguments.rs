@@ -12,6 +12,9 @@ const DEEPEST_SCRIPT: usize = 4;
 const SWITCH_STARTS: &[&str] =
     &["--no-", "--ask-", "--with-", "--use-", "--skip-", "--show-", "--disable-", "--enable-"];
 
+/// What these are given is more often source code to look for than a password.
+const SEARCHERS: &[&str] = &["grep", "egrep", "fgrep", "rg", "ag", "ack"];
+
 #[derive(Clone, Copy, PartialEq)]
 enum Takes {
     /// `-p x` or `-px`.
@@ -74,7 +77,7 @@ fn find_in_script(text: &[u8], depth: usize) -> Vec<Argument> {
 
 fn find_in_command(command: &[Word], depth: usize, found: &mut Vec<Argument>) {
     let mut options: (&[&str], Takes) = (&[], Takes::Password);
-    let mut is_remote = false;
+    let (mut is_remote, mut is_search) = (false, false);
     let mut previous: &[u8] = b"";
     for word in command {
         let text = word.text.as_slice();
@@ -86,7 +89,8 @@ fn find_in_command(command: &[Word], depth: usize, found: &mut Vec<Argument>) {
             let whole = program_option(previous, text, options).or_else(|| named_value(previous, text));
             for part in whole.map(|start| start..text.len()).into_iter().chain(secret_fields(text)) {
                 let value = &text[part.clone()];
-                if !is_switch_or_path(value) && !word.expands_at(part.start) {
+                let is_code = is_search && !value.iter().any(u8::is_ascii_digit);
+                if !is_code && !is_switch_or_path(value) && !word.expands_at(part.start) {
                     found.push(Argument { source: word.source(&part), value: value.to_vec() });
                 }
             }
@@ -94,6 +98,7 @@ fn find_in_command(command: &[Word], depth: usize, found: &mut Vec<Argument>) {
         let program = text.rsplit(|byte| *byte == b'/').next().unwrap_or(text);
         let program = program.strip_suffix(b".exe").unwrap_or(program);
         let is_named = |names: &[&str]| names.iter().any(|name| name.as_bytes() == program);
+        is_search |= is_named(SEARCHERS);
         if is_named(&["ssh", "scp", "rsync"]) {
             // After `sshpass -p x ssh`, `-p` is a port.
             (is_remote, options.0) = (true, &[]);
@@ -214,6 +219,7 @@ mod tests {
     const WITH_SECRETS: &[&str] = &[
         "true --password=«canary2222»",
         "login --token «abc» --verbose",
+        "grep password=«hunter22» app.log | TOKEN=«abc» send",
         "login --password '«two words»' && echo '«two words»'",
         "login --password='«$ecret»'",
         "API_KEY=«x» cmd; export DB_PASS=\"«pä&ss=1»\"",
@@ -246,6 +252,7 @@ mod tests {
         "TOKENIZERS_PARALLELISM=false USE_AUTH=true API_KEY= python x.py --max-tokens 100",
         "python - <<EOF\nconnect(\n    password=db_password,\n)\nAPI_KEY=os.environ['K']\nEOF",
         "grep -rn 'password=' src",
+        "grep -e password=user_password a.py; git grep 'api_key=settings.API_KEY'",
     ];
 
     #[test]

@@ -36,6 +36,27 @@ fn a_password_argument_is_masked_even_in_a_refusal() {
 }
 
 #[test]
+fn a_password_in_a_typed_command_is_masked_in_its_echo() {
+    let scratch = Scratch::new();
+    let mut client = scratch.connect(&[]);
+    let shell = client.run_with("bash --norc", json!({"interactive": true}));
+    let typed = json!({"input": "export API_KEY=canary3333; echo is $API_KEY", "until": "^is"});
+    client.call_on("send_input", &shell, typed).has("API_KEY=[REDACTED]").has("\nis [REDACTED]");
+    assert!(!scratch.state_holds("canary"));
+}
+
+#[test]
+fn a_file_that_takes_the_number_of_the_reports_pipe_is_left_alone() {
+    let scratch = Scratch::new();
+    let mut client = scratch.connect(&[]);
+    let take_all = "for n in $(seq 100 200); do eval \"exec $n>>log\"; done; echo mine >&100; export A=1";
+    client.run_with(take_all, json!({"persist": true})).has("not persisted");
+    assert_eq!(scratch.bash("cat log"), "mine\n");
+    client.run_with("exec 9>lock 99>lock 100>lock 200>lock; export A=2", json!({"persist": true}));
+    assert_eq!(client.run("echo $A; cat lock").ok(), "2\n");
+}
+
+#[test]
 fn the_state_is_for_its_owner_only() {
     let scratch = Scratch::new();
     scratch.bash("mkdir -m 777 ../state");
