@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use shellkeep_link::hello::OsText;
+use tokio_util::sync::CancellationToken;
 
 use super::{Client, Notice, Session};
 use crate::environ::Changes;
@@ -24,6 +25,12 @@ pub(super) struct Memory {
     /// The same for finished runs, which must not crowd out the others.
     #[serde(skip)]
     seen_finished: BTreeMap<RunId, u64>,
+    /// Runs that were to persist their state and have not, with the reason that a wait should give.
+    #[serde(default)]
+    pub unpersisted: BTreeMap<RunId, String>,
+    /// Those of them that this daemon is following. Each token is cancelled when that is done.
+    #[serde(skip)]
+    pub persisting: BTreeMap<RunId, CancellationToken>,
 }
 
 impl Memory {
@@ -34,6 +41,8 @@ impl Memory {
             variables: Changes::default(),
             seen: BTreeMap::new(),
             seen_finished: BTreeMap::new(),
+            unpersisted: BTreeMap::new(),
+            persisting: BTreeMap::new(),
         })
     }
 }

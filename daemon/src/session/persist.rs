@@ -1,18 +1,62 @@
 //! Carries a command's final state into its session.
 
+use std::sync::Arc;
+
 use shellkeep_link::hello::OsText;
+use tokio_util::sync::CancellationToken;
 
 use super::standing::GRANT_VARIABLE;
-use super::{Session, Standing};
+use super::{Session, Standing, Started};
 use crate::environ::Variables;
+use crate::model::RunId;
 use crate::shells::{FinalState, Kind, paths};
 
 /// What a shell sets by itself, and what must not outlive a command.
 const NOT_PERSISTED: [&str; 6] = ["_", "SHLVL", "PWD", "OLDPWD", "BASH_ENV", GRANT_VARIABLE];
 
+const INTERRUPTED: &str = "the daemon restarted while the command ran";
+const MAX_UNPERSISTED: usize = 32;
+
 impl Session {
+    /// Persists the run's state once it has ended, whether or not a call is waiting by then.
+    pub fn persist_when_ended(self: &Arc<Self>, started: &Started) {
+        let (session, done) = (Arc::clone(self), CancellationToken::new());
+        let (run, standing, shell) = (Arc::clone(&started.run), started.standing.clone(), started.shell);
+        let id = run.header.id;
+        self.remember(|memory| {
+            if memory.unpersisted.len() >= MAX_UNPERSISTED {
+                memory.unpersisted.pop_first();
+            }
+            memory.unpersisted.insert(id, INTERRUPTED.to_owned());
+            memory.persisting.insert(id, done.clone());
+        });
+        tokio::spawn(async move {
+            let _done = done.drop_guard();
+            run.ended().await;
+            let persist = move |session: &Arc<Self>| {
+                let conclusion = run.phase().conclusion;
+                let outcome = session.persist(&standing, shell, conclusion.as_ref().and_then(|it| it.state.as_ref()));
+                session.remember(|memory| {
+                    memory.persisting.remove(&id);
+                    memory.unpersisted.remove(&id);
+                    memory.unpersisted.extend(outcome.err().map(|trouble| (id, trouble)));
+                });
+            };
+            session.blocking(persist).await;
+        });
+    }
+
+    /// For a run that has ended: waits until its state is in place, or gives a note of why it is not.
+    pub async fn persist_trouble(&self, id: RunId) -> Option<String> {
+        let done = self.memory.lock().persisting.get(&id).cloned();
+        if let Some(done) = done {
+            done.cancelled().await;
+        }
+        self.memory.lock().unpersisted.get(&id).map(|trouble| format!("not persisted: {trouble}"))
+    }
+
     /// Takes over the folder and variables that a command ended with. An error says what was not taken. Blocks.
-    pub fn persist(&self, standing: &Standing, shell: Kind, state: Option<&FinalState>) -> Result<(), String> {
+    fn persist(&self, standing: &Standing, shell: Kind, state: Option<&FinalState>) -> Result<(), String> {
         let state =
             state.ok_or("the shell did not report its state (after exec, a signal or an EXIT trap of its own)")?;
         let mut changes = standing.variables.changes_to(&state.variables.iter().cloned().collect::<Variables>());

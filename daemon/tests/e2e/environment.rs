@@ -90,6 +90,24 @@ fn persist_says_when_it_could_not_and_never_carries_functions() {
 }
 
 #[test]
+fn a_wait_says_when_a_background_command_was_not_persisted() {
+    let scratch = Scratch::new();
+    let mut client = scratch.connect(&[]);
+    let [fine, replaced, interrupted] =
+        [("a", "export A=1"), ("a", "exec true"), ("b", "export B=1")].map(|(go, then)| {
+            let command = format!("until [ -e {go} ]; do sleep 0.05; done; {then}");
+            client.run_with(&command, json!({"persist": true, "background": true}))
+        });
+    scratch.bash("touch a");
+    client.output(&fine, json!({"wait": 50})).lacks("not persisted");
+    assert_eq!(client.run("echo $A").ok(), "1\n");
+    client.output(&replaced, json!({"wait": 50})).has("[not persisted: the shell did not report");
+    scratch.stop();
+    scratch.bash("touch b");
+    client.output(&interrupted, json!({"wait": 50})).has("[exit 0]\n[not persisted: the daemon restarted");
+}
+
+#[test]
 fn the_projects_path_beats_the_login_shells_which_serves_a_bare_client() {
     let scratch = Scratch::new();
     install_hello(&scratch.project.join("bin"), "project");

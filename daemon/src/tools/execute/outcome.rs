@@ -8,8 +8,7 @@ use tokio::time::Instant;
 use crate::keeper::Conclusion;
 use crate::model::{Extent, Record, Savings, Status};
 use crate::runs::{Entry, Run};
-use crate::session::{Command, NotRun, Session, Standing, Started};
-use crate::shells::Kind;
+use crate::session::{Command, NotRun, Session, Started};
 use crate::tools::excerpt::Excerpt;
 use crate::tools::waiting::{Goal, Quiet, Waited, wait};
 use crate::tools::{Call, Reply, stages};
@@ -42,6 +41,9 @@ pub async fn run(call: &Call, command: Command, patience: Patience) -> Result<Ou
     let (interactive, persist) = (command.interactive, command.persist);
     let started = call.session.start(command, &call.cancelled).await?;
     let run: Arc<Run> = Arc::clone(&started.run);
+    if persist {
+        call.session.persist_when_ended(&started);
+    }
     let reply_due = call.began + started.standing.settings.reply_within.0;
     let goal = match patience {
         Patience::ToTheEnd => Goal::end_by(Instant::now() + FOR_EVER),
@@ -57,32 +59,11 @@ pub async fn run(call: &Call, command: Command, patience: Patience) -> Result<Ou
         run.stop().await;
     }
     let phase = run.phase();
-    let (record, mut persist_trouble) = (run.record_in(&phase, Extent::default()), None);
-    if persist {
-        let persisting = persist_when_ended(Arc::clone(&call.session), run, started.standing.clone(), started.shell);
-        match phase.conclusion {
-            Some(_) => persist_trouble = persisting.await.err(),
-            None => drop(tokio::spawn(persisting)),
-        }
-    }
+    let record = run.record_in(&phase, Extent::default());
+    let persist_trouble = if phase.conclusion.is_some() { call.session.persist_trouble(record.id).await } else { None };
     let is_bare_cd = record.command.starts_with("cd ") && !record.command.trim().contains(['&', ';', '|', '\n']);
     let forgets_folder = is_bare_cd && !persist && record.status == Status::Completed;
     Ok(Outcome { started, record, conclusion: phase.conclusion, persist_trouble, forgets_folder })
-}
-
-async fn persist_when_ended(
-    session: Arc<Session>,
-    run: Arc<Run>,
-    standing: Standing,
-    shell: Kind,
-) -> Result<(), String> {
-    run.ended().await;
-    let conclusion = run.phase().conclusion;
-    session
-        .blocking(move |session| {
-            session.persist(&standing, shell, conclusion.as_ref().and_then(|it| it.state.as_ref()))
-        })
-        .await
 }
 
 impl Outcome {
@@ -118,7 +99,7 @@ impl Outcome {
                 conclusion.unsaved.as_ref().map(|_| "the disk is full, so not all output was stored".to_owned()),
             );
         }
-        notes.extend(self.persist_trouble.as_ref().map(|trouble| format!("not persisted: {trouble}")));
+        notes.extend(self.persist_trouble.clone());
         notes
     }
 

@@ -69,6 +69,8 @@ pub(super) async fn call(call: &Call, arguments: Arguments) -> Result<Reply, Str
         let from = given.offset.map_or(Position::Line(first_line), Position::Offset);
         waited = Some(wait(call, &entry, Goal { for_children, from, ..goal }).await);
     }
+    let has_ended = entry.live().is_none_or(|run| run.phase().conclusion.is_some());
+    let persist_trouble = if has_ended { call.session.persist_trouble(entry.id()).await } else { None };
     let allowance =
         Allowance { deadline: call.began + standing.settings.reply_within.0, cancelled: call.cancelled.clone() };
     let search = search.map(|pattern| (pattern, allowance));
@@ -79,7 +81,9 @@ pub(super) async fn call(call: &Call, arguments: Arguments) -> Result<Reply, Str
             _ => selected(session, &standing, &entry, &given, search, waited.as_ref()),
         }
     };
-    call.session.blocking(reading).await
+    let mut reply = call.session.blocking(reading).await?;
+    persist_trouble.iter().for_each(|note| reply.push_note(note));
+    Ok(reply)
 }
 
 pub async fn find(call: &Call, id: RunId) -> Result<(Standing, Entry), String> {
