@@ -34,6 +34,9 @@ const NO_PROMPTS: &[(&str, &str)] = &[
     ("DEBIAN_FRONTEND", "noninteractive"),
 ];
 
+/// Unless the client has set it. Into a pipe Python holds its output back, and loses it when it is stopped.
+const UNBUFFERED: (&str, &str) = ("PYTHONUNBUFFERED", "1");
+
 /// Unless the client has set them. These programs do not take their encoding from the console.
 const UTF8_ON_WINDOWS: &[(&str, &str)] = &[("PYTHONIOENCODING", "utf-8"), ("WSL_UTF8", "1")];
 
@@ -87,8 +90,8 @@ impl Variables {
                 self.share_with_wsl(name);
             }
         }
-        for (name, value) in UTF8_ON_WINDOWS {
-            if cfg!(windows) && self.get(name).is_none() {
+        for (name, value) in [&UNBUFFERED].into_iter().chain(if cfg!(windows) { UTF8_ON_WINDOWS } else { &[] }) {
+            if self.get(name).is_none() {
                 self.set(name, value);
             }
         }
