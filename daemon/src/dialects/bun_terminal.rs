@@ -7,10 +7,10 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use super::setup::Setup;
-use super::way_back::WayBack;
+use super::way_back::{Printed, WayBack};
 use super::{Dialect, Fault, notes};
 use crate::config::{ShimFlags, parse_flags};
-use crate::model::Status;
+use crate::model::{Record, Status};
 use crate::session::{Command, NotRun, Session, Standing};
 use crate::text;
 use crate::tools::execute::json::{self, Object};
@@ -54,9 +54,13 @@ pub(super) async fn call(call: &Call, arguments: Arguments) -> Result<Reply, Fau
     let as_json = call.session.options().json;
     if let Some(way_back) = WayBack::of(&command) {
         let (command, cwd) = (text::one_line(&command, 200), call.session.directory().to_string_lossy().into_owned());
-        let lay_out = move |text: String| match as_json {
-            true => Object::printed(text, command.clone(), cwd.clone()).into_reply(),
-            false => Reply::text(if text.is_empty() { "(no output)".to_owned() } else { text }),
+        let lay_out = move |printed: Printed| match (printed.failure(), printed.awaited, printed.text) {
+            (failure, Some(record), text) if as_json => Object::awaited(&record, text, failure.as_ref()).into_reply(),
+            (_, _, text) if as_json => Object::printed(text, command.clone(), cwd.clone()).into_reply(),
+            (Some(failure), Some(record), text) => {
+                Reply { is_error: true, ..Reply::text(format!("{}\n\n[stdout]: {text}", headline(&failure, &record))) }
+            }
+            (_, _, text) => Reply::text(if text.is_empty() { "(no output)".to_owned() } else { text }),
         };
         return way_back.answer(call, lay_out).await;
     }
@@ -96,8 +100,8 @@ fn plain(session: &Session, outcome: &Outcome) -> io::Result<Reply> {
     let [stdout, stderr] = excerpts.each_ref().map(|excerpt| excerpt.shown.text.as_str());
     let failure = notes::failure(session, outcome, [stdout, stderr]).map(|it| reworded(it, outcome, stderr));
     let mut reply = match &failure {
-        Some(Failure { kind, message, .. }) => {
-            let mut text = format!("❌ {kind} (exit {})\n{message}", outcome.record.exit_code.unwrap_or(-1));
+        Some(failure) => {
+            let mut text = headline(failure, &outcome.record);
             for (tag, stream) in [("", stderr), ("[stdout]: ", stdout)] {
                 text.extend((!stream.trim().is_empty()).then(|| format!("\n\n{tag}{}", stream.trim())));
             }
@@ -110,6 +114,10 @@ fn plain(session: &Session, outcome: &Outcome) -> io::Result<Reply> {
     notes::notes(outcome, &excerpts).iter().for_each(|note| reply.push_note(note));
     reply.text.extend(failure.and_then(|failure| failure.hint).map(|hint| format!("\n\n💡 {hint}")));
     Ok(outcome.deliver(session, &excerpts, reply))
+}
+
+fn headline(Failure { kind, message, .. }: &Failure, record: &Record) -> String {
+    format!("❌ {kind} (exit {})\n{message}", record.exit_code.unwrap_or(-1))
 }
 
 fn as_object(session: &Session, outcome: &Outcome) -> io::Result<Reply> {

@@ -8,7 +8,7 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use super::setup::Setup;
-use super::way_back::WayBack;
+use super::way_back::{Printed, WayBack};
 use super::{Dialect, Fault, notes};
 use crate::config::{ALLOW_VARIABLE, Commands, Layer, SettingsFile, ShimFlags, parse_flags};
 use crate::environ::Variables;
@@ -105,7 +105,11 @@ impl McpRun {
 pub(super) async fn call(call: &Call, arguments: Arguments) -> Result<Reply, Fault> {
     let Given { command, working_directory, timeout, compress } = arguments.parse().map_err(Fault::bad_argument)?;
     if let Some(way_back) = WayBack::of(&command) {
-        return way_back.answer(call, |text| Reply::text(sections("0", [&text, "", ""]))).await;
+        let lay_out = |printed: Printed| {
+            let code = printed.awaited.as_ref().map_or_else(|| "0".to_owned(), exit_code);
+            Reply { is_error: printed.failure().is_some(), ..Reply::text(sections(&code, [&printed.text, "", ""])) }
+        };
+        return way_back.answer(call, lay_out).await;
     }
     let timeout =
         timeout.filter(|it| (1..=i32::MAX.into()).contains(it)).map(|it| Duration::from_secs(it.unsigned_abs()));
@@ -138,15 +142,19 @@ fn reply(session: &Session, outcome: &Outcome, compress: Option<bool>) -> io::Re
         Some(Cause::TimedOut) => format!("Command timed out after {}s", notes::time_limit(outcome).as_secs_f64()),
         Some(_) => failure.as_ref().map(|failure| failure.message.clone()).unwrap_or_default(),
     };
-    let code = match outcome.record.status {
-        Status::Running => "none yet".to_owned(),
-        _ => outcome.record.exit_code.unwrap_or(-1).to_string(),
-    };
+    let code = exit_code(&outcome.record);
     let mut reply = Reply { is_error: failure.is_some(), ..Reply::text(sections(&code, [stdout, stderr, &error])) };
     let notes = notes::notes(outcome, &excerpts);
     reply.text.extend((!notes.is_empty()).then_some('\n'));
     notes.iter().for_each(|note| reply.push_note(note));
     Ok(outcome.deliver(session, &excerpts, reply))
+}
+
+fn exit_code(record: &Record) -> String {
+    match record.status {
+        Status::Running => "none yet".to_owned(),
+        _ => record.exit_code.unwrap_or(-1).to_string(),
+    }
 }
 
 fn sections(exit_code: &str, parts: [&str; 3]) -> String {

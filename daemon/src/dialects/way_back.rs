@@ -7,10 +7,10 @@ use std::sync::Arc;
 use clap::Parser;
 
 use super::Fault;
-use crate::compress::Request;
-use crate::model::{RunId, Savings, Status};
+use crate::model::{Record, RunId, Savings, Status};
 use crate::runs::Entry;
 use crate::session::{Session, Standing};
+use crate::tools::execute::{Failure, FailureKind};
 use crate::tools::output::{self, Part, Window};
 use crate::tools::waiting::{Goal, wait};
 use crate::tools::{Call, Reply, excerpt};
@@ -30,6 +30,27 @@ pub(super) struct WayBack {
     part: Part,
 }
 
+/// What the command would have printed.
+pub(super) struct Printed {
+    pub text: String,
+    /// With `--follow`, the run, whose status is what the caller is waiting to learn.
+    pub awaited: Option<Record>,
+}
+
+impl Printed {
+    pub fn failure(&self) -> Option<Failure> {
+        let kind = match self.awaited.as_ref()?.status {
+            Status::Running | Status::Completed => return None,
+            Status::Failed => FailureKind::CommandFailed,
+            Status::TimedOut => FailureKind::Timeout,
+            Status::Stopped => FailureKind::Interrupted,
+            Status::Blocked => FailureKind::CommandBlocked,
+            Status::Lost => FailureKind::ExecutionError,
+        };
+        Some(Failure { kind, message: "The command that was waited for did not succeed.".to_owned(), hint: None })
+    }
+}
+
 impl WayBack {
     /// `None` for any other command, a pipeline that starts this way included.
     pub fn of(command: &str) -> Option<Self> {
@@ -37,8 +58,12 @@ impl WayBack {
         Self::try_parse_from(words.split_whitespace()).ok()
     }
 
-    /// `lay_out` puts what the command would have printed into the dialect's reply.
-    pub async fn answer(self, call: &Call, lay_out: impl Fn(String) -> Reply + Send + 'static) -> Result<Reply, Fault> {
+    /// `lay_out` makes the dialect's reply.
+    pub async fn answer(
+        self,
+        call: &Call,
+        lay_out: impl Fn(Printed) -> Reply + Send + 'static,
+    ) -> Result<Reply, Fault> {
         let (standing, entry) = output::find(call, self.id).await.map_err(Fault::bad_argument)?;
         if self.follow {
             wait(call, &entry, Goal::end_by(call.began + standing.settings.reply_within.0)).await;
@@ -61,14 +86,12 @@ impl WayBack {
     }
 
     /// Blocks.
-    fn printed(self, standing: &Standing, entry: &Entry, budget: usize) -> std::io::Result<String> {
+    fn printed(self, standing: &Standing, entry: &Entry, budget: usize) -> std::io::Result<Printed> {
         let (record, id) = (entry.record(), self.id);
         let again = format!("executionId {id}: run `shellkeep output {id}{}", if self.raw { " --raw" } else { "" });
         let mut printed = Reply::default();
         if self.follow && !self.raw && self.part == Part::default() {
-            // Whoever waits wants the verdict, which is at the end.
-            let request = Request { command: &record.command, budget, max_lines: None, compress: false };
-            let excerpt = excerpt::merged(entry, 0, &standing.settings.filters, request, record.exit_code)?;
+            let excerpt = excerpt::awaited(entry, 0, &standing.settings, budget, None)?;
             printed.text = excerpt.shown.text;
             if !excerpt.shown.gaps.is_empty() {
                 printed.push_note(&format!("{again} --lines 1-{}` for any of these lines", excerpt.extent.lines));
@@ -88,7 +111,7 @@ impl WayBack {
         if self.follow || record.is_live() || record.status == Status::Lost {
             printed.push_note(&format!("that command: {}", output::status_note(entry, &record, None)));
         }
-        Ok(printed.text)
+        Ok(Printed { text: printed.text, awaited: self.follow.then_some(record) })
     }
 }
 

@@ -4,6 +4,7 @@ use std::io;
 use std::ops::ControlFlow;
 
 use crate::compress::{Compressor, Filters, Request, Shown};
+use crate::config::Settings;
 use crate::model::{Chunk, Extent, Position};
 use crate::runs::{Entry, Gap, Run};
 use crate::spool::Stream;
@@ -86,6 +87,28 @@ pub fn merged(
         ControlFlow::Continue(())
     })?;
     Ok(feed.finish(progress.extent(), exit_code))
+}
+
+/// For a wait: all from `from` if that fits. Otherwise what the reply to the command would have held of it, since the
+/// start and the end alone would miss a failure in the middle.
+pub fn awaited(
+    entry: &Entry,
+    from: u64,
+    settings: &Settings,
+    budget: usize,
+    max_lines: Option<usize>,
+) -> io::Result<Excerpt> {
+    let record = entry.record();
+    let read = |compress| {
+        let request = Request { command: &record.command, budget, max_lines, compress };
+        merged(entry, from, &settings.filters, request, record.exit_code)
+    };
+    let (plain, on_terminal) = (read(false)?, entry.live().is_some_and(|run| run.header.interactive));
+    if plain.shown.gaps.is_empty() || on_terminal || !settings.compress || max_lines.is_some() {
+        Ok(plain)
+    } else {
+        read(true)
+    }
 }
 
 /// stdout and stderr apart. They share the request's budget: each is sure of half, and may use what the other leaves.

@@ -29,7 +29,7 @@ pub(super) fn spec() -> ToolSpec {
     let description = "Type into a command started with interactive, and get what it prints next.";
     ToolSpec::new("send_input", Effect::Destructive, description)
         .required("executionId", "string", "")
-        .optional("input", "string", "Enter is added. \"^C\" sends Ctrl-C")
+        .optional("input", "string", "Enter is added unless it ends in a newline or tab. \"^C\" sends Ctrl-C")
         .optional("wait", "number", "Seconds to wait for exit. Default: until it falls quiet")
         .optional("until", "string", "Regex: wait only until a new line matches")
         .optional("eof", "boolean", "End the input")

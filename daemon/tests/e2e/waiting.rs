@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::harness::{Scratch, eventually, is_alive};
+use crate::harness::{Scratch, eventually, is_alive, write_program};
 
 const UNTIL_GO: &str = "until [ -e go ]; do sleep 0.05; done";
 
@@ -54,6 +54,21 @@ fn a_wait_with_too_much_new_output_still_shows_its_end() {
     let run = client.run_with("sleep 1; seq 100000", json!({"background": true}));
     let rest = client.output(&run, json!({"wait": 50}));
     assert!(rest.has("\n100000\n").has(run.id()).ok().ends_with("[exit 0]") && rest.text.len() <= 24_000);
+}
+
+#[test]
+fn a_wait_is_whole_if_it_fits_and_otherwise_keeps_a_failure_in_the_middle() {
+    let scratch = Scratch::new();
+    let tests = "seq -f 'test t%g ... ok' $2";
+    write_program(
+        &scratch.project.join("cargo"),
+        &format!("{UNTIL_GO}; {tests}; echo 'test mid ... FAILED'; {tests}; exit 101"),
+    );
+    let mut client = scratch.connect(&[]);
+    let [short, long] = [50, 3000].map(|n| client.run_with(&format!("./cargo test {n}"), json!({"background": true})));
+    scratch.bash("touch go");
+    assert_eq!(client.output(&short, json!({"wait": 50})).lacks("omitted").text.lines().count(), 102);
+    assert!(client.output(&long, json!({"wait": 50})).has("test mid ... FAILED").has("[exit 101]").text.len() < 500);
 }
 
 #[test]
@@ -159,6 +174,15 @@ fn git_add_patch_can_be_answered() {
     client.call_on("send_input", &run, json!({"input": "y", "until": r"\(2/2\)"})).has("+bottom");
     client.call_on("send_input", &run, json!({"input": "n", "wait": 50})).has("[exit 0]");
     assert_eq!(scratch.bash("git diff --cached -U0 | tail -1"), "+top\n");
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn what_python_prints_arrives_while_it_runs() {
+    let scratch = Scratch::new();
+    let mut client = scratch.connect(&[]);
+    let run = client.run_with("python3 -c 'import time; print(6 * 7); time.sleep(300)'", json!({"background": true}));
+    client.output(&run, json!({"until": "^42"})).has("line 1 matches");
 }
 
 #[test]

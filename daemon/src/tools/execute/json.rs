@@ -61,6 +61,11 @@ impl Object {
         Self { success: Some(true), exit_code: Some(0), stdout, command, cwd, ..Self::default() }
     }
 
+    /// For a run that an earlier call started.
+    pub fn awaited(record: &Record, stdout: String, failure: Option<&Failure>) -> Self {
+        Self { stdout, ..Self::about(record, 200) }.with(failure)
+    }
+
     fn with(mut self, failure: Option<&Failure>) -> Self {
         if let Some(Failure { kind, message, hint }) = failure {
             (self.success, self.exit_code) = (Some(false), self.exit_code.or(Some(-1)));

@@ -1,14 +1,13 @@
 //! The reply to a wait: what the session has not been told yet, and how the run stands.
 
 use super::{budget, unreadable};
-use crate::compress::Request;
 use crate::model::{Record, Savings, Status};
 use crate::runs::Entry;
 use crate::session::{Session, Standing};
 use crate::tools::waiting::Waited;
 use crate::tools::{Reply, excerpt, stages};
 
-/// Nothing is filtered. Too much output keeps its start and its end, so that one call still gives the verdict. Blocks.
+/// Blocks.
 pub fn unseen(
     session: &Session,
     standing: &Standing,
@@ -17,9 +16,7 @@ pub fn unseen(
     max_lines: Option<usize>,
 ) -> Result<Reply, String> {
     let (record, from) = (entry.record(), session.seen(entry.id()));
-    let request = Request { command: &record.command, budget: budget(standing), max_lines, compress: false };
-    let excerpt =
-        excerpt::merged(entry, from, &standing.settings.filters, request, record.exit_code).map_err(unreadable)?;
+    let excerpt = excerpt::awaited(entry, from, &standing.settings, budget(standing), max_lines).map_err(unreadable)?;
     let mut reply = Reply::text(if excerpt.shown.text.is_empty() { "(no new output)" } else { &excerpt.shown.text });
     if !excerpt.shown.gaps.is_empty() {
         reply.push_note(&format!("all {} lines: use startLine, executionId {}", excerpt.extent.lines, record.id));

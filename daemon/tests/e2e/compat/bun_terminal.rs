@@ -195,8 +195,13 @@ fn a_call_returns_early_only_when_asked_to() {
     let mut client = connect(&scratch, &["--reply-within", "1"]);
     let early = client.run("echo begun; until [ -e go ]; do sleep 0.05; done; echo end; exit 4");
     assert_eq!(early.has("begun").has("still running").ending(), ("running", None));
+    let follow = way_back(&early.text);
+    let mut as_json = connect(&scratch, &["--json", "--reply-within", "1"]);
+    as_json.run(follow).has(r#""success": null"#);
     write(&scratch.project.join("go"), "");
-    crate::harness::eventually("the end", || {
-        client.run(way_back(&early.text)).text == "begun\nend\n[that command: exit 4]"
-    });
+    crate::harness::eventually("the end", || client.run(follow).text.ends_with("begun\nend\n[that command: exit 4]"));
+    assert!(client.run(follow).error().starts_with("❌ COMMAND_FAILED (exit 4)\n"));
+    as_json.run(follow).has(r#""success": false"#).has(r#""exitCode": 4"#).error();
+    let mut other_dialect = super::speak(&scratch, "mcp-run", &[]);
+    assert!(other_dialect.call("run", json!({"command": follow})).error().starts_with("Exit code: 4\n"));
 }
