@@ -14,11 +14,12 @@ use crate::store::Query;
 use crate::{text, tools};
 
 const DEFAULT_LIMIT: usize = 20;
+const ENDS_ONLY: &str = " Of a long output, only the first and last 32 KiB are searched.";
 
 /// List, search or delete runs from every session, newest first
 #[derive(clap::Args)]
 pub struct History {
-    /// Only runs with this text in their command or output
+    /// Only runs with this text in their command, or in the first or last 32 KiB of their output
     #[arg(long, short, value_name = "TEXT", allow_hyphen_values = true)]
     search: Option<String>,
     /// running, completed, failed, timed_out, stopped, blocked or lost
@@ -50,6 +51,7 @@ pub struct History {
 impl History {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let directory = self.directory.map(std::path::absolute).transpose().context("--directory")?;
+        ensure!(self.delete.is_none() || self.search.as_deref() != Some(""), "the text to --search for is empty");
         let is_unlimited = self.all || self.delete.is_some();
         let query = Query {
             search: self.search.filter(|text| !text.is_empty()),
@@ -59,6 +61,7 @@ impl History {
             before: self.older_than,
             limit: self.limit.unwrap_or(if is_unlimited { usize::MAX } else { DEFAULT_LIMIT }),
         };
+        let caveat = if query.search.is_some() { ENDS_ONLY } else { "" };
         if let Some(ids) = self.delete {
             let is_filtered = query.search.is_some()
                 || query.status.is_some()
@@ -67,7 +70,7 @@ impl History {
             ensure!(ids.is_empty() || !is_filtered, "give --delete either ids or filters, not both");
             ensure!(!ids.is_empty() || is_filtered || self.all, "say what to delete: ids, a filter, or --all");
             let deleted: usize = Daemon::reach()?.ask(&Request::Delete { ids, query })?;
-            return super::print(&format!("Deleted {deleted} {}.", if deleted == 1 { "run" } else { "runs" }));
+            return super::print(&format!("Deleted {deleted} {}.{caveat}", if deleted == 1 { "run" } else { "runs" }));
         }
         let records: Vec<Record> = Daemon::reach()?.ask(&Request::History(query))?;
         if self.json {
@@ -77,7 +80,11 @@ impl History {
             let reason = record.reason.as_ref().map(|reason| format!("\n    {}", text::one_line(reason, 200)));
             format!("{}{}\n", tools::describe(record, Utc::now()), reason.unwrap_or_default())
         };
-        super::print(&if records.is_empty() { "No runs found.".to_owned() } else { records.iter().map(line).collect() })
+        super::print(&if records.is_empty() {
+            format!("No runs found.{caveat}")
+        } else {
+            records.iter().map(line).collect()
+        })
     }
 }
 

@@ -86,13 +86,17 @@ pub fn main() -> ExitCode {
         Command::Man(command) => command.run(),
     };
     outcome.unwrap_or_else(|error| {
-        // As in `shellkeep output ID | head`.
-        if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+        if reader_has_gone(&error) {
             return ExitCode::SUCCESS;
         }
         let _ = writeln!(io::stderr(), "shellkeep: {}", crate::text::plain(format!("{error:#}").as_bytes()));
         ExitCode::FAILURE
     })
+}
+
+/// As in `shellkeep output ID | head`.
+fn reader_has_gone(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
 }
 
 /// Prints text that ends in a newline. Unlike `println!`, it does not panic on a closed pipe.
@@ -106,6 +110,12 @@ fn print(text: &str) -> anyhow::Result<ExitCode> {
 fn command_text(words: &[String]) -> anyhow::Result<String> {
     match words {
         [text] => Ok(text.clone()),
+        // Taken for a program's name, the text would not run, and would meet no rule.
+        [text, next, ..] if text.contains([' ', '\n', ';', '|', '&', '<', '>']) && which::which(text).is_err() => {
+            anyhow::bail!(
+                "`{next}` comes after shell text: put flags before the command, and all of it in one argument"
+            )
+        }
         words if cfg!(windows) => crate::shells::join_plain_words(words).map_err(anyhow::Error::msg),
         words => Ok(shlex::try_join(words.iter().map(String::as_str))?),
     }

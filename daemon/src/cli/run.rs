@@ -1,6 +1,6 @@
 //! `shellkeep run`.
 
-use std::io;
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::Context;
@@ -47,7 +47,10 @@ impl Run {
         let request = RunRequest { command: super::command_text(&command)?, flags, shell, profile, stdin, background };
         let reply: Reply = Daemon::reach()?.ask(&Request::Run(Box::new(request)))?;
         // A reader that has gone does not change how the command ended.
-        let _ = super::print(&reply.text);
+        if let Some(error) = super::print(&reply.text).err().filter(|error| !super::reader_has_gone(error)) {
+            let _ = writeln!(io::stderr(), "shellkeep: cannot print the reply: {error}");
+            return Ok(ExitCode::from(NO_RESULT));
+        }
         let field = |name| reply.meta.get(name).unwrap_or(&serde_json::Value::Null);
         Ok(ExitCode::from(match (field("exitCode").as_i64(), field("status").as_str()) {
             (Some(0), _) if reply.is_error => NO_RESULT,

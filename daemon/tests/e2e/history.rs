@@ -12,6 +12,29 @@ fn ids(listed: &Reply) -> Vec<&str> {
 }
 
 #[test]
+fn slips_on_the_command_line_are_refused_rather_than_guessed_at() {
+    let scratch = Scratch::with_settings("[rules]\ndeny = ['touch']");
+    scratch.cli(&["run", "echo", "a b"]);
+    for (arguments, complaint) in [
+        (&["check", "touch m", "--shell", "bash"][..], "put flags before"),
+        (&["run", "echo a", "--timeout", "9"], "put flags before"),
+        (&["history", "--delete", "--search", "", "--directory", "."], "is empty"),
+    ] {
+        let ran = scratch.cli(arguments);
+        assert!(ran.code == 1 && ran.stderr.contains(complaint), "{ran:?}");
+    }
+    assert_eq!(scratch.history().len(), 1);
+    assert!(scratch.cli(&["history", "--search", "absent"]).stdout.contains("32 KiB"));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_reply_that_cannot_be_printed_is_no_success() {
+    let said = Scratch::new().bash(&format!("{SHELLKEEP} run 'echo a' 2>&1 >/dev/full || echo $?"));
+    assert!(said.contains("cannot print the reply") && said.ends_with("125\n"), "{said}");
+}
+
+#[test]
 fn this_projects_runs_come_first_and_filters_narrow_the_list() {
     let scratch = Scratch::new();
     let mut client = scratch.connect(&[]);
