@@ -72,6 +72,10 @@ impl Shell {
         let mut invocation = Invocation::default();
         match &self.arguments {
             Some(arguments) => invocation.arguments.extend(arguments.iter().map(OsString::from)),
+            // The settings may put another shell in bash's place, and only bash knows `--norc`.
+            None if self.kind == Kind::Bash && !self.program.to_string_lossy().contains("bash") => {
+                invocation.arguments.push("-c".into());
+            }
             None => invocation.arguments.extend(self.kind.usual_arguments(on_terminal).iter().map(OsString::from)),
         }
         // A shell would take text that starts like an option for one.

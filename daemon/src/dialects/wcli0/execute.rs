@@ -24,7 +24,7 @@ use crate::tools::{Arguments, Call, Effect, Reply, ToolSpec};
 
 const LONGEST_TIMEOUT: u64 = 3600;
 /// For the streams' headings and the banner's numbers.
-const RESERVED_BYTES: usize = 100;
+const RESERVED_BYTES: usize = 160;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -116,7 +116,11 @@ fn reply(dialect: &Wcli0, session: &Session, outcome: &Outcome, max_lines: Optio
         let omitted = total.saturating_sub(shown);
         let numbers = [("{returnedLines}", shown), ("{totalLines}", total), ("{omittedLines}", omitted)];
         let banner = numbers.iter().fold(template, |text, (name, number)| text.replace(name, &number.to_string()));
-        reply.text = format!("{banner}\n[{omitted} lines omitted]\n{ways_back}\n\n{}", reply.text);
+        let clipped = match stdout.is_clipped || stderr.is_clipped {
+            true => format!(", and the start of a long line; {} in all", text::byte_size(extent.bytes)),
+            false => String::new(),
+        };
+        reply.text = format!("{banner}\n[{omitted} lines omitted{clipped}]\n{ways_back}\n\n{}", reply.text);
     }
     notes.iter().for_each(|note| reply.push_note(note));
 

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::{ArgAction, CommandFactory, Parser, value_parser};
+use clap::{Arg, ArgAction, CommandFactory, Parser, value_parser};
 
 use super::config::{Config, Guards, MOST_LINES, SHELLS, Shell, mounts_drives};
 use super::file::entries;
@@ -21,7 +21,7 @@ pub struct Flags {
     short_config: Option<PathBuf>,
     #[arg(long)]
     initial_dir: Option<String>,
-    #[arg(long)]
+    #[arg(long, value_parser = shell_named)]
     shell: Option<Kind>,
     #[arg(long = "allowedDir", value_name = "DIR", num_args = 1..)]
     allowed_dirs: Vec<String>,
@@ -133,6 +133,9 @@ impl Flags {
             if let Some(shell) = self.shell.and_then(|kind| config.shells.get_mut(&kind)) {
                 (shell.overrides.allowed_paths, shell.overrides.restrict_directory) = (None, None);
             }
+            for (kind, _) in config.shells.iter().filter(|(_, it)| it.enabled && it.overrides.allowed_paths.is_some()) {
+                setup.warn(format!("--allowedDir does not hold for {kind}, whose own allowedPaths replace it"));
+            }
         }
         if self.allow_all_dirs == Some(true) {
             if self.yolo || config.initial_dir.is_some() || global.allowed_paths.iter().flatten().next().is_some() {
@@ -180,13 +183,17 @@ impl Flags {
     }
 }
 
+fn shell_named(name: &str) -> Result<Kind, String> {
+    name.trim_end_matches("_auto").parse()
+}
+
 /// The shells that wcli0's variables name, if they name any.
 fn loaded_shells(setup: &Setup) -> Result<Option<Vec<Kind>>, String> {
     let value = |name| Some(setup.variables.text(name)?.trim().to_lowercase()).filter(|value| !value.is_empty());
     let Some(preset) = value("SHELL_BUILD_PRESET") else {
         let parse = |list: String| {
-            let names = list.split(',').map(|name| name.trim().trim_end_matches("_auto")).filter(|it| !it.is_empty());
-            names.map(str::parse).collect::<Result<_, _>>().map_err(|problem| format!("INCLUDED_SHELLS: {problem}"))
+            let names = list.split(',').map(str::trim).filter(|it| !it.is_empty());
+            names.map(shell_named).collect::<Result<_, _>>().map_err(|problem| format!("INCLUDED_SHELLS: {problem}"))
         };
         return value("INCLUDED_SHELLS").map(parse).transpose();
     };
@@ -210,6 +217,9 @@ fn respelled(arguments: &[OsString]) -> Vec<OsString> {
     let folded = |name: &str| name.replace('-', "").to_lowercase();
     let known =
         |name: &str| command.get_arguments().find(|it| it.get_long().is_some_and(|it| folded(it) == folded(name)));
+    let is_plain_switch = |flag: &Arg| matches!(flag.get_action(), ArgAction::SetTrue);
+    let is_switch = |flag: &Arg| is_plain_switch(flag) || flag.get_num_args().is_some_and(|it| it.min_values() == 0);
+    let names_plain_switch = |flag: &str| flag.strip_prefix("--").and_then(known).is_some_and(is_plain_switch);
     let respell = |argument: &OsString| {
         let flag = argument.to_str()?.strip_prefix("--")?;
         let (name, value) = flag.split_at(flag.find('=').unwrap_or(flag.len()));
@@ -218,7 +228,7 @@ fn respelled(arguments: &[OsString]) -> Vec<OsString> {
             Some(_) if folded(name) == "alloweddir" => Some(format!("--allowedDir{value}")),
             Some(known) => Some(format!("--{}{value}", known.get_long()?)),
             None => {
-                let switch = known(name.strip_prefix("no-")?).filter(|it| matches!(it.get_action(), ArgAction::Set))?;
+                let switch = known(name.strip_prefix("no-")?).filter(|it| is_switch(it))?;
                 Some(format!("--{}=false", switch.get_long()?))
             }
         }
@@ -231,15 +241,36 @@ fn respelled(arguments: &[OsString]) -> Vec<OsString> {
             (None, Some(last)) if last == "--blockedArgument" && argument.as_encoded_bytes().starts_with(b"-") => {
                 last.extend(["=".as_ref(), argument.as_os_str()]);
             }
+            (None, Some(last))
+                if (argument == "true" || argument == "false") && last.to_str().is_some_and(names_plain_switch) =>
+            {
+                last.extend(["=".as_ref(), argument.as_os_str()]);
+            }
             (None, _) => respelled.push(argument.clone()),
         }
     }
-    respelled
+    // For clap a plain switch takes no value: it is there or it is not.
+    let without_value = |argument: OsString| match argument.to_str().and_then(|it| it.split_once('=')) {
+        Some((flag, "true")) if names_plain_switch(flag) => Some(flag.into()),
+        Some((flag, "false")) if names_plain_switch(flag) => None,
+        _ => Some(argument),
+    };
+    respelled.into_iter().filter_map(without_value).collect()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn every_switch_takes_the_forms_of_wcli0s_parser() {
+        let read = |line: &str| Flags::read(&line.split(' ').map(OsString::from).collect::<Vec<_>>());
+        let flags = read("--yolo true --unsafe=false --no-debug --no-enable-truncation --shell bash_auto").unwrap();
+        assert_eq!((flags.yolo, flags.is_unsafe, flags.ours.shared.debug), (true, false, false));
+        assert_eq!((flags.enable_truncation, flags.shell), (Some(false), Some(Kind::Bash)));
+        assert!(read("--no-network").unwrap().ours.shared.no_network);
+        assert!(read("--no-logDirectory").is_err());
+    }
 
     #[test]
     fn the_help_names_every_flag() {

@@ -139,7 +139,7 @@ pub fn local_path(path: &str, mount_point: &str) -> Option<String> {
             paths::mounted_to_windows(path, mount_point).or_else(|| paths::mounted_to_windows(path, "/"))
         }
         true => Some(path.to_owned()),
-        false => paths::windows_to_mounted(path, mount_point).or_else(|| Some(path.to_owned())),
+        false => paths::windows_to_mounted(path, mount_point).or_else(|| Some(path.replace('\\', "/"))),
     }
 }
 

@@ -88,8 +88,11 @@ pub fn search(entry: &Entry, query: &Query, limit: usize) -> Result<String, Stri
     let occurrence = query.number("occurrence", 1..=u32::MAX.into())?.unwrap_or(1);
     let (numbered, shown) = (query.flag("lineNumbers", true)?, text::one_line(wanted, 60));
 
-    let (mut count, mut last_match, mut found) = (0, 0, None);
+    let (mut count, mut last_match, mut found, mut unsearched) = (0, 0, None, None);
     let counting = entry.lines(Position::Line(1), &mut |item| {
+        if let Item::Gap(gap) = item {
+            unsearched = Some(gap);
+        }
         if let Item::Piece(piece) = item
             && piece.line != last_match
             && pattern.is_match(text::plain(piece.bytes).trim_end_matches('\n'))
@@ -101,7 +104,7 @@ pub fn search(entry: &Entry, query: &Query, limit: usize) -> Result<String, Stri
     });
     counting.map_err(unreadable)?;
     let found = found.ok_or_else(|| match count {
-        0 => format!("No matches found for pattern: {shown}"),
+        0 => super::output::no_matches(&shown, unsearched),
         _ => format!("occurrence must be from 1 to {count}."),
     })?;
 
@@ -116,6 +119,7 @@ pub fn search(entry: &Entry, query: &Query, limit: usize) -> Result<String, Stri
         text += &if number == found { format!("\n>>> {line} <<<") } else { format!("\n{line}") };
         ControlFlow::Continue(())
     })?;
+    text.extend(unsearched.map(|gap| format!("\n\n{gap}")));
     text.extend((occurrence < count).then(|| format!("\n\nTo see next match, use occurrence={}", occurrence + 1)));
     Ok(text)
 }

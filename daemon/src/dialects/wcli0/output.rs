@@ -10,7 +10,7 @@ use super::{Wcli0, count, with_metadata};
 use crate::dialects::Fault;
 use crate::dialects::way_back::note_fetch;
 use crate::model::{Position, Record, RunId, Status};
-use crate::runs::Entry;
+use crate::runs::{Entry, Gap};
 use crate::session::Session;
 use crate::text;
 use crate::tools::output::{self, Search, Window};
@@ -99,10 +99,15 @@ fn matches(entry: &Entry, search: &Search, window: Window) -> Result<Selection, 
     let found = search.run(entry, window, None).map_err(Fault::unreadable)?;
     if found.matches == 0 {
         let pattern = text::one_line(search.pattern.as_str(), 200);
-        return Err(Fault::refused(format!("No matches found for pattern: {pattern}")));
+        return Err(Fault::refused(no_matches(&pattern, found.gap)));
     }
     let unnumbered = found.text.split_inclusive('\n').map(|line| line.split_once(':').map_or(line, |(_, text)| text));
-    Ok(Selection { text: unnumbered.collect(), wanted: found.matches, next: found.next_line.map(|line| (line, None)) })
+    let text = unnumbered.collect::<String>() + &found.gap.map(|gap| format!("{gap}\n")).unwrap_or_default();
+    Ok(Selection { text, wanted: found.matches, next: found.next_line.map(|line| (line, None)) })
+}
+
+pub(super) fn no_matches(pattern: &str, unsearched: Option<Gap>) -> String {
+    format!("No matches found for pattern: {pattern}{}", unsearched.map(|gap| format!("\n{gap}")).unwrap_or_default())
 }
 
 fn reply(

@@ -16,6 +16,8 @@ pub struct Tail {
     pub shown_lines: u64,
     pub total_lines: u64,
     pub is_cut: bool,
+    /// Its one line is shown without its start.
+    pub is_clipped: bool,
 }
 
 #[derive(Default)]
@@ -66,11 +68,12 @@ impl Ending {
             (start, shown_lines) = (start - line.len(), shown_lines + 1);
         }
         let mut text = whole[start..].to_owned();
-        if shown_lines == 0 && max_lines > 0 && start > 0 && budget >= '…'.len_utf8() {
+        let is_clipped = shown_lines == 0 && max_lines > 0 && start > 0 && budget >= '…'.len_utf8();
+        if is_clipped {
             let from = whole.ceil_char_boundary(whole.len() - (budget - '…'.len_utf8()));
             (text, shown_lines) = (format!("…{}", &whole[from..]), 1);
         }
         let total_lines = self.line_feeds + u64::from(self.has_open_line);
-        Tail { text, shown_lines, total_lines, is_cut: start > 0 || self.has_lost_start }
+        Tail { text, shown_lines, total_lines, is_cut: start > 0 || self.has_lost_start, is_clipped }
     }
 }

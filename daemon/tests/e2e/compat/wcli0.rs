@@ -237,6 +237,36 @@ fn output_is_read_whole_by_range_and_by_search_even_after_a_restart() {
 }
 
 #[test]
+fn what_was_not_stored_or_not_shown_is_never_passed_over() {
+    let scratch = Scratch::with_settings("[limits]\noutput_bytes = '1 MiB'");
+    let mut client = connect(&scratch, &["--unsafe"]);
+    let flood = bash(&mut client, "seq 1000000");
+    for pattern in ["^500000$", "^(1|500000)$"] {
+        assert_has(&client.output(&flood, json!({"search": pattern})).message.to_string(), "were not stored");
+        let uri = format!("cli://logs/commands/{}/search?q={pattern}", flood.id());
+        assert_has(&client.request("resources/read", json!({"uri": uri})).to_string(), "were not stored");
+    }
+    bash(&mut client, "printf %0100000d 1").has("[0 lines omitted, and the start of a long line; 100.0 KB in all]");
+}
+
+#[test]
+fn another_shell_can_stand_in_for_bash_and_a_folder_may_have_backslashes() {
+    let scratch = Scratch::new();
+    let shell = json!({"enabled": true, "executable": {"command": "/bin/sh", "args": ["-c"]}});
+    write(&scratch.project.join("a/b/own.json"), json!({"shells": {"bash": shell}}).to_string());
+    let mut client = connect(&scratch, &["--allowAllDirs", "--config", "a/b/own.json"]);
+    bash_with(&mut client, "ls", json!({"workingDir": r"a\b"})).has("own.json").ok();
+}
+
+#[test]
+fn a_shells_own_folders_are_named_when_they_outrank_the_flag() {
+    let scratch = Scratch::new();
+    let shell = json!({"enabled": true, "overrides": {"paths": {"allowedPaths": ["/"]}}});
+    write(&scratch.project.join("own.json"), json!({"shells": {"bash": shell}}).to_string());
+    assert_warns(&connect(&scratch, &["--config", "own.json", "--allowedDir", "."]), "does not hold for bash");
+}
+
+#[test]
 fn long_output_comes_back_in_pages() {
     let scratch = Scratch::new();
     let mut client = connect(&scratch, &["--unsafe"]);
