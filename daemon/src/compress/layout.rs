@@ -20,7 +20,7 @@ static PREFIX: LazyLock<Regex> = LazyLock::new(|| {
 static LOCATION: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"^(?:(?:[A-Za-z]:)?[^ \t:(]*[^ \t:(.]\.[A-Za-z][A-Za-z0-9+]*(?::[0-9]+(?::[0-9]+)?(?::| - | [A-Za-z])",
-        r"|\([0-9]+(?:,[0-9]+)?\) ?:)|[0-9]+:[0-9]+  )",
+        r"|\([0-9]+(?:,[0-9]+)?\) ?:)|[0-9]+:[0-9]+  |In [^ ]+ line [0-9]+:$)",
     ))
 });
 
@@ -58,9 +58,10 @@ pub fn is_pointer(content: &str) -> bool {
     ["--> ", "┌─ ", "╭─[", ",-["].iter().any(|arrow| content.starts_with(arrow))
 }
 
-/// A line of `^^^` or `~~~` under quoted source.
+/// A line of `^^^` or `~~~` under quoted source. ShellCheck puts its message after them.
 pub fn is_underline(content: &str) -> bool {
-    content.starts_with(['^', '~']) && content.bytes().all(|byte| matches!(byte, b'^' | b'~' | b' ' | b'-'))
+    let marks = content.split_once(" SC").map_or(content, |(marks, _)| marks);
+    marks.starts_with(['^', '~']) && marks.bytes().all(|byte| matches!(byte, b'^' | b'~' | b' ' | b'-'))
 }
 
 /// Quoted source with a gutter, such as `> 43 | expect(x)`, or the marks under it.

@@ -244,7 +244,10 @@ impl Ranker<'_> {
         let foldable = body.iter().copied().filter(|&position| {
             !layout::is_difference(rows[position].content) && !layout::is_excerpt(rows[position].content)
         });
-        let groups = repeats::of_lines(rows, &foldable.collect::<Vec<_>>());
+        // Each paragraph may be a stack of its own, whose first frames matter.
+        let foldable: Vec<usize> = foldable.collect();
+        let paragraphs = foldable.chunk_by(|&above, &below| !rows[above..below].iter().any(Row::is_blank));
+        let groups: Vec<_> = paragraphs.flat_map(|paragraph| repeats::of_lines(rows, paragraph)).collect();
         let mut folded: Vec<usize> =
             groups.iter().flat_map(|members| &members[3.min(members.len() - 1)..members.len() - 1]).copied().collect();
         folded.sort_unstable();

@@ -99,7 +99,7 @@ impl Diagnostic {
             let has_words = content.contains(char::is_alphanumeric);
             // In quoted source, the words under the carets hold the values.
             let explains = if layout::is_excerpt(content) {
-                content.starts_with('|') && content.contains('^')
+                content.starts_with(['|', '^']) && content.contains('^')
             } else {
                 !content.starts_with("help")
             };
@@ -118,6 +118,11 @@ impl Diagnostic {
     fn kind(&self, rows: &[Row]) -> u64 {
         let head = &rows[self.head];
         let message = shape::hash((head.severity as u8, shape::of_message(head.content)));
+        if layout::location(head.content) == Some(head.content.len()) {
+            // The head is only a place, and the message stands under the source.
+            let marks = self.contents(rows).filter(|content| layout::is_underline(content));
+            return marks.fold(message, |sum, content| shape::hash((sum, shape::of_message(content))));
+        }
         if head.is_located || head.severity < Severity::Error {
             return message;
         }

@@ -130,6 +130,7 @@ fn find_diagnostics(rows: &mut [Row]) {
         let is_attached = is_source
             || layout::is_pointer(row.content)
             || (!after_blank && layout::is_remark(row.content))
+            || [Some(row), above].iter().flatten().any(|it| it.content == "Did you mean:")
             || above.is_some_and(|above| goes_on(above, row));
         // Only an error's body goes on past a blank line.
         let ends = |head: &mut usize| {

@@ -174,3 +174,22 @@ fn a_short_table_that_a_target_prints_after_a_log_stays() {
     let output = lines(0..40, |n| format!("test t{n} ... ok")) + "test result: ok. 40 passed; 0 failed\n" + &table;
     assert_holds(&Run::of("make bench").show(output), &["[lines 1-40 omitted]", &table]);
 }
+
+#[test]
+fn each_stack_of_a_report_keeps_its_first_frames() {
+    let stack = |file: &str| lines(0..12, |n| format!("    at com.shop.{file}.step{n}({file}.java:{})", n + 10));
+    let report = format!("error: deadlock\n  reader:\n{}\n  writer:\n{}", stack("Reader"), stack("Writer"));
+    assert_holds(&Run::failed("npm test").show(report), &["Reader.java:10", "Writer.java:10"]);
+}
+
+#[test]
+fn a_finding_stays_with_the_place_that_is_named_above_it() {
+    let finding = |file: &str, source: &str, message: &str| {
+        format!("\nIn {file}.sh line 7:\n{source}\n   ^--^ {message}\n\nDid you mean: \n{source} # mended\n\n")
+    };
+    let usual = |n| finding(&word(n), "cd $dir", "SC2086 (info): Double quote to prevent globbing.");
+    let rare = finding("cart", "[ $a=b ]", "SC2077 (error): You need spaces around the comparison operator.");
+    let shown = Run::failed("shellcheck *.sh").show(lines(0..40, usual) + &rare + &lines(40..80, usual));
+    assert_holds(&shown, &["In cart.sh line 7:\n[ $a=b ]\n   ^--^ SC2077"]);
+    assert!(shown.text.len() < 4_000, "{}", shown.text);
+}
