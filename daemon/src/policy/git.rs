@@ -3,8 +3,8 @@
 use super::Grammar;
 use super::argument::{Argument, Shape, joined_arguments};
 use super::judge::{Judge, Verdict};
-use super::matching::takes_value;
 use super::programs::option_values;
+use super::spellings::takes_value;
 
 /// Settings whose value is a command line, by the last part of their name.
 const COMMAND_SETTINGS: &str = "pager editor sshcommand fsmonitor askpass gitproxy alternaterefscommand external command textconv \

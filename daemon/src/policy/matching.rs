@@ -1,44 +1,15 @@
 //! Whether a rule names a command. A deny rule matches if it may; an allow rule only if it must.
 
-use super::argument::{Argument, Gap};
+use super::argument::Argument;
+use super::denial::DenyMatcher;
 use super::judge::{Judge, Verdict};
 use super::refusal::{brief, listed};
-use super::{Grammar, Refusal, Rule, windows};
+use super::spellings::takes_value;
+use super::{Context, Grammar, Refusal, references, windows};
 
 const NEED_NO_ENTRY: &[&str] = &["true", "false", ":", "test", "["];
 const SYSTEM_FOLDERS: &[&str] = &["/bin", "/usr/bin", "/sbin", "/usr/sbin", "/usr/local/bin"];
 const EXTENSIONS: &[&str] = &[".exe", ".cmd", ".bat", ".com"];
-
-/// Options that come before a subcommand: the program, those that take a value, and those that take none.
-const LEADING_OPTIONS: &[(&str, &str, &str)] = &[
-    (
-        "git",
-        "-C -c --git-dir --work-tree --namespace --config-env --super-prefix --attr-source --shallow-file",
-        "-p -P --paginate --no-pager --bare --no-replace-objects --no-lazy-fetch --no-optional-locks --no-advice \
-         --literal-pathspecs --no-literal-pathspecs --glob-pathspecs --noglob-pathspecs --icase-pathspecs",
-    ),
-    ("cargo", "-C -Z --color --config", "-q -v -vv --quiet --verbose --locked --offline --frozen"),
-    ("npm", "-C -w --prefix --workspace --loglevel --registry", "-s -q -g --silent --quiet --global --workspaces"),
-    ("pnpm", "-C -F --dir --filter", "-r -s -w --recursive --silent"),
-    ("yarn", "--cwd", "-s --silent"),
-    ("docker", "-H -c -l -f -p --host --context --config --log-level --file --project-name", "-D --debug"),
-    ("kubectl", "-n -s --namespace --context --kubeconfig --cluster --user --server", ""),
-    ("make", "-C --directory", "-s -k -B --silent --no-print-directory"),
-    ("go", "-C", ""),
-    ("gh", "-R --repo", ""),
-    ("uv", "--directory --project", "-q -v --quiet --verbose --offline"),
-    ("pip", "", "-q -v --quiet --verbose"),
-    ("systemctl", "-H -M --host --machine", "-q --user --system --no-pager --quiet"),
-];
-
-/// Spellings of one option, for the programs whose options deny rules most often name.
-const SAME_OPTIONS: &[(&str, &[&str])] = &[
-    ("rm", &["-r", "-R", "--recursive"]),
-    ("rm", &["-f", "--force"]),
-    ("git", &["-f", "--force"]),
-    ("chmod", &["-R", "--recursive"]),
-    ("chown", &["-R", "--recursive"]),
-];
 
 pub fn file_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)
@@ -56,22 +27,6 @@ pub fn program_name(path: &str) -> String {
     without_extension(file_name(path))
 }
 
-/// Whether a leading option takes the next argument as its value, if that is known.
-pub fn takes_value(program: &str, option: &str) -> Option<bool> {
-    if (option.starts_with("--") && option.contains('=')) || (program == "cargo" && option.starts_with('+')) {
-        return Some(false);
-    }
-    let (_, valued, plain) = LEADING_OPTIONS.iter().find(|(name, ..)| *name == program)?;
-    [(valued, true), (plain, false)]
-        .into_iter()
-        .find(|(options, _)| options.split(' ').any(|known| known == option))
-        .map(|(_, takes)| takes)
-}
-
-fn is_option(text: &str) -> bool {
-    text.len() > 1 && text.starts_with(['-', '+'])
-}
-
 impl Judge<'_> {
     /// Applies the lists to one command. `path` is its first word, or `None` if only the `name` at its end is known.
     pub fn check_lists(&self, name: &str, path: Option<&str>, arguments: &[Argument], is_function: bool) -> Verdict {
@@ -83,9 +38,12 @@ impl Judge<'_> {
             let Some(allow) = &rules.allow else { continue };
             let named: Vec<_> = allow
                 .iter()
-                .filter(|rule| path.is_some_and(|path| self.is_same_program(&rule.program, path)))
+                .filter(|rule| {
+                    let mut programs = references::readings(&rule.program, self.context);
+                    path.is_some_and(|path| programs.any(|program| self.is_same_program(&program, path)))
+                })
                 .collect();
-            if !named.iter().any(|rule| must_start_with(name, arguments, &rule.arguments)) {
+            if !named.iter().any(|rule| must_start_with(name, arguments, &rule.arguments, self.context)) {
                 let refusal = Refusal::new("the allow list", rules, &self.part);
                 return Err(match named.is_empty() {
                     true => refusal.advise(format!(
@@ -115,7 +73,8 @@ impl Judge<'_> {
                     continue;
                 }
                 let matcher = |guesses| {
-                    DenyMatcher { program: name, guesses, any_case: self.ignores_case() }.matches(rule, arguments)
+                    DenyMatcher { program: name, context: self.context, guesses, any_case: self.ignores_case() }
+                        .matches(rule, arguments)
                 };
                 let title = || format!("the deny rule `{rule}`");
                 if matcher(false) {
@@ -148,12 +107,14 @@ impl Judge<'_> {
     }
 }
 
-fn must_start_with(program: &str, mut arguments: &[Argument], words: &[String]) -> bool {
+fn must_start_with(program: &str, mut arguments: &[Argument], words: &[String], context: &Context) -> bool {
     for word in words {
         loop {
-            let Some(argument) = arguments.split_off_first().filter(|argument| !argument.several) else { return false };
-            if argument.is(word) {
+            let Some(argument) = arguments.split_off_first() else { return false };
+            if must_be(argument, word, context) {
                 break;
+            } else if argument.several {
+                return false;
             }
             let option = argument.known().or(Some(argument.start()).filter(|start| start.contains('=')));
             match option.and_then(|option| takes_value(program, option)) {
@@ -166,110 +127,10 @@ fn must_start_with(program: &str, mut arguments: &[Argument], words: &[String]) 
     true
 }
 
-/// Matches a rule's plain words in order, past options, and its options anywhere.
-struct DenyMatcher<'a> {
-    program: &'a str,
-    /// Whether what an unknown argument may be counts.
-    guesses: bool,
-    any_case: bool,
-}
-
-impl DenyMatcher<'_> {
-    fn matches(&self, rule: &Rule, arguments: &[Argument]) -> bool {
-        let is_flag = |word: &&String| is_option(word) || (self.any_case && word.len() == 2 && word.starts_with('/'));
-        let (options, words): (Vec<_>, Vec<_>) = rule.arguments.iter().partition(is_flag);
-        let before_end =
-            arguments.iter().rposition(|argument| argument.is("--")).map_or(arguments, |end| &arguments[..end]);
-        self.has_words(arguments, &words) && options.iter().all(|option| self.has_option(before_end, option))
-    }
-
-    fn equals(&self, argument: &Argument, word: &str) -> bool {
-        match argument.known() {
-            Some(text) => text == word || (self.any_case && text.eq_ignore_ascii_case(word)),
-            None => self.guesses && argument.may_be(word),
-        }
-    }
-
-    fn has_words(&self, arguments: &[Argument], words: &[&String]) -> bool {
-        // reached[i] holds when some reading has used i arguments and matched every word so far.
-        let mut reached = vec![false; arguments.len() + 2];
-        reached[0] = true;
-        for (position, word) in words.iter().enumerate() {
-            let mut next = vec![false; reached.len()];
-            for (index, argument) in arguments.iter().enumerate() {
-                if !reached[index] {
-                    continue;
-                }
-                if self.equals(argument, word) {
-                    next[index + 1] = true;
-                    next[index] |= argument.several;
-                }
-                let unknown = argument.known().is_none();
-                if unknown && !self.guesses {
-                    continue;
-                }
-                reached[index + 1] |= argument.several;
-                if argument
-                    .known()
-                    .map_or_else(|| argument.may_start_with("-") || argument.start().starts_with('+'), is_option)
-                {
-                    let option = argument.known().or(Some(argument.start()).filter(|start| start.contains('=')));
-                    let takes =
-                        option.and_then(|option| takes_value(if position == 0 { self.program } else { "" }, option));
-                    reached[index + 1] |= takes != Some(true);
-                    if takes != Some(false) {
-                        reached[index + 2] = true;
-                        reached[index + 1] |= arguments.get(index + 1).is_some_and(|value| value.several);
-                    }
-                }
-            }
-            reached = next;
-        }
-        reached.contains(&true)
-    }
-
-    fn has_option(&self, arguments: &[Argument], option: &str) -> bool {
-        let in_any_spelling = |option: &str| {
-            let same = SAME_OPTIONS.iter().find(|(program, same)| *program == self.program && same.contains(&option));
-            same.map_or(&[option][..], |(_, same)| same).iter().any(|spelling| self.has_spelling(arguments, spelling))
-        };
-        // `-rf` is also `-fr`, `-r -f` and `-vrf`.
-        let letters = option
-            .strip_prefix('-')
-            .filter(|letters| letters.len() <= 3 && letters.chars().all(|c| c.is_ascii_alphabetic()));
-        in_any_spelling(option)
-            || letters.is_some_and(|letters| letters.chars().all(|letter| in_any_spelling(&format!("-{letter}"))))
-    }
-
-    fn has_spelling(&self, arguments: &[Argument], option: &str) -> bool {
-        let starts = || {
-            arguments
-                .iter()
-                .flat_map(|argument| &argument.shapes)
-                .filter(|shape| self.guesses || shape.gap == Gap::None)
-                .map(|shape| shape.start.as_str())
-        };
-        let fold = |text: &str| if self.any_case { text.to_lowercase() } else { text.into() };
-        // `--forc` and `--force=yes` are `--force`, and PowerShell shortens its parameters the same way.
-        let shortens = |text: &str| {
-            let name = text.split(['=', ':']).next().unwrap_or(text);
-            let shortest = if option.starts_with("--") {
-                3
-            } else if self.any_case && option.len() > 4 {
-                2
-            } else {
-                option.len()
-            };
-            name.len() >= shortest && fold(option).starts_with(&fold(name)) && !option.contains('=')
-        };
-        let letter = option.strip_prefix('-').and_then(|letter| letter.parse::<char>().ok());
-        let has_letter = |letter| {
-            starts()
-                .filter_map(|text| text.strip_prefix('-'))
-                .any(|group| group.chars().take_while(char::is_ascii_alphanumeric).any(|c| c == letter))
-        };
-        arguments.iter().any(|argument| self.equals(argument, option))
-            || starts().any(shortens)
-            || letter.is_some_and(has_letter)
-    }
+fn must_be(argument: &Argument, word: &str, context: &Context) -> bool {
+    references::readings(word, context).any(|word| match argument.known() {
+        Some(text) => text == word,
+        // A glob, say, that is written as the rule writes it.
+        None => references::readings(&argument.text, context).any(|text| text == word),
+    })
 }

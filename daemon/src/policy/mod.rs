@@ -6,6 +6,7 @@ mod argument;
 mod arithmetic;
 mod builtins;
 mod declarations;
+mod denial;
 mod expand;
 mod find;
 mod folders;
@@ -18,10 +19,12 @@ mod options;
 mod places;
 mod programs;
 mod redirects;
+mod references;
 mod refusal;
 mod rules;
 mod scripts;
 mod shells;
+mod spellings;
 mod state;
 mod variables;
 mod walk;
@@ -52,6 +55,8 @@ pub struct Policy {
 pub struct Context<'a> {
     pub grammar: Grammar,
     pub cwd: &'a Path,
+    /// The owner's home folder, whatever HOME has been set to.
+    pub home: Option<&'a Path>,
     /// A variable's value when the shell starts, state kept from earlier commands included.
     pub variable: &'a dyn Fn(&str) -> Option<String>,
     /// Turns a base and a path as the shell spells it into a real path, with links and `..` resolved as far as it

@@ -4,7 +4,7 @@ use super::argument::{Argument, Shape, capped, joined, merged};
 use super::judge::{Judge, Verdict};
 use super::state::Fact;
 use super::walk::Documents;
-use super::{Grammar, Refusal};
+use super::{Grammar, Refusal, references};
 use crate::syntax::{Assignment, Expansion, Part, Word};
 
 // In these tables a name that ends in `*` stands for all that start that way.
@@ -146,6 +146,9 @@ impl Judge<'_> {
         let upper = if self.context.windows { name.to_uppercase() } else { name.into() };
         let value = Argument::computed(name, shapes.to_vec());
         let zsh = self.grammar == Grammar::Zsh;
+        if self.layer(|rules| rules.allow.iter().flatten().any(|rule| references::depends_on(rule, name))).is_some() {
+            self.check_guarded_variable(name)?;
+        }
         if is_listed(CHOOSE_CODE, &upper) || (zsh && name == "path") {
             self.check_guarded_variable(name)?;
         } else if is_listed(HOLD_CODE, &upper)

@@ -132,9 +132,11 @@ impl Standing {
             ));
         }
         self.check_folder(Some(shell), directory)?;
+        let home = std::env::home_dir();
         let context = Context {
             grammar: shell.grammar(),
             cwd: directory,
+            home: home.as_deref(),
             variable: &|name| self.variables.get(name).map(|value| value.to_string_lossy().into_owned()),
             resolve: &|base, path| self.resolve_from(Some(shell), base, path),
             is_dir: &Path::is_dir,

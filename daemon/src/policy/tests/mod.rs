@@ -39,12 +39,14 @@ impl Project {
     fn judge_with(&self, policy: &Policy, command: &str, adjust: impl Fn(&mut Context)) -> Result<(), Refusal> {
         let variable = |name: &str| match name {
             "HOME" => Some("/home/dev".to_owned()),
+            "TOOLS" => Some("/opt/tools".to_owned()),
             "PATH" => Some("/usr/bin:/bin".to_owned()),
             _ => None,
         };
         let mut context = Context {
             grammar: Grammar::Bash,
             cwd: &self.root,
+            home: None,
             variable: &variable,
             resolve: &resolve,
             is_dir: &Path::is_dir,

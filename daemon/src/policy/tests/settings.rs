@@ -108,3 +108,10 @@ fn a_shell_to_type_into_is_refused_even_under_guards_alone() {
     assert!(project.judge_with(&rules, "bash", |context| context.interactive = true).is_err());
     assert_eq!(project.judge_with(&rules, "python3", |context| context.interactive = true), Ok(()));
 }
+
+#[test]
+fn a_rule_keeps_to_the_owners_home_when_the_session_has_another() {
+    let (project, rules) = (Project::new(), policy([denying("ls ~")]));
+    let passes = |command| project.judge_with(&rules, command, |it| it.home = Some(Path::new("/home/owner"))).is_ok();
+    assert_eq!(["ls ~", "ls /home/owner", "ls /home"].map(passes), [false, false, true]);
+}

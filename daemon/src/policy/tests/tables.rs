@@ -8,6 +8,7 @@ use super::*;
 const DENY: &str = include_str!("cases/deny.txt");
 const ALLOW: &str = include_str!("cases/allow.txt");
 const SUBCOMMANDS: &str = include_str!("cases/subcommands.txt");
+const SPELLINGS: &str = include_str!("cases/spellings.txt");
 const GUARDS: &str = include_str!("cases/guards.txt");
 const FOLDERS: &str = include_str!("cases/folders.txt");
 const SHELLS: &str = include_str!("cases/shells.txt");
@@ -78,6 +79,11 @@ fn allow_lists() {
 #[test]
 fn subcommands_and_git() {
     check(SUBCOMMANDS);
+}
+
+#[test]
+fn other_spellings_of_a_rule() {
+    check(SPELLINGS);
 }
 
 #[test]
