@@ -48,15 +48,28 @@ impl Standing {
 
     pub fn shell(&self, wanted: Option<Kind>) -> Result<Shell, String> {
         let Some(kind) = wanted.or(self.settings.default_shell) else {
-            let found = Kind::PREFERRED.iter().chain(&Kind::ALL).find_map(|kind| self.locate(*kind));
-            return found.ok_or_else(|| "No shell is both installed and enabled in the settings.".to_owned());
+            // Passing over a shell whose program was chosen would pass over its rules too.
+            let candidate = |kind: &Kind| match self.chosen_program(*kind) {
+                Some(_) => Some(self.shell(Some(*kind))),
+                None => self.locate(*kind).map(Ok),
+            };
+            let found = Kind::PREFERRED.iter().chain(&Kind::ALL).find_map(candidate);
+            return found.unwrap_or_else(|| Err("No shell is both installed and enabled in the settings.".to_owned()));
         };
         self.locate(kind).ok_or_else(|| {
-            let why = if self.settings.shells.contains_key(&kind) { "was not found here" } else { "is turned off" };
+            let why = match self.chosen_program(kind) {
+                Some(program) => format!("is set to run {}, which is not a program here", program.display()),
+                None if self.settings.shells.contains_key(&kind) => "was not found here".to_owned(),
+                None => "is turned off".to_owned(),
+            };
             let others: Vec<_> =
                 Kind::ALL.into_iter().filter(|it| self.locate(*it).is_some()).map(Kind::name).collect();
             format!("The shell {kind} {why}. Available: {}.", others.join(", "))
         })
+    }
+
+    pub fn chosen_program(&self, kind: Kind) -> Option<&Path> {
+        self.settings.shells.get(&kind)?.program.as_deref()
     }
 
     fn locate(&self, kind: Kind) -> Option<Shell> {

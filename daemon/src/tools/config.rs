@@ -40,7 +40,7 @@ fn describe(session: &Session) -> Result<Reply, String> {
         "directory": standing.directory.to_string_lossy(),
         "pathFrom": login.map(|login| login.source),
         "commands": without_blanks(json!({
-            "shell": shells.first().map(|shell| shell.kind),
+            "shell": standing.shell(None).ok().map(|shell| shell.kind),
             "timeout": settings.timeout,
             "reply_within": settings.reply_within,
             "compress": settings.compress,

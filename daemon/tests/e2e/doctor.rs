@@ -54,6 +54,12 @@ fn bad_settings_are_named_with_their_line() {
 }
 
 #[test]
+fn a_shells_missing_program_is_named() {
+    assert_finds(&Scratch::with_settings("[shells.bash]\nprogram = '/nope/bash'"), "FAIL shell", "/nope/bash");
+    assert_finds(&Scratch::with_settings("[shells.zsh]\nprogram = '/nope/zsh'"), "warn shell", "/nope/zsh");
+}
+
+#[test]
 fn it_says_why_no_daemon_can_start() {
     let scratch = Scratch::new();
     fs::create_dir_all(scratch.state.join("daemon.lock")).unwrap();

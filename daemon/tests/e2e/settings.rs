@@ -82,6 +82,16 @@ fn shells_have_their_own_settings_and_only_those_here_are_offered() {
 }
 
 #[test]
+fn a_missing_program_is_an_error_and_no_other_shell_stands_in() {
+    let scratch = Scratch::with_settings("[shells.bash]\nprogram = '/nope/bash'\nrules.deny = ['touch']");
+    let mut client = scratch.connect(&[]);
+    client.run("touch m").has("The shell bash is set to run /nope/bash, which is not a program here.").error();
+    assert!(scratch.cli(&["check", "touch m"]).stderr.contains("/nope/bash"));
+    assert!(!scratch.project.join("m").exists());
+    client.run_with("true", json!({"shell": "sh"})).ok();
+}
+
+#[test]
 fn profiles_set_variables_and_get_config_shows_no_values() {
     let mut scratch = Scratch::new();
     scratch.set("BASE", "fig");

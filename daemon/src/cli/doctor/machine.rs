@@ -10,6 +10,7 @@ use crate::config::Settings;
 use crate::environ::{self, LoginPaths, Variables};
 use crate::install::Host;
 use crate::session::Standing;
+use crate::shells::Kind;
 use crate::sys::{self, Confinement};
 
 const REINSTALL: &str = "install shellkeep again, which puts both programs in one folder";
@@ -35,18 +36,27 @@ pub fn shell_and_sandbox(report: &mut Report, host: &Host, settings: Option<Arc<
         let (first_directory, directory) = (host.cwd.clone(), host.cwd.clone());
         Standing { settings, inherited: Default::default(), first_directory, directory, variables }
     });
-    match standing.as_ref().map(|standing| standing.shell(None)) {
-        Some(Ok(shell)) => report.ok("shell", shell.program.display()),
-        Some(Err(error)) => {
-            report.fail("shell", error, "install it, or name another as commands.shell in the settings")
-        }
-        None => {}
-    }
+    standing.iter().for_each(|standing| shells(report, standing));
     let check = |network| sys::sandbox::check(&Confinement { writable: Some(Vec::new()), network });
     match (standing.map_or(Ok(()), |standing| standing.check_usable()), check(true).and_then(|()| check(false))) {
         (Err(why), _) => report.fail("sandbox", why, "turn [sandbox] off in the settings; until then no command runs"),
         (Ok(()), Err(why)) => report.ok("sandbox", format!("the settings ask for no more than works here, but {why}")),
         (Ok(()), Ok(())) => report.ok("sandbox", "--sandbox and --no-network work here"),
+    }
+}
+
+fn shells(report: &mut Report, standing: &Standing) {
+    let default = standing.shell(None);
+    match &default {
+        Ok(shell) => report.ok("shell", shell.program.display()),
+        Err(error) => {
+            report.fail("shell", error, "install it, or correct its program or commands.shell in the settings")
+        }
+    }
+    for kind in Kind::ALL.into_iter().filter(|kind| standing.chosen_program(*kind).is_some()) {
+        if let Some(error) = standing.shell(Some(kind)).err().filter(|error| default.as_ref().err() != Some(error)) {
+            report.warn("shell", error, format!("install it, or correct shells.{kind}.program in the settings"));
+        }
     }
 }
 

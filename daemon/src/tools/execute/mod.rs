@@ -60,7 +60,7 @@ impl Presentation {
 
 pub(super) fn spec(standing: &Standing) -> ToolSpec {
     let (settings, shells) = (&standing.settings, standing.shells());
-    let default = shells.first().map(|shell| shell.kind);
+    let default = standing.shell(None).ok().map(|shell| shell.kind);
     let timeout = default.and_then(|kind| settings.shells.get(&kind)).map_or(settings.timeout, |shell| shell.timeout);
     let shortened = if settings.compress { "Logs and long output are" } else { "Long output is" };
     let mut description = format!(
