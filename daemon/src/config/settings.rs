@@ -30,6 +30,8 @@ pub struct Settings {
     pub limits: Limits,
     pub http: Http,
     pub filters: Filters,
+    /// Where shellkeep keeps its settings and its state.
+    pub own_folders: [PathBuf; 2],
 }
 
 pub struct ShellSettings {
@@ -100,6 +102,7 @@ impl Settings {
             limits,
             http: owner.http.clone().unwrap_or_default(),
             filters: base.filters.clone(),
+            own_folders: [base.places.config.clone(), base.places.state.clone()],
         })
     }
 }

@@ -14,6 +14,7 @@ use crate::compress::Filters;
 pub struct Base {
     pub(super) layer: Layer,
     pub(super) filters: Filters,
+    pub(super) places: Places,
 }
 
 /// Each file's path and text.
@@ -44,7 +45,8 @@ impl SettingsSource {
         let ((path, text), filters) = (&texts[0], &texts[1..]);
         let home = std::env::home_dir();
         let layer = Layer::new(&path.to_string_lossy(), SettingsFile::parse(path, text)?, None, home.as_deref())?;
-        let base = Arc::new(Base { layer, filters: Filters::with_user(filters).map_err(|error| error.to_string())? });
+        let filters = Filters::with_user(filters).map_err(|error| error.to_string())?;
+        let base = Arc::new(Base { layer, filters, places: self.places.clone() });
         *last = Some((texts, Arc::clone(&base)));
         Ok(base)
     }

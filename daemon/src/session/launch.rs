@@ -94,6 +94,7 @@ impl Session {
         // Shell and sandbox are settled before anything that the agent has set can steer them.
         let shell = standing.shell(command.shell).map_err(NotRun::Invalid)?;
         let (kind, grant) = (shell.kind, standing.grant(Some(shell.kind)));
+        sandbox::check_default_folder(&standing, || Some(kind)).map_err(NotRun::Unable)?;
         sandbox::create_caches(&standing);
         if command.persist && !kind.reports_state() {
             return Err(NotRun::Invalid(format!("persist does not work with {kind}. Use set_current_directory.")));

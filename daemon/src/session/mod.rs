@@ -67,7 +67,9 @@ impl Session {
     ) -> Result<Arc<Self>, String> {
         let session =
             Self { _presence: Some(Arc::clone(&core.presence)), ..Self::unchecked(core, client, options, notify)? };
-        session.standing()?.check_usable()?;
+        let standing = session.standing()?;
+        standing.check_usable()?;
+        sandbox::check_default_folder(&standing, || standing.shell(None).ok().map(|shell| shell.kind))?;
         if !session.inherited.is_restricted() {
             session.core.login_paths.warm(&session.client.variables);
         }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::Standing;
 use crate::policy::Policy;
-use crate::shells::paths;
+use crate::shells::{Kind, paths};
 use crate::sys::Confinement;
 
 const DEVICES: &[&str] = &[
@@ -37,6 +37,26 @@ pub(super) fn confinement(standing: &Standing, policy: &Policy) -> Option<Confin
         immovable(writable, &detours.collect::<Vec<_>>())
     });
     (writable.is_some() || !sandbox.network).then_some(Confinement { writable, network: sandbox.network })
+}
+
+/// Refuses to draw the sandbox, by default, around a folder so wide that it would protect nothing.
+pub(super) fn check_default_folder(standing: &Standing, shell: impl FnOnce() -> Option<Kind>) -> Result<(), String> {
+    let is_confined_already = standing.inherited.confinements.iter().any(|it| it.writable.is_some());
+    if !standing.settings.sandbox.confines_writes || is_confined_already {
+        return Ok(());
+    }
+    let folder = paths::real(&standing.first_directory);
+    let homes = [standing.variables.home(), std::env::home_dir()].into_iter().flatten();
+    let own = standing.settings.own_folders.iter().map(|own| (own.clone(), "shellkeep's settings or history"));
+    let mut precious = homes.map(|home| (home, "your home folder")).chain(own);
+    match precious.find(|(place, _)| paths::real(place).starts_with(&folder)) {
+        Some((_, what)) if !standing.policy(shell()).restricts_dirs() => Err(format!(
+            "the session starts in {}, so the sandbox would leave {what} writable; name the project's folder with \
+             --allowed-dir DIR",
+            folder.display()
+        )),
+        _ => Ok(()),
+    }
 }
 
 /// Without the places that a command could move with a link: those inside another, or reached through a link there.

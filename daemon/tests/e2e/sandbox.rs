@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::json;
 
-use crate::harness::{SHELLKEEP, SHIM, Scratch, run, write};
+use crate::harness::{Client, SHELLKEEP, SHIM, Scratch, run, write};
 
 /// The scratch home is under the usual temp folder, which the sandbox would leave writable.
 fn with_own_temp_folder() -> Scratch {
@@ -58,6 +58,31 @@ fn writes_go_only_where_they_are_allowed() {
         client.run(command).has("ermission denied").has("sandbox").error();
     }
     assert_eq!(scratch.bash("cat ~/file"), "kept\n");
+}
+
+#[test]
+#[ignore = "needs Landlock"]
+fn a_folder_too_wide_to_protect_anything_must_be_asked_for() {
+    let mut scratch = with_own_temp_folder();
+    scratch.set("SHELLKEEP_HOME", scratch.root.join("own/state"));
+    scratch.bash("mkdir ../own");
+    for folder in [Path::new("/"), &scratch.root, &scratch.home, &scratch.root.join("own")] {
+        let shim = run(scratch.command(SHIM).current_dir(folder).arg("--sandbox"), b"");
+        let direct = run(scratch.command(SHELLKEEP).current_dir(folder).args(["run", "--sandbox", "true"]), b"");
+        assert!(
+            shim.code != 0 && shim.stderr.lines().count() == 1 && shim.stderr.contains("--allowed-dir"),
+            "{shim:?}"
+        );
+        assert!(direct.code != 0 && direct.stdout.contains("--allowed-dir"), "{direct:?}");
+    }
+    let at_home = |flags: &[&str]| Client::connect(scratch.command(SHIM).current_dir(&scratch.home).args(flags));
+    at_home(&["--sandbox", "--allowed-dir", "~"]).run("touch m").ok();
+    let mut client = at_home(&["--no-network"]);
+    client.run("true").ok();
+    let settings = "[sandbox]\nenabled = true\n[shells.bash.rules]\nallowed_dirs = ['~']";
+    write(&scratch.root.join("own/state/config.toml"), settings);
+    client.run("true").ok();
+    client.run_with("true", json!({"shell": "sh"})).has("--allowed-dir").error();
 }
 
 #[test]
