@@ -5,6 +5,7 @@ mod health;
 mod launch;
 mod memory;
 mod persist;
+mod repository;
 mod sandbox;
 mod standing;
 mod tickets;

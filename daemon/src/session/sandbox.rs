@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::Standing;
+use super::repository::git_folder;
 use crate::policy::Policy;
 use crate::shells::{Kind, paths};
 use crate::sys::Confinement;
@@ -111,19 +112,4 @@ fn scratch_places(standing: &Standing) -> Vec<PathBuf> {
     let in_cargo = CARGO_FOLDERS.iter().chain(CARGO_FILES);
     places.extend(cargo_home(standing).iter().flat_map(|cargo| in_cargo.clone().map(|name| cargo.join(name))));
     places
-}
-
-/// The repository that a project belongs to, where that is outside it: above it, or behind a linked worktree.
-fn git_folder(project: &Path) -> Option<PathBuf> {
-    let (top, dot_git) = project.ancestors().find_map(|top| Some((top, top.join(".git").symlink_metadata().ok()?)))?;
-    if dot_git.is_dir() {
-        return Some(top.join(".git"));
-    }
-    // A command can write this file, so it is believed only if the repository, which it cannot write, points back.
-    let read = |file: PathBuf| Some(fs::read_to_string(file).ok()?.trim().to_owned());
-    let own = paths::real(&top.join(read(top.join(".git"))?.strip_prefix("gitdir: ")?));
-    let repository = own.parent().filter(|parent| parent.ends_with("worktrees"))?.parent()?;
-    let points_back = paths::real(&own.join(read(own.join("gitdir"))?)) == top.join(".git");
-    (points_back && repository.join("HEAD").is_file() && repository.join("objects").is_dir())
-        .then(|| repository.to_owned())
 }

@@ -108,6 +108,24 @@ fn git_works_in_a_linked_worktree_but_a_forged_link_opens_nothing() {
 }
 
 #[test]
+#[ignore = "needs Landlock"]
+fn git_works_in_a_submodule_but_a_forged_link_opens_nothing() {
+    let scratch = with_own_temp_folder();
+    scratch.bash("git init -q ~/lib; git -C ~/lib commit -q --allow-empty -m first; git init -q");
+    scratch
+        .bash("for s in 'libs/c #1' other; do git -c protocol.file.allow=always submodule -q add ~/lib \"$s\"; done");
+    let mut client =
+        Client::connect(scratch.command(SHIM).current_dir(scratch.project.join("libs/c #1")).arg("--sandbox"));
+    client.run("echo x >f && git add f && git commit -qm second").ok();
+    client.run("git sparse-checkout set a").ok();
+    client.run("git commit -q --allow-empty -m third").ok();
+    for forged in ["../../.git", "../../.git/modules/other", "~/lib/.git"] {
+        client.run(&format!("echo gitdir: {forged} >.git")).ok();
+        client.run(&format!("touch {forged}/m")).has("ermission denied").error();
+    }
+}
+
+#[test]
 #[ignore = "needs Landlock and npm"]
 fn cargo_and_npm_work_inside() {
     let mut scratch = with_own_temp_folder();
