@@ -111,6 +111,10 @@ impl FromStr for Rule {
             return Err(InvalidRule::new(text, "is empty: a rule names a command, such as \"git push\""));
         }
         let program = words.remove(0);
+        // Quotes that a shell would have removed, copied into a client's JSON.
+        if words.is_empty() && program.contains(char::is_whitespace) && !is_path_with_spaces(&program, text) {
+            return program.parse();
+        }
         if program.contains(['*', '?']) || words.last().is_some_and(|word| word.ends_with('*') && !word.contains('/')) {
             return Err(InvalidRule::new(
                 text,
@@ -122,6 +126,15 @@ impl FromStr for Rule {
         }
         Ok(Self { program, arguments: words })
     }
+}
+
+/// Tells `"/opt/my tools/x"` from `'./gradlew publish'` and `'rm -rf /'`.
+fn is_path_with_spaces(word: &str, as_written: &str) -> bool {
+    let has_folder = |piece: Option<&str>| piece.is_some_and(|piece| piece.contains(['/', '\\']));
+    let mut pieces = word.split_whitespace();
+    has_folder(pieces.next())
+        && !pieces.clone().any(|piece| piece.starts_with(['/', '~']) || (piece.starts_with('-') && piece != "-"))
+        && (has_folder(pieces.next_back()) || as_written.trim_start().starts_with('"'))
 }
 
 /// Splits at spaces outside quotes. A backslash is plain text, as in a Windows path.

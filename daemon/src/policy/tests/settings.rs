@@ -11,6 +11,19 @@ fn lists_mean_the_same_however_they_are_typed() {
 }
 
 #[test]
+fn quotes_around_a_whole_rule_mean_nothing() {
+    for clean in ["git push", "rm -rf /", "/bin/rm -rf /", "./gradlew publish", "cat a/b", "rm"] {
+        assert_eq!(list(&format!("'{clean}'")), list(clean));
+    }
+    assert_eq!(list(r#""git push", "'git tag'""#), list("git push, git tag"));
+    for text in [r#""C:\Program Files\x.exe""#, "'/opt/my tools/x'", r#""/Applications/Some App""#] {
+        let rule: Rule = text.parse().unwrap();
+        assert_eq!((rule.program.as_str(), rule.to_string().parse()), (&text[1..text.len() - 1], Ok(rule.clone())));
+    }
+    assert!(Rule::parse_list("'git push,rm'").is_err() && Rule::parse_list("'git *'").is_err());
+}
+
+#[test]
 fn a_rule_that_could_never_match_is_an_error() {
     for text in ["", " ", "git *", "git push:*", "mkfs.*", "rm; ls", "rm, ls", "a && b", "'rm"] {
         assert!(text.parse::<Rule>().is_err(), "{text:?}");
