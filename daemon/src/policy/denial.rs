@@ -1,7 +1,9 @@
 //! Whether a command's arguments may be those that a deny rule names.
 
+use std::path::{Component, Path, PathBuf};
+
 use super::argument::{Argument, Gap};
-use super::spellings::{SAME_OPTIONS, is_option, takes_value};
+use super::spellings::{self, is_option, takes_value};
 use super::{Context, Rule, references};
 
 /// Matches a rule's plain words in order, past options, and its options anywhere.
@@ -19,7 +21,9 @@ impl DenyMatcher<'_> {
         let (options, words): (Vec<_>, Vec<_>) = rule.arguments.iter().partition(is_flag);
         let before_end =
             arguments.iter().rposition(|argument| argument.is("--")).map_or(arguments, |end| &arguments[..end]);
-        self.has_words(arguments, &words) && options.iter().all(|option| self.has_option(before_end, option))
+        let subcommand = words.first().map(|word| word.as_str());
+        self.has_words(arguments, &words)
+            && options.iter().all(|option| self.has_option(before_end, subcommand, option))
     }
 
     fn equals(&self, argument: &Argument, word: &str) -> bool {
@@ -33,17 +37,37 @@ impl DenyMatcher<'_> {
         })
     }
 
+    /// `./a`, `a/` and `$PWD/a` are `a`. Links are not followed, and neither is a `cd` in the same command.
+    fn is_same_file(&self, argument: &Argument, word: &str) -> bool {
+        let place = |path: &str| without_dots(&self.context.cwd.join(path));
+        let mut paths = references::readings(word, self.context).filter(|word| !word.starts_with(['~', '$']));
+        paths.any(|word| match argument.known() {
+            Some(text) => !text.is_empty() && place(text) == place(&word),
+            None => {
+                let is_below = matches!(Path::new(&*word).components().next(), Some(Component::Normal(_)));
+                self.guesses && is_below && argument.may_be(&format!("./{word}"))
+            }
+        })
+    }
+
     fn has_words(&self, arguments: &[Argument], words: &[&String]) -> bool {
         // reached[i] holds when some reading has used i arguments and matched every word so far.
         let mut reached = vec![false; arguments.len() + 2];
         reached[0] = true;
         for (position, word) in words.iter().enumerate() {
             let mut next = vec![false; reached.len()];
+            // A subcommand has its place, but a file may come after other files.
+            let is_file = spellings::takes_files(self.program) || word.contains(['/', '\\', '.', '~', '$']);
+            let other_names = || spellings::subcommand_names(self.program, word).filter(|_| position == 0);
             for (index, argument) in arguments.iter().enumerate() {
                 if !reached[index] {
                     continue;
                 }
-                if self.equals(argument, word) {
+                reached[index + 1] |= is_file;
+                if self.equals(argument, word)
+                    || (is_file && self.is_same_file(argument, word))
+                    || other_names().any(|name| self.equals(argument, name))
+                {
                     next[index + 1] = true;
                     next[index] |= argument.several;
                 }
@@ -71,10 +95,10 @@ impl DenyMatcher<'_> {
         reached.contains(&true)
     }
 
-    fn has_option(&self, arguments: &[Argument], option: &str) -> bool {
+    fn has_option(&self, arguments: &[Argument], subcommand: Option<&str>, option: &str) -> bool {
         let in_any_spelling = |option: &str| {
-            let same = SAME_OPTIONS.iter().find(|(program, same)| *program == self.program && same.contains(&option));
-            same.map_or(&[option][..], |(_, same)| same).iter().any(|spelling| self.has_spelling(arguments, spelling))
+            let others = spellings::option_spellings(self.program, subcommand, option);
+            self.has_spelling(arguments, option) || others.iter().any(|other| self.has_spelling(arguments, other))
         };
         // `-rf` is also `-fr`, `-r -f` and `-vrf`.
         let letters = option
@@ -115,4 +139,15 @@ impl DenyMatcher<'_> {
             || starts().any(shortens)
             || letter.is_some_and(has_letter)
     }
+}
+
+fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::ParentDir => drop(plain.pop()),
+            other => plain.push(other),
+        }
+    }
+    plain
 }

@@ -4,7 +4,7 @@ use super::argument::Argument;
 use super::denial::DenyMatcher;
 use super::judge::{Judge, Verdict};
 use super::refusal::{brief, listed};
-use super::spellings::takes_value;
+use super::spellings::{takes_value, usual_program};
 use super::{Context, Grammar, Refusal, references, windows};
 
 const NEED_NO_ENTRY: &[&str] = &["true", "false", ":", "test", "["];
@@ -62,14 +62,16 @@ impl Judge<'_> {
     }
 
     pub fn check_deny(&self, name: &str, arguments: &[Argument]) -> Verdict {
+        let name = usual_program(name);
         let canonical = windows::canonical_name(self.grammar, name);
         for rules in &self.policy.layers {
             for rule in &rules.deny {
                 let denied = program_name(&rule.program);
+                let denied = usual_program(&denied);
                 // PowerShell tries `Get-name` for a name that it cannot find.
                 let implied = self.grammar == Grammar::PowerShell
-                    && windows::canonical_name(self.grammar, &denied).strip_prefix("get-") == Some(name);
-                if windows::canonical_name(self.grammar, &denied) != canonical && !implied {
+                    && windows::canonical_name(self.grammar, denied).strip_prefix("get-") == Some(name);
+                if windows::canonical_name(self.grammar, denied) != canonical && !implied {
                     continue;
                 }
                 let matcher = |guesses| {

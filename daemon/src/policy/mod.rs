@@ -14,6 +14,7 @@ mod git;
 mod grant;
 mod guards;
 mod judge;
+mod launchers;
 mod matching;
 mod options;
 mod places;

@@ -85,13 +85,6 @@ const WRAPPERS: &[Wrapper] = &[
             p,interactive r,no-run-if-empty s,max-chars= t,verbose x,exit show-limits", ..PLAIN },
 ];
 
-/// Programs that take a command somewhere after these words. Their options are too many to know, so each word that
-/// may start the command meets the deny rules. To an allow list they are interpreters.
-const LAUNCHERS: &str = "npx,bunx,uvx,npm exec,npm x,pnpm exec,pnpm dlx,yarn exec,uv run,poetry run,pipenv run,pdm run,\
-    pipx run,conda run,micromamba run,bundle exec,rustup run,direnv exec,mise exec,valgrind,perf stat,perf record,numactl,\
-    systemd-run,systemd-cat,xvfb-run,dbus-run-session,ssh-agent,firejail,proxychains,torsocks,rlwrap,ccache,sccache,xcrun,arch,\
-    choom,runcon,logsave,start-stop-daemon,ld.so";
-
 impl Judge<'_> {
     pub fn wrapper(&mut self, name: &str, arguments: &[Argument]) -> Verdict {
         let Some(wrapper) = WRAPPERS.iter().find(|wrapper| wrapper.names.split(' ').any(|known| known == name)) else {
@@ -217,29 +210,5 @@ impl Judge<'_> {
             "parallel" | "sem" => self.unknowable("parallel builds command lines from its input", "use xargs -P"),
             _ => self.launcher(if name.starts_with("ld-linux") { "ld.so" } else { name }, arguments),
         }
-    }
-
-    fn launcher(&mut self, name: &str, arguments: &[Argument]) -> Verdict {
-        let entries = LAUNCHERS.split(',').map(|entry| entry.split_once(' ').unwrap_or((entry, "")));
-        let start = entries.filter(|(program, _)| *program == name).find_map(|(_, word)| match word {
-            "" => Some(0),
-            _ => arguments.iter().position(|argument| argument.is(word)).map(|at| at + 1),
-        });
-        let Some(start) = start else { return Ok(()) };
-        let outer = std::mem::replace(&mut self.guessing, true);
-        // These take one operand before the command.
-        let mut may_be_value = matches!(name, "rustup" | "direnv" | "runcon" | "logsave");
-        for (index, argument) in arguments.iter().enumerate().skip(start) {
-            let is_option = argument.start().starts_with('-');
-            if !is_option && (argument.known().is_some() || !may_be_value) {
-                self.run_inner(&arguments[index..])?;
-            }
-            if !is_option && !may_be_value {
-                break;
-            }
-            may_be_value = is_option && !argument.is("--") && !argument.start().contains('=');
-        }
-        self.guessing = outer;
-        Ok(())
     }
 }
