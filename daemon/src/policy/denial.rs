@@ -4,6 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use super::argument::{Argument, Gap};
 use super::spellings::{self, is_option, takes_value};
+use super::values::without_values;
 use super::{Context, Rule, references};
 
 /// Matches a rule's plain words in order, past options, and its options anywhere.
@@ -17,13 +18,37 @@ pub struct DenyMatcher<'a> {
 
 impl DenyMatcher<'_> {
     pub fn matches(&self, rule: &Rule, arguments: &[Argument]) -> bool {
+        self.has_words(arguments, &self.parts(rule).1) && self.has_options(rule, arguments)
+    }
+
+    /// Whether putting `--` before the computed arguments would get past the rule, and leave the command as it was.
+    pub fn is_helped_by_end_of_options(&self, rule: &Rule, arguments: &[Argument]) -> bool {
+        let (exact, words) = (Self { guesses: false, ..*self }, self.parts(rule).1);
+        let subcommand = words.first().copied().filter(|_| !spellings::takes_files(self.program));
+        spellings::has_plain_end_of_options(self.program, subcommand.map(|word| word.as_str()))
+            && !exact.has_options(rule, arguments)
+            && exact.has_words(arguments, subcommand.as_slice())
+    }
+
+    /// The rule's options, and its other words.
+    fn parts<'r>(&self, rule: &'r Rule) -> (Vec<&'r String>, Vec<&'r String>) {
         let is_flag = |word: &&String| is_option(word) || (self.any_case && word.len() == 2 && word.starts_with('/'));
-        let (options, words): (Vec<_>, Vec<_>) = rule.arguments.iter().partition(is_flag);
-        let before_end =
-            arguments.iter().rposition(|argument| argument.is("--")).map_or(arguments, |end| &arguments[..end]);
-        let subcommand = words.first().map(|word| word.as_str());
-        self.has_words(arguments, &words)
-            && options.iter().all(|option| self.has_option(before_end, subcommand, option))
+        rule.arguments.iter().partition(is_flag)
+    }
+
+    fn has_options(&self, rule: &Rule, arguments: &[Argument]) -> bool {
+        let (options, words) = self.parts(rule);
+        if options.is_empty() {
+            return true;
+        }
+        let (subcommand, kept) = (words.first().map(|word| word.as_str()), without_values(self.program, arguments));
+        let before_end = kept.iter().rposition(|argument| argument.is("--")).map_or(&kept[..], |end| &kept[..end]);
+        // A group such as `-mwip` has come apart in `kept`.
+        let has_group = |option: &str| {
+            let mut before_end = arguments.iter().take_while(|argument| !argument.is("--"));
+            option.len() > 2 && !option.starts_with("--") && before_end.any(|argument| argument.is(option))
+        };
+        options.iter().all(|option| has_group(option) || self.has_option(before_end, subcommand, option))
     }
 
     fn equals(&self, argument: &Argument, word: &str) -> bool {

@@ -74,20 +74,17 @@ impl Judge<'_> {
                 if windows::canonical_name(self.grammar, denied) != canonical && !implied {
                     continue;
                 }
-                let matcher = |guesses| {
-                    DenyMatcher { program: name, context: self.context, guesses, any_case: self.ignores_case() }
-                        .matches(rule, arguments)
-                };
+                let exact =
+                    DenyMatcher { program: name, context: self.context, guesses: false, any_case: self.ignores_case() };
                 let title = || format!("the deny rule `{rule}`");
-                if matcher(false) {
+                if exact.matches(rule, arguments) {
                     return Err(Refusal::new(&title(), rules, &self.part));
-                } else if matcher(true) {
-                    return Err(self.cannot_know(
-                        &title(),
-                        rules,
-                        "its arguments are computed",
-                        "write them out, or put -- before them",
-                    ));
+                } else if (DenyMatcher { guesses: true, ..exact }).matches(rule, arguments) {
+                    let advice = match exact.is_helped_by_end_of_options(rule, arguments) {
+                        true => "write them out, or put -- after the options and before them",
+                        false => "find their values first, and write them out",
+                    };
+                    return Err(self.cannot_know(&title(), rules, "its arguments are computed", advice));
                 }
             }
         }

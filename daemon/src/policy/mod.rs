@@ -27,6 +27,7 @@ mod scripts;
 mod shells;
 mod spellings;
 mod state;
+mod values;
 mod variables;
 mod walk;
 mod windows;

@@ -82,6 +82,13 @@ pub fn takes_files(program: &str) -> bool {
     TAKE_FILES.split(' ').any(|known| known == program)
 }
 
+/// Whether `--` only ends the options. To `git reset` and `git checkout`, say, it also means that paths follow.
+pub fn has_plain_end_of_options(program: &str, subcommand: Option<&str>) -> bool {
+    takes_files(program)
+        || (program == "git"
+            && matches!(subcommand, Some("push" | "fetch" | "add" | "rm" | "clean" | "branch" | "tag")))
+}
+
 /// `pip3` and `pip3.12` are `pip`.
 pub fn usual_program(name: &str) -> &str {
     if name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') == "pip" { "pip" } else { name }

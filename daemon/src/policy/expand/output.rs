@@ -51,6 +51,10 @@ impl Judge<'_> {
             ["nproc"] | ["id", "-u" | "-g"] => Some(vec![Shape::NUMBER]),
             ["date", format] if is_date_number(format) => Some(vec![Shape::NUMBER]),
             ["echo", number] if number.parse::<u64>().is_ok() => Some(vec![Shape::NUMBER]),
+            ["git", "merge-base", ref commits @ ..] if !commits.iter().any(|word| word.starts_with('-')) => {
+                Some(commit_names())
+            }
+            ["git", "rev-parse", "HEAD"] | ["git", "rev-parse", "--short" | "--verify", "HEAD"] => Some(commit_names()),
             ["mktemp"] | ["mktemp", "-d"] => {
                 let or_tmp = |folder| if folder == Shape::default() { Shape::exactly("/tmp") } else { folder };
                 Some(joined(self.variable("TMPDIR").into_iter().map(or_tmp).collect(), &[random_name("/tmp.XXX")?]))
@@ -119,6 +123,12 @@ fn as_slices(words: &[String]) -> Vec<&str> {
 /// Whether what the command prints is its stdout, with no error message mixed in.
 fn keeps_its_output(command: &Command) -> bool {
     command.redirects.iter().all(|redirect| redirect.replaces_stdin() || redirect.source == "2>/dev/null")
+}
+
+/// A hash, or what git prints for want of one. Branches are not here: one can be named `--force`.
+fn commit_names() -> Vec<Shape> {
+    let hashes = "0123456789abcdef".chars().map(Shape::starting);
+    hashes.chain([Shape::default(), Shape::exactly("HEAD")]).collect()
 }
 
 /// Nobody chooses the letters that mktemp fills in, so they are as harmless as a number.

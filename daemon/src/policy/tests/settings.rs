@@ -128,3 +128,19 @@ fn a_rule_keeps_to_the_owners_home_when_the_session_has_another() {
     let passes = |command| project.judge_with(&rules, command, |it| it.home = Some(Path::new("/home/owner"))).is_ok();
     assert_eq!(["ls ~", "ls /home/owner", "ls /home"].map(passes), [false, false, true]);
 }
+
+#[test]
+fn the_end_of_options_is_advised_only_where_it_helps() {
+    let project = Project::new();
+    for (rule, command, helps) in [
+        ("rm -rf", "rm $(ls)", true),
+        ("git push --force", "git push origin $(ls)", true),
+        ("git push --force", "git $(ls)", false),
+        ("git reset --hard", "git reset --soft $(ls)", false),
+        ("rm -rf /", "rm -rf $(ls)", false),
+        ("npm publish", "npm $(ls)", false),
+    ] {
+        let refusal = project.judge(&policy([denying(rule)]), Grammar::Bash, command).unwrap_err();
+        assert_eq!(refusal.advice.unwrap().contains(" -- "), helps, "{command}");
+    }
+}
