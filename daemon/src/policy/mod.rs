@@ -17,6 +17,7 @@ mod judge;
 mod launchers;
 mod matching;
 mod options;
+mod outputs;
 mod places;
 mod programs;
 mod redirects;

@@ -31,9 +31,6 @@ const COMMAND_OPTIONS: &[(&str, &str)] = &[
     ("tar", "-I -F --use-compress-program --to-command --info-script --new-volume-script --rsh-command"),
 ];
 
-/// Options with which a program that only reads writes a file.
-const OUTPUT_OPTIONS: &[(&str, &str)] = &[("sort", "-o --output"), ("tree", "-o"), ("shuf", "-o --output")];
-
 impl Judge<'_> {
     pub fn run(&mut self, words: &[Argument], caller: Caller) -> Verdict {
         let Some((first, arguments)) = words.split_first() else { return Ok(()) };
@@ -96,9 +93,7 @@ impl Judge<'_> {
         for (_, spellings) in COMMAND_OPTIONS.iter().filter(|(program, _)| *program == name) {
             option_values(spellings, arguments).iter().try_for_each(|line| self.helper_command(line))?;
         }
-        for (_, spellings) in OUTPUT_OPTIONS.iter().filter(|(program, _)| *program == name) {
-            option_values(spellings, arguments).iter().try_for_each(|file| self.write(file, false))?;
-        }
+        self.output_files(name, arguments)?;
         match name {
             "git" => self.git(arguments),
             "find" | "gfind" => self.find(arguments),

@@ -57,6 +57,10 @@ impl Judge<'_> {
             return Ok(());
         }
         self.note_written(target);
+        self.check_may_write(appends)
+    }
+
+    pub fn check_may_write(&self, appends: bool) -> Verdict {
         let covers =
             |rule: &&Rule| rule.arguments.is_empty() && (rule.program == ">" || (appends && rule.program == ">>"));
         for rules in &self.policy.layers {
