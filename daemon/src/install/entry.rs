@@ -1,6 +1,6 @@
 //! The server entry that goes into a client's settings, whatever their format.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::settings_file::Edit;
 
@@ -21,6 +21,23 @@ impl Entry {
     pub fn running<'a>(command: &str, args: impl Iterator<Item = &'a str>) -> Self {
         Self { command: command.to_owned(), args: args.map(str::to_owned).collect(), shellkeep_home: None }
     }
+}
+
+/// Whether a command is the shim itself, as any system spells its path.
+pub(super) fn is_shim(command: &str) -> bool {
+    let name = command.rsplit(['/', '\\']).next().unwrap_or(command).to_lowercase();
+    name.strip_suffix(".exe").unwrap_or(&name) == "shellkeep-shim"
+}
+
+/// The arguments of another command, such as `env` or `wsl.exe`, would mean nothing to the shim.
+pub(super) fn check_replaceable(command: Option<&str>) -> Result<()> {
+    let other = command.filter(|command| !command.is_empty() && !is_shim(command));
+    ensure!(
+        other.is_none(),
+        "its \"shellkeep\" entry runs {}, not the shim itself: edit that entry, or rename or remove it first",
+        other.unwrap_or_default()
+    );
+    Ok(())
 }
 
 /// A client's list of servers.

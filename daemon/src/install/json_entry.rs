@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 
-use super::entry::{Entry, HAS_URL, NAME, ServerList};
+use super::entry::{Entry, HAS_URL, NAME, ServerList, check_replaceable};
 use super::json;
 use super::settings_file::Edit;
 
@@ -24,6 +24,7 @@ impl Edit for JsonEntry {
         let (root, top) = json::parse(text)?;
         let server = json::object_or_new(&json::object_or_new(&top, self.list)?, NAME)?;
         ensure!(server.get("url").is_none(), HAS_URL);
+        check_replaceable(json::string(&server, "command").as_deref())?;
         let is_new = server.properties().is_empty();
         if is_new && self.has_type {
             json::set(&server, "type", "stdio")?;

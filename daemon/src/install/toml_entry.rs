@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use toml_edit::{DocumentMut, InlineTable, Item, Table, TableLike, Value};
 
-use super::entry::{Entry, HAS_URL, NAME, ServerList};
+use super::entry::{Entry, HAS_URL, NAME, ServerList, check_replaceable};
 use super::settings_file::Edit;
 
 const LIST: &str = "mcp_servers";
@@ -24,6 +24,7 @@ impl Edit for TomlEntry {
         let servers = table(document.as_table_mut(), LIST, headless.into())?;
         let server = table(servers, NAME, Table::new().into())?;
         ensure!(!server.contains_key("url"), HAS_URL);
+        check_replaceable(server.get("command").and_then(Item::as_str))?;
         let is_new = server.is_empty();
         if server.get("command").and_then(Item::as_str) != Some(&entry.command) {
             set(server, "command", entry.command.as_str().into());

@@ -117,6 +117,8 @@ fn client_entries_are_checked_without_being_run() {
     assert_finds(&scratch, "warn client", "--alow");
     entry(SHIM, &["--allowed-dir", "${workspaceFolder}"]);
     assert_eq!(findings(&scratch), (0, vec![]));
+    entry("env", &["A=1", SHIM]);
+    assert_eq!(findings(&scratch), (0, vec![]));
     entry("./shellkeep-shim", &[]);
     assert_finds(&scratch, "FAIL client", "run `shellkeep install client claude-code`");
     write_program(&scratch.project.join("shellkeep-shim"), "touch ran");

@@ -30,12 +30,17 @@ pub fn clients(report: &mut Report, host: &Host) {
     }
 }
 
-fn client_entry(report: &mut Report, host: &Host, name: &str, Found { command, args, program }: &Found) {
+fn client_entry(report: &mut Report, host: &Host, name: &str, entry: &Found) {
+    let Found { command, args, program } = entry;
     let (text, fix) = (format!("{name} runs {command}"), format!("run `shellkeep install client {name}`"));
     // Only the client knows what its own variables stand for.
     let is_literal = |word: &String| !word.contains("${");
     match program {
         _ if !is_literal(command) => report.ok("client", text),
+        None if entry.is_wrapped() => {
+            report.fail("client", format!("{text}, which is not a program here"), "correct that entry")
+        }
+        Some(_) if entry.is_wrapped() => report.ok("client", format!("{text}; what that starts was not checked")),
         None => report.fail("client", format!("{text}, which is not a program here"), fix),
         Some(program) if !is_same(program, &host.shim) => {
             report.warn("client", format!("{text}, not {}", host.shim.display()), fix)

@@ -1,12 +1,12 @@
 //! Adds shellkeep to an MCP client's list of servers, and knows where each client keeps that list.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::ValueEnum;
 
-use super::entry::{Entry, NAME, ServerList};
+use super::entry::{Entry, NAME, ServerList, is_shim};
 use super::host::as_text;
 use super::json_entry::JsonEntry;
 use super::toml_entry::TomlEntry;
@@ -33,6 +33,13 @@ pub struct Found {
     pub args: Vec<String>,
     /// The executable that `command` names, if it exists.
     pub program: Option<PathBuf>,
+}
+
+impl Found {
+    /// Whether it runs some other program, which may start the shim in turn.
+    pub fn is_wrapped(&self) -> bool {
+        !is_shim(&self.command)
+    }
 }
 
 impl Client {
@@ -73,7 +80,6 @@ impl Client {
     pub fn entries(self, host: &Host) -> Result<Vec<Found>> {
         let list = self.list(Entry::default());
         let servers = settings_file::inspect(&self.settings_path(host), |text| list.servers(text))?;
-        let is_shim = |command: &str| Path::new(command).file_stem().is_some_and(|stem| stem == "shellkeep-shim");
         let ours = servers.into_iter().filter(|(name, entry)| name == NAME || is_shim(&entry.command));
         Ok(ours
             .map(|(_, Entry { command, args, .. })| Found { program: host.find_program(&command), command, args })

@@ -88,13 +88,13 @@ fn each_client_gets_its_own_format() {
 fn installing_again_keeps_what_the_user_added() {
     let host = &mut scratch(Os::Linux).host;
     host.set("SHELLKEEP_HOME", "elsewhere");
-    let json = r#"{"mcpServers": {"shellkeep": {"command": "/old", /* c */ "args": ["--json"], "env": {"SHELLKEEP_HOME": "/h"}}}}"#;
-    let toml = "[mcp_servers.shellkeep]\ncommand = \"/old\" # c\nargs = ['--json']\nenv.SHELLKEEP_HOME = '/h'\n";
+    let json = r#"{"mcpServers": {"shellkeep": {"command": "/old/shellkeep-shim", /* c */ "args": ["--json"], "env": {"SHELLKEEP_HOME": "/h"}}}}"#;
+    let toml = "[mcp_servers.shellkeep]\ncommand = \"/old/shellkeep-shim\" # c\nargs = ['--json']\nenv.SHELLKEEP_HOME = '/h'\n";
     for (client, text) in [(Client::Cursor, json), (Client::Codex, toml)] {
         let path = client.settings_path(host);
         write(&path, text);
         client.install(host, &[]).unwrap();
-        assert_eq!(read(&path), text.replace("/old", "/opt/my tools/shellkeep-shim"));
+        assert_eq!(read(&path), text.replace("/old", "/opt/my tools"));
         client.install(host, &flags(&["--sandbox"])).unwrap();
         assert!(read(&path).contains("[\"--sandbox\"]") && !read(&path).contains("--json"));
     }
@@ -136,6 +136,12 @@ fn a_file_that_cannot_be_edited_safely_is_left_alone() {
         (Client::Cursor, br#"{"mcpServers": []}"#, "\"mcpServers\" is not an object"),
         (Client::Cursor, br#"{"mcpServers": {}, "mcpServers": {}}"#, "appears twice"),
         (Client::Cursor, br#"{"mcpServers": {"shellkeep": {"url": "x"}}}"#, "has a url"),
+        (
+            Client::Cursor,
+            br#"{"mcpServers": {"shellkeep": {"command": "env", "args": ["shellkeep-shim"]}}}"#,
+            "runs env",
+        ),
+        (Client::Codex, b"[mcp_servers.shellkeep]\ncommand = 'wsl.exe'\nargs = ['shellkeep-shim']\n", "runs wsl.exe"),
         (Client::Cursor, b"\xff\xfe{\0}\0", "UTF-8"),
         (Client::Codex, b"a = \n", "line 1"),
         (Client::Codex, b"mcp_servers = 1\n", "`mcp_servers` is not a table"),
