@@ -1,7 +1,8 @@
 //! Edits another program's settings file so that the edit can be undone byte for byte.
 //!
 //! Removing our entry usually restores the text. It cannot when, say, the file had an empty `"mcpServers": {}` that
-//! looks like one we made. Only then is the original kept, privately, in the state folder.
+//! looks like one we made. Only then is the original kept, privately, in the state folder. So is the fact that
+//! there was no file, since only a file that we made may be removed.
 
 use std::collections::BTreeMap;
 use std::io::Write;
@@ -28,6 +29,9 @@ struct Original {
     text: String,
     /// What `remove` gives for as long as nothing else in the file has changed.
     after_removal: String,
+    /// There was no file.
+    #[serde(default)]
+    was_missing: bool,
 }
 
 pub(super) fn install(host: &Host, path: &Path, edit: &dyn Edit) -> Result<Outcome> {
@@ -38,7 +42,8 @@ pub(super) fn install(host: &Host, path: &Path, edit: &dyn Edit) -> Result<Outco
     let after_removal = apply(path, &edited, |text| edit.remove(text))?;
     if !edit.is_present(without_mark(text))? {
         let is_lossy = after_removal != text || is_empty(text);
-        swap_original(host, path, original.filter(|_| is_lossy).map(|text| Original { text, after_removal }))?;
+        let (text, was_missing) = (text.to_owned(), original.is_none());
+        swap_original(host, path, is_lossy.then_some(Original { text, after_removal, was_missing }))?;
     }
     files::write(path, &edited)
 }
@@ -50,8 +55,10 @@ pub(super) fn uninstall(host: &Host, path: &Path, edit: &dyn Edit) -> Result<Out
         return Ok(Outcome::Unchanged);
     }
     let outcome = match read_originals(host).remove(&key(path)) {
-        Some(original) if original.after_removal == edited => files::write(path, &original.text)?,
-        _ if is_empty(&edited) && !path.is_symlink() => files::remove(path)?,
+        Some(original) if original.was_missing && is_empty(&edited) && !path.is_symlink() => files::remove(path)?,
+        Some(original) if !original.was_missing && original.after_removal == edited => {
+            files::write(path, &original.text)?
+        }
         _ => files::write(path, &edited)?,
     };
     swap_original(host, path, None)?;

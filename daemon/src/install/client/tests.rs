@@ -70,6 +70,17 @@ fn a_file_that_install_made_is_removed() {
 }
 
 #[test]
+fn a_file_that_was_there_stays_even_if_it_held_only_the_entry() {
+    let host = &scratch(Os::Linux).host;
+    for client in Client::all() {
+        write(&client.settings_path(host), client.snippet(host, &[]).unwrap());
+        client.install(host, &flags(&["--json"])).unwrap();
+        client.uninstall(host).unwrap();
+        assert!(matches!(read(&client.settings_path(host)).trim(), "" | "{}"), "{client:?}");
+    }
+}
+
+#[test]
 fn each_client_gets_its_own_format() {
     let host = &scratch(Os::Linux).host;
     let snippet = |client: Client| client.snippet(host, &flags(&["--deny", "a \"b\""])).unwrap();
