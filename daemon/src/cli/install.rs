@@ -15,7 +15,7 @@ use crate::dialects;
 use crate::environ::Variables;
 use crate::install::client::Client;
 use crate::install::{Host, Outcome, claude_hook, service};
-use crate::sys;
+use crate::{sys, text};
 
 const TAKE_OVER_PATIENCE: Duration = Duration::from_secs(20);
 
@@ -77,11 +77,19 @@ fn client(host: &Host, client: Client, flags: &[String], print: bool) -> anyhow:
     if print {
         return Ok(snippet(&path, client.snippet(host, flags)?));
     }
+    // What is wrong with the file is for `install` to say.
+    let before = client.flags(host).unwrap_or_default();
     let outcome = client.install(host, flags)?;
     if let Err(error) = client.check_readable(host) {
         writeln!(io::stderr(), "shellkeep: {error:#}")?;
     }
-    Ok(installed(outcome, &path, "the client"))
+    let mut said = installed(outcome, &path, "the client");
+    if !flags.is_empty() && !before.is_empty() && before != flags {
+        let shown = |words: &[String]| shlex::try_join(words.iter().map(String::as_str)).unwrap_or(words.join(" "));
+        said += &format!("\nThe flags were: {}\nThey are now:   {}", shown(&before), shown(flags));
+    }
+    // The old flags may come from a project's own file.
+    Ok(text::plain(said.as_bytes()).into())
 }
 
 /// A client reports a shim that refuses its flags only as a server that failed.

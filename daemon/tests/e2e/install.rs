@@ -47,6 +47,19 @@ fn every_client_gets_an_entry_that_runs_commands_and_then_its_file_back() {
 }
 
 #[test]
+fn installing_again_shows_the_flags_that_it_replaces() {
+    let scratch = Scratch::new();
+    for name in ["cursor", "codex"] {
+        let notes = |flags: &[&str]| {
+            let said = succeed(&scratch, &[&["install", "client", name, "--"], flags].concat());
+            said.lines().skip(1).collect::<Vec<_>>().join("\n")
+        };
+        assert_eq!([notes(&["--deny", "git push"]), notes(&["--deny", "git push"]), notes(&[])], ["", "", ""]);
+        assert_eq!(notes(&["--json"]), "The flags were: --deny 'git push'\nThey are now:   --json");
+    }
+}
+
+#[test]
 fn print_shows_only_the_entry_and_writes_nothing() {
     let scratch = Scratch::new();
     let entry = scratch.json(&["install", "client", "claude-code", "--print"]);

@@ -86,6 +86,13 @@ impl Client {
             .collect())
     }
 
+    /// The arguments of the entry that `install` would update.
+    pub fn flags(self, host: &Host) -> Result<Vec<String>> {
+        let list = self.list(Entry::default());
+        let servers = settings_file::inspect(&self.settings_path(host), |text| list.servers(text))?;
+        Ok(servers.into_iter().find(|(name, _)| name == NAME).map(|(_, entry)| entry.args).unwrap_or_default())
+    }
+
     /// Fails if the file has more than this client can read, although it may be fit to edit.
     pub fn check_readable(self, host: &Host) -> Result<()> {
         match self {
