@@ -8,9 +8,9 @@ use std::sync::Arc;
 use shellkeep_link::Places;
 
 use super::{Dialect, bun_terminal, mcp_run, wcli0};
-use crate::config::{Limits, Options, Seconds, ShimFlags};
+use crate::config::{Limits, Options, Overlay, Seconds, SettingsSource, ShimFlags};
 use crate::environ::Variables;
-use crate::session::{Client, Core, Notice, Session};
+use crate::session::{Client, Core, Notice, Session, Standing};
 use crate::text;
 
 const NAMES: &str = "bun-terminal, wcli0 or mcp-run";
@@ -67,10 +67,19 @@ pub fn open(
     Ok(Opened { session, dialect, warnings })
 }
 
-/// Whether a shim started here would take these flags. Blocks.
+/// Whether a shim could start with these flags, and with the file that they name. Blocks.
 pub fn check_flags(flags: &[OsString], cwd: &Path, variables: &Variables) -> Result<(), String> {
     let places = Places::of_process().map_err(|error| error.to_string())?;
-    Setup::new(cwd, variables, &places).read(flags).map(drop)
+    let mut setup = Setup::new(cwd, variables, &places);
+    setup.read(flags)?;
+    let source = SettingsSource::new(places.clone());
+    // Broken settings are no fault of the flags, and only the client knows what its `${variables}` stand for.
+    if source.settings().is_err() || flags.iter().any(|flag| flag.to_string_lossy().contains("${")) {
+        return Ok(());
+    }
+    let (settings, variables) = (Overlay::new(setup.options).settings(&source)?, variables.clone());
+    let (first_directory, directory) = (cwd.to_owned(), cwd.to_owned());
+    Standing { settings, inherited: Default::default(), first_directory, directory, variables }.check_usable()
 }
 
 impl<'a> Setup<'a> {

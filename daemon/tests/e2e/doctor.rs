@@ -115,6 +115,8 @@ fn client_entries_are_checked_without_being_run() {
     };
     entry(SHIM, &["--alow", "ls"]);
     assert_finds(&scratch, "warn client", "--alow");
+    entry(SHIM, &["--config", "/nope.toml"]);
+    assert_finds(&scratch, "warn client", "/nope.toml");
     entry(SHIM, &["--allowed-dir", "${workspaceFolder}"]);
     assert_eq!(findings(&scratch), (0, vec![]));
     entry("env", &["A=1", SHIM]);

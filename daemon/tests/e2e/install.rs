@@ -72,8 +72,17 @@ fn print_shows_only_the_entry_and_writes_nothing() {
 #[test]
 fn bad_flags_and_broken_files_are_refused_with_their_cause() {
     let scratch = Scratch::new();
-    let ran = scratch.cli(&["install", "client", "claude-code", "--", "--denny", "rm"]);
-    assert!(ran.code == 1 && ran.stderr.contains("--denny") && files_in(&scratch.root).is_empty(), "{ran:?}");
+    write(&scratch.project.join("bad.toml"), "[rules]\ndenny = []");
+    for (flag, value, cause) in [
+        ("--denny", "rm", "--denny"),
+        ("--config", "/nope.toml", "/nope.toml"),
+        ("--config", "bad.toml", "bad.toml:2"),
+        ("--timeout", "99999", "limits.timeout"),
+    ] {
+        let ran = scratch.cli(&["install", "client", "claude-code", "--", flag, value]);
+        assert!(ran.code == 1 && ran.stderr.contains(cause) && files_in(&scratch.root).len() == 1, "{ran:?}");
+    }
+    succeed(&scratch, &["install", "client", "cursor", "--", "--config", "${workspaceFolder}/more.toml"]);
 
     let broken = "{\n  \"model\": \"m\"\n  \"hooks\": {}\n}";
     for (target, path) in [
