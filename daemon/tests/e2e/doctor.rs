@@ -27,10 +27,10 @@ fn assert_finds(scratch: &Scratch, start: &str, part: &str) {
 }
 
 #[test]
-fn a_new_home_and_a_full_installation_are_sound() {
+fn a_new_home_and_one_with_a_client_and_the_hook_are_sound() {
     let scratch = Scratch::new();
     assert_eq!(findings(&scratch), (0, vec![]));
-    for target in [&["client", "codex"][..], &["claude-hook"], &["service", "--no-start"]] {
+    for target in [&["client", "codex"][..], &["claude-hook"]] {
         assert_eq!(scratch.cli(&[&["install"], target].concat()).code, 0);
     }
     assert_eq!(findings(&scratch), (0, vec![]));
@@ -150,4 +150,24 @@ fn a_hook_or_service_that_would_not_work_is_found() {
     scratch.cli(&["install", "service", "--no-start"]);
     scratch.set("SHELLKEEP_HTTP", "off");
     assert_finds(&scratch, "warn service", "shellkeep install service");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_service_is_sound_only_once_it_is_enabled_and_listening() {
+    let mut scratch = Scratch::new();
+    let systemctl = scratch.root.join("bin/systemctl");
+    scratch.set("PATH", format!("{}/bin:/usr/bin:/bin", scratch.root.display()));
+    write_program(&systemctl, "exit 1");
+    assert_eq!(scratch.cli(&["install", "service"]).code, 1);
+    assert_finds(&scratch, "warn service", "not enabled");
+    scratch.bash(
+        "cd ~/.config/systemd/user; mkdir {default,sockets}.target.wants
+        ln -s ../shellkeep.service default.target.wants; ln -s ../shellkeep.socket sockets.target.wants",
+    );
+    assert_finds(&scratch, "warn service", "not listening");
+    write_program(&systemctl, "exit 0");
+    assert_finds(&scratch, "warn service", "has failed");
+    write_program(&systemctl, r#"[ "$2" = is-active ]"#);
+    assert_eq!(findings(&scratch), (0, vec![]));
 }

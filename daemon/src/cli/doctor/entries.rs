@@ -95,7 +95,13 @@ pub fn service(report: &mut Report, host: &Host) {
         return report.ok("service", "not installed; clients start the daemon when they need it");
     }
     match manager.is_current(host) {
-        true => report.ok("service", "installed"),
+        true => match manager.check_started(host) {
+            Ok(()) => report.ok("service", "installed"),
+            Err(why) => {
+                let fix = "run `shellkeep install service`, or `shellkeep uninstall service` to do without it";
+                report.warn("service", format!("its files are written, but {why}"), fix);
+            }
+        },
         false => {
             let text = "it was edited, or installed for another path, version, SHELLKEEP_HOME or SHELLKEEP_HTTP";
             report.warn("service", text, "run `shellkeep install service`");

@@ -30,6 +30,12 @@ impl Manager for Launchd {
         path(host).exists()
     }
 
+    fn check_started(&self, host: &Host) -> Result<()> {
+        let job = format!("{}/{LABEL}", domain(host)?);
+        ensure!(host.run("launchctl", &["print", &job]).is_ok(), "launchd has not loaded it");
+        Ok(())
+    }
+
     fn start(&self, host: &Host, take_over: TakeOver) -> Result<()> {
         let domain = domain(host)?;
         host.run("launchctl", &["enable", &format!("{domain}/{LABEL}")])?;

@@ -34,6 +34,9 @@ pub trait Manager {
         self.definitions(host).is_ok_and(|files| files.iter().all(is_stored))
     }
 
+    /// Fails if the definitions are stored, but the system is not using them.
+    fn check_started(&self, host: &Host) -> Result<()>;
+
     /// Stores the definitions, and starts nothing.
     fn write(&self, host: &Host) -> Result<()> {
         self.definitions(host)?.iter().try_for_each(|file| super::files::write(&file.place, &file.text).map(drop))

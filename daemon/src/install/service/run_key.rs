@@ -31,6 +31,11 @@ impl Manager for RunKey {
         matches!((stored.map(ascii), wanted.map(ascii)), (Ok(stored), Ok(wanted)) if stored.ends_with(&wanted))
     }
 
+    /// The value is all that Windows needs.
+    fn check_started(&self, _: &Host) -> Result<()> {
+        Ok(())
+    }
+
     fn write(&self, host: &Host) -> Result<()> {
         host.run("reg.exe", &["add", KEY, "/v", VALUE, "/t", "REG_SZ", "/d", &command_line(host)?, "/f"]).map(drop)
     }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::{Definition, Manager, TakeOver, variables};
 use crate::install::host::as_text;
@@ -12,6 +12,8 @@ const SERVICE: &str = "shellkeep.service";
 const SOCKET: &str = "shellkeep.socket";
 const SERVICE_UNIT: &str = include_str!("../../../../systemd/shellkeep.service");
 const SOCKET_UNIT: &str = include_str!("../../../../systemd/shellkeep.socket");
+/// The folder in which `systemctl enable` links each unit.
+const WANTED_BY: [(&str, &str); 2] = [(SERVICE, "default.target.wants"), (SOCKET, "sockets.target.wants")];
 const LONGEST_SOCKET_PATH: usize = 107;
 
 pub(super) struct Systemd;
@@ -39,6 +41,15 @@ impl Manager for Systemd {
         [SERVICE, SOCKET].iter().any(|unit| folder(host).join(unit).exists())
     }
 
+    fn check_started(&self, host: &Host) -> Result<()> {
+        let is_enabled = WANTED_BY.iter().all(|(unit, target)| folder(host).join(target).join(unit).exists());
+        ensure!(is_enabled, "its units are not enabled");
+        // The service itself may be stopped, until the next connection.
+        systemctl(host, &["is-active", SOCKET]).ok().context("systemd is not listening on its socket")?;
+        ensure!(systemctl(host, &["is-failed", SERVICE]).is_err(), "{SERVICE} has failed");
+        Ok(())
+    }
+
     fn start(&self, host: &Host, take_over: TakeOver) -> Result<()> {
         systemctl(host, &["daemon-reload"])?;
         systemctl(host, &["enable", SOCKET, SERVICE])?;
@@ -56,7 +67,7 @@ impl Manager for Systemd {
 
     fn remove(&self, host: &Host) -> Result<()> {
         // What `systemctl disable` does, but it works without a running systemd too.
-        for (unit, target) in [(SERVICE, "default.target.wants"), (SOCKET, "sockets.target.wants")] {
+        for (unit, target) in WANTED_BY {
             files::remove(&folder(host).join(target).join(unit))?;
             files::remove(&folder(host).join(unit))?;
         }
