@@ -1,5 +1,6 @@
 //! From a request to a running command.
 
+use std::ffi::OsStr;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -12,7 +13,7 @@ use tokio_util::sync::CancellationToken;
 use super::standing::GRANT_VARIABLE;
 use super::{Session, Standing, sandbox};
 use crate::keeper::{Header, Spec};
-use crate::model::{LoginPath, Record, Status};
+use crate::model::{Record, Status};
 use crate::redact::Secrets;
 use crate::runs::Hold;
 use crate::shells::{Kind, paths};
@@ -53,7 +54,8 @@ pub struct Started {
     pub standing: Standing,
     pub shell: Kind,
     pub timeout: Option<Duration>,
-    pub login: Option<LoginPath>,
+    /// What last set its PATH, if that is known.
+    pub path_source: Option<String>,
 }
 
 impl Session {
@@ -61,13 +63,13 @@ impl Session {
         self.core.runs.archiver.keep_pace().await;
         let cancelled = cancelled.clone();
         let prepared = self.blocking(move |session| {
-            let (spec, standing, login) = session.prepare(command)?;
+            let (spec, standing, path_source) = session.prepare(command)?;
             if cancelled.is_cancelled() {
                 return Err(NotRun::Unable("The call was cancelled.".to_owned()));
             }
             let (shell, timeout, limit) = (spec.shell.kind, spec.timeout, standing.settings.limits.concurrent_runs);
             let starting = session.core.runs.start(spec, limit.into());
-            Ok(starting.map_ok(move |run| Started { run, standing, shell, timeout, login }))
+            Ok(starting.map_ok(move |run| Started { run, standing, shell, timeout, path_source }))
         });
         let prepared = prepared.await;
         if let Err(NotRun::Blocked(record)) = &prepared
@@ -78,7 +80,7 @@ impl Session {
         prepared?.await.map_err(|error| NotRun::Unable(format!("The command was not started: {error}.")))
     }
 
-    fn prepare(&self, command: Command) -> Result<(Spec, Standing, Option<LoginPath>), NotRun> {
+    fn prepare(&self, command: Command) -> Result<(Spec, Standing, Option<String>), NotRun> {
         if command.text.trim().is_empty() || command.text.contains('\0') {
             return Err(NotRun::Invalid("The command must be some text without NUL characters.".to_owned()));
         }
@@ -104,9 +106,18 @@ impl Session {
             None => paths::real(&standing.directory),
         };
         standing.variables.make_unattended(&command.text, command.interactive);
+        let (mut path_source, first_path) =
+            (login.map(|login| login.source), standing.variables.get("PATH").map(OsStr::to_owned));
         standing.variables.apply(&self.memory.lock().variables);
+        if standing.variables.get("PATH") != first_path.as_deref() {
+            path_source = Some("an earlier command with persist".to_owned());
+        }
         if let Some(profile) = &command.profile {
+            let kept_path = standing.variables.get("PATH").map(OsStr::to_owned);
             standing.apply_profile(profile, kind).map_err(NotRun::Invalid)?;
+            if standing.variables.get("PATH") != kept_path.as_deref() {
+                path_source = Some(format!("the profile {profile}"));
+            }
         }
         standing.variables.set("PWD", &directory);
         if grant.is_restricted() {
@@ -130,7 +141,7 @@ impl Session {
             leader_pid: None,
         };
         self.debug(|| {
-            let source = login.as_ref().map_or("the run that this client is in", |login| &login.source);
+            let source = path_source.as_deref().unwrap_or("the run that this client is in");
             let path = standing.variables.get("PATH").unwrap_or_default().display();
             format!("PATH (from {source}): {path}\ncwd: {}\ncommand: {}", header.directory, header.command)
         });
@@ -165,7 +176,7 @@ impl Session {
             secrets,
             wants_state: command.persist,
         };
-        Ok((spec, standing, login))
+        Ok((spec, standing, path_source))
     }
 
     /// `None` when masking is off.

@@ -5,6 +5,7 @@ mod health;
 mod launch;
 mod memory;
 mod persist;
+mod profile;
 mod repository;
 mod sandbox;
 mod standing;

@@ -1,16 +1,14 @@
 //! What a session may do at this moment, and with which shell and folder. It needs no daemon.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock};
-
-use regex::{Captures, Regex};
+use std::sync::Arc;
 
 use super::sandbox;
 use crate::config::Settings;
 use crate::environ::Variables;
 use crate::policy::{Context, Grant, Policy};
 use crate::shells::{Kind, Shell, paths};
-use crate::{sys, text};
+use crate::sys;
 
 /// Carries a run's rules to any shellkeep started inside it, even one with another daemon. It can only tighten.
 pub(super) const GRANT_VARIABLE: &str = "SHELLKEEP_RULES";
@@ -158,25 +156,5 @@ impl Standing {
             max_nesting: self.settings.limits.nesting,
         };
         self.policy(Some(shell)).judge(command, &context).map_err(|refusal| refusal.to_string())
-    }
-
-    pub(super) fn apply_profile(&mut self, name: &str, shell: Kind) -> Result<(), String> {
-        static REFERENCE: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"\$\{([^}]+)\}").ok());
-        let profiles = &self.settings.profiles;
-        let profile = profiles.get(name).ok_or_else(|| {
-            let names: Vec<_> = profiles.keys().map(String::as_str).collect();
-            format!("Unknown profile {}. The profiles are: {}.", text::one_line(name, 60), names.join(", "))
-        })?;
-        if !profile.shells.0.is_empty() && !profile.shells.0.contains(&shell) {
-            let shells: Vec<_> = profile.shells.0.iter().map(|kind| kind.name()).collect();
-            return Err(format!("The profile {name} is for {}, not {shell}.", shells.join(", ")));
-        }
-        let before = self.variables.clone();
-        let look_up = |found: &Captures| before.get(&found[1]).unwrap_or_default().to_string_lossy().into_owned();
-        for (name, value) in &profile.env {
-            let expanded = REFERENCE.as_ref().map(|reference| reference.replace_all(value, look_up));
-            self.variables.set(name, expanded.as_deref().unwrap_or(value));
-        }
-        Ok(())
     }
 }

@@ -112,6 +112,19 @@ fn profiles_set_variables_and_get_config_shows_no_values() {
 }
 
 #[test]
+fn a_profile_expands_paths_and_a_missing_command_names_what_set_path() {
+    let scratch = Scratch::with_settings(
+        "[profiles.p.env]\nPATH = '~/bin:$PATH'\nA = '$HOME/a:~'\nB = '~b:$NONE/b:$HOME!:b$HOME'",
+    );
+    crate::harness::write_program(&scratch.home.join("bin/mytool"), "printenv A B");
+    let (mut client, profile, home) = (scratch.connect(&[]), json!({"profile": "p"}), scratch.home.display());
+    assert_eq!(client.run_with("mytool", profile.clone()).ok(), format!("{home}/a:{home}\n~b:$NONE/b:$HOME!:b$HOME\n"));
+    client.run_with("nosuchprogram", profile).has("PATH, which is from the profile p.");
+    client.run_with("export PATH=/usr/bin", json!({"persist": true})).ok();
+    client.run("nosuchprogram").has("PATH, which is from an earlier command with persist.");
+}
+
+#[test]
 fn a_users_filter_applies_and_a_bad_one_is_named() {
     let scratch = Scratch::new();
     crate::harness::write_program(&scratch.project.join("mytool"), "seq 50 | sed 's/^/syncing shard /'; echo done");

@@ -156,6 +156,6 @@ fn not_found_hint(session: &Session, outcome: &Outcome, output: &str) -> String 
     {
         return format!("`{shown}` is not on PATH. Did you mean `{near}`?");
     }
-    let source = outcome.started.login.as_ref().map(|login| format!(", which is from {}", login.source));
+    let source = outcome.started.path_source.as_ref().map(|source| format!(", which is from {source}"));
     format!("`{shown}` is not on PATH{}. Install it, or give its full path.", source.unwrap_or_default())
 }
