@@ -34,14 +34,8 @@ impl Check {
         let standing = || {
             let options = self.flags.options(None, &directory, variables.home().as_deref())?;
             let settings = Overlay::new(options.restricted_by(&variables)?).settings(&source)?;
-            let (first_directory, directory) = (directory.clone(), directory.clone());
-            let standing = Standing {
-                settings,
-                inherited: grant_in(&variables)?,
-                first_directory,
-                directory,
-                variables: variables.clone(),
-            };
+            let standing =
+                Standing { inherited: grant_in(&variables)?, ..Standing::new(settings, &directory, variables.clone()) };
             let shell = self.shell.map_or_else(|| standing.shell(None).map(|shell| shell.kind), Ok)?;
             Ok::<_, String>((standing, shell))
         };

@@ -61,8 +61,9 @@ impl<'a> Choice<'a> {
         if parts.len() > 1 && choice.role == Role::Answer {
             // One command's patterns must not eat another's answer. Beside a program that nothing is known of, those
             // of a tool with a format of its own are safe enough.
-            let has_answer = choice.holds_answer;
-            choice.filters.retain(|filter| !has_answer && (filter.is_users || !filter.spec.recognise.is_empty()));
+            choice
+                .filters
+                .retain(|filter| !choice.holds_answer && (filter.is_users || !filter.spec.recognise.is_empty()));
         }
         choice
     }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-fn pattern(source: &str) -> Regex {
+pub fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("a fixed pattern")
 }
 
@@ -60,8 +60,8 @@ pub fn is_pointer(content: &str) -> bool {
 
 /// A line of `^^^` or `~~~` under quoted source. ShellCheck puts its message after them.
 pub fn is_underline(content: &str) -> bool {
-    let marks = content.split_once(" SC").map_or(content, |(marks, _)| marks);
-    marks.starts_with(['^', '~']) && marks.bytes().all(|byte| matches!(byte, b'^' | b'~' | b' ' | b'-'))
+    let marks = || content.split_once(" SC").map_or(content, |(marks, _)| marks);
+    content.starts_with(['^', '~']) && marks().bytes().all(|byte| matches!(byte, b'^' | b'~' | b' ' | b'-'))
 }
 
 /// Quoted source with a gutter, such as `> 43 | expect(x)`, or the marks under it.

@@ -5,12 +5,12 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::filter::Mark;
+use super::layout;
 use super::rows::Row;
 
 /// pytest's progress: a test's name, or a letter for each outcome.
 static PROGRESS: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^\S+\.py::|^(?:\S+\.(?:py|rst|txt) )?(?<outcomes>[.sxXFE]+) *(?:\[ *[0-9]+%\])?$")
-        .expect("a fixed pattern")
+    layout::pattern(r"^\S+\.py::|^(?:\S+\.(?:py|rst|txt) )?(?<outcomes>[.sxXFE]+) *(?:\[ *[0-9]+%\])?$")
 });
 
 fn is_restorable(row: &Row) -> bool {

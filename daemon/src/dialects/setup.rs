@@ -77,9 +77,7 @@ pub fn check_flags(flags: &[OsString], cwd: &Path, variables: &Variables) -> Res
     if source.settings().is_err() || flags.iter().any(|flag| flag.to_string_lossy().contains("${")) {
         return Ok(());
     }
-    let (settings, variables) = (Overlay::new(setup.options).settings(&source)?, variables.clone());
-    let (first_directory, directory) = (cwd.to_owned(), cwd.to_owned());
-    Standing { settings, inherited: Default::default(), first_directory, directory, variables }.check_usable()
+    Standing::new(Overlay::new(setup.options).settings(&source)?, cwd, variables.clone()).check_usable()
 }
 
 impl<'a> Setup<'a> {

@@ -31,11 +31,10 @@ pub(super) fn is_shim(command: &str) -> bool {
 
 /// The arguments of another command, such as `env` or `wsl.exe`, would mean nothing to the shim.
 pub(super) fn check_replaceable(command: Option<&str>) -> Result<()> {
-    let other = command.filter(|command| !command.is_empty() && !is_shim(command));
+    let command = command.unwrap_or_default();
     ensure!(
-        other.is_none(),
-        "its \"shellkeep\" entry runs {}, not the shim itself: edit that entry, or rename or remove it first",
-        other.unwrap_or_default()
+        command.is_empty() || is_shim(command),
+        "its \"shellkeep\" entry runs {command}, not the shim itself: edit that entry, or rename or remove it first"
     );
     Ok(())
 }

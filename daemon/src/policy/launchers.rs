@@ -4,6 +4,7 @@ use super::argument::{Argument, joined_arguments};
 use super::judge::{Judge, Verdict};
 use super::options;
 use super::programs::option_values;
+use super::spellings::without_version;
 use super::{Grammar, Refusal};
 
 /// Programs that take a command somewhere after these words. Their options are too many to know, so each word that
@@ -24,7 +25,7 @@ const MOST_PYTHON_OPTIONS: usize = 32;
 
 impl Judge<'_> {
     pub fn launcher(&mut self, name: &str, arguments: &[Argument]) -> Verdict {
-        if matches!(name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'), "python" | "pypy" | "py") {
+        if matches!(without_version(name), "python" | "pypy" | "py") {
             return python_module(arguments).map_or(Ok(()), |(module, rest)| self.check_deny(&module, rest));
         }
         let entries = LAUNCHERS.split(',').map(|entry| entry.split_once(' ').unwrap_or((entry, "")));

@@ -91,7 +91,11 @@ pub fn has_plain_end_of_options(program: &str, subcommand: Option<&str>) -> bool
 
 /// `pip3` and `pip3.12` are `pip`.
 pub fn usual_program(name: &str) -> &str {
-    if name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') == "pip" { "pip" } else { name }
+    if without_version(name) == "pip" { "pip" } else { name }
+}
+
+pub fn without_version(name: &str) -> &str {
+    name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')
 }
 
 /// Every name of a subcommand, if it has several.

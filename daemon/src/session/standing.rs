@@ -29,6 +29,12 @@ pub struct Standing {
 }
 
 impl Standing {
+    /// As a session would begin in this folder, outside any run.
+    pub fn new(settings: Arc<Settings>, directory: &Path, variables: Variables) -> Self {
+        let (first_directory, directory) = (directory.to_owned(), directory.to_owned());
+        Self { settings, inherited: Grant::default(), first_directory, directory, variables }
+    }
+
     pub fn check_usable(&self) -> Result<(), String> {
         if self.inherited.is_restricted() && self.settings.shells.values().any(|it| !it.is_owners) {
             return Err("inside a run that has rules, only the owner's settings can say how a shell is run".to_owned());

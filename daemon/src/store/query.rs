@@ -43,7 +43,9 @@ impl Query {
     fn ids(&self, connection: &Connection) -> rusqlite::Result<Vec<i64>> {
         let mut conditions = self.on_runs();
         match self.search.as_ref().map(|text| text.replace('\0', " ")) {
-            Some(text) if text.chars().count() >= SHORTEST_INDEXED => return self.ids_holding(&text, connection),
+            Some(text) if text.chars().count() >= SHORTEST_INDEXED => {
+                return self.ids_holding(&text, &conditions, connection);
+            }
             Some(text) => conditions.add("instr(lower(command), lower(?))", [text.into()]),
             None => {}
         }
@@ -53,7 +55,7 @@ impl Query {
     }
 
     /// A join would look up every match, which is slow when nearly all runs match and few meet the other conditions.
-    fn ids_holding(&self, text: &str, connection: &Connection) -> rusqlite::Result<Vec<i64>> {
+    fn ids_holding(&self, text: &str, on_runs: &Conditions, connection: &Connection) -> rusqlite::Result<Vec<i64>> {
         let mut on_text = Conditions::default();
         on_text.add("search MATCH ?", [format!("\"{}\"", text.replace('"', "\"\"")).into()]);
         self.bound("rowid", &mut on_text);
@@ -61,7 +63,7 @@ impl Query {
         let mut statement = connection.prepare_cached(&sql)?;
         let mut matches = statement.query_map(params_from_iter(&on_text.values), |row| row.get::<_, i64>(0))?;
 
-        let (on_runs, mut found) = (self.on_runs(), Vec::new());
+        let mut found = Vec::new();
         let mut one = connection.prepare_cached(&format!("SELECT 1 FROM runs WHERE id = ?{}", on_runs.sql))?;
         for _ in 0..LOOKED_UP_SINGLY {
             let Some(id) = matches.next().filter(|_| found.len() < self.limit).transpose()? else { return Ok(found) };

@@ -32,10 +32,7 @@ pub fn programs(report: &mut Report, host: &Host) {
 pub fn shell_and_sandbox(report: &mut Report, host: &Host, settings: Option<Arc<Settings>>) {
     let mut variables = Variables::of_process();
     login_path(report, &mut variables);
-    let standing = settings.map(|settings| {
-        let (first_directory, directory) = (host.cwd.clone(), host.cwd.clone());
-        Standing { settings, inherited: Default::default(), first_directory, directory, variables }
-    });
+    let standing = settings.map(|settings| Standing::new(settings, &host.cwd, variables));
     standing.iter().for_each(|standing| shells(report, standing));
     let check = |network| sys::sandbox::check(&Confinement { writable: Some(Vec::new()), network });
     match (standing.map_or(Ok(()), |standing| standing.check_usable()), check(true).and_then(|()| check(false))) {

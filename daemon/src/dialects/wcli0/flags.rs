@@ -233,19 +233,16 @@ fn respelled(arguments: &[OsString]) -> Vec<OsString> {
             }
         }
     };
+    // Values that clap would not give to the flag before them. One that is worth blocking mostly starts with a dash.
+    let must_attach = |flag: &OsString, value: &OsString| {
+        (flag == "--blockedArgument" && value.as_encoded_bytes().starts_with(b"-"))
+            || ((value == "true" || value == "false") && flag.to_str().is_some_and(names_plain_switch))
+    };
     let mut respelled: Vec<OsString> = Vec::new();
     for argument in arguments {
         match (respell(argument), respelled.last_mut()) {
             (Some(flag), _) => respelled.push(flag.into()),
-            // An argument that is worth blocking mostly starts with a dash.
-            (None, Some(last)) if last == "--blockedArgument" && argument.as_encoded_bytes().starts_with(b"-") => {
-                last.extend(["=".as_ref(), argument.as_os_str()]);
-            }
-            (None, Some(last))
-                if (argument == "true" || argument == "false") && last.to_str().is_some_and(names_plain_switch) =>
-            {
-                last.extend(["=".as_ref(), argument.as_os_str()]);
-            }
+            (None, Some(last)) if must_attach(last, argument) => last.extend(["=".as_ref(), argument.as_os_str()]),
             (None, _) => respelled.push(argument.clone()),
         }
     }

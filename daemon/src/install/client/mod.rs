@@ -78,9 +78,7 @@ impl Client {
 
     /// The entries that are named `shellkeep` or run the shim under another name.
     pub fn entries(self, host: &Host) -> Result<Vec<Found>> {
-        let list = self.list(Entry::default());
-        let servers = settings_file::inspect(&self.settings_path(host), |text| list.servers(text))?;
-        let ours = servers.into_iter().filter(|(name, entry)| name == NAME || is_shim(&entry.command));
+        let ours = self.servers(host)?.into_iter().filter(|(name, entry)| name == NAME || is_shim(&entry.command));
         Ok(ours
             .map(|(_, Entry { command, args, .. })| Found { program: host.find_program(&command), command, args })
             .collect())
@@ -88,9 +86,12 @@ impl Client {
 
     /// The arguments of the entry that `install` would update.
     pub fn flags(self, host: &Host) -> Result<Vec<String>> {
-        let list = self.list(Entry::default());
-        let servers = settings_file::inspect(&self.settings_path(host), |text| list.servers(text))?;
-        Ok(servers.into_iter().find(|(name, _)| name == NAME).map(|(_, entry)| entry.args).unwrap_or_default())
+        Ok(self
+            .servers(host)?
+            .into_iter()
+            .find(|(name, _)| name == NAME)
+            .map(|(_, entry)| entry.args)
+            .unwrap_or_default())
     }
 
     /// Fails if the file has more than this client can read, although it may be fit to edit.
@@ -101,6 +102,11 @@ impl Client {
             }
             Client::Cursor | Client::Vscode | Client::Codex => Ok(()),
         }
+    }
+
+    fn servers(self, host: &Host) -> Result<Vec<(String, Entry)>> {
+        let list = self.list(Entry::default());
+        settings_file::inspect(&self.settings_path(host), |text| list.servers(text))
     }
 
     fn list(self, entry: Entry) -> Box<dyn ServerList> {

@@ -200,7 +200,8 @@ fn a_call_returns_early_only_when_asked_to() {
     as_json.run(follow).has(r#""success": null"#);
     write(&scratch.project.join("go"), "");
     crate::harness::eventually("the end", || client.run(follow).text.ends_with("begun\nend\n[that command: exit 4]"));
-    assert!(client.run(follow).error().starts_with("❌ COMMAND_FAILED (exit 4)\n"));
+    let headline = "❌ COMMAND_FAILED (exit 4)\nThe command that was waited for did not succeed.";
+    assert_eq!(client.run(follow).error(), format!("{headline}\n\n[stdout]: begun\nend\n[that command: exit 4]"));
     as_json.run(follow).has(r#""success": false"#).has(r#""exitCode": 4"#).error();
     let mut other_dialect = super::speak(&scratch, "mcp-run", &[]);
     assert!(other_dialect.call("run", json!({"command": follow})).error().starts_with("Exit code: 4\n"));
