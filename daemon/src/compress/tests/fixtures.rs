@@ -2,54 +2,13 @@
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
-
 use super::super::filter::Mark;
-use super::{Filters, Run, assert_holds, lines};
+use super::cases::{ROOT, cases, entries};
+use super::{Filters, Run, Shown, assert_holds, lines};
 use crate::text;
-
-const ROOT: &str = env!("CARGO_MANIFEST_DIR");
-
-#[derive(Deserialize)]
-struct Case {
-    command: String,
-    exit_code: i32,
-    kind: String,
-    must_keep: Vec<String>,
-    #[serde(skip)]
-    output: Vec<u8>,
-}
-
-impl Case {
-    fn read(folder: &Path) -> Self {
-        let streams = ["stdout", "stderr"].map(|stream| fs::read(folder.join(stream)).unwrap_or_default());
-        Self {
-            output: streams.concat(),
-            ..serde_json::from_slice(&fs::read(folder.join("case.json")).unwrap()).unwrap()
-        }
-    }
-
-    fn run(&self) -> Run<'_> {
-        Run { exit_code: self.exit_code, ..Run::of(&self.command) }
-    }
-
-    fn facts(&self) -> Vec<&str> {
-        self.must_keep.iter().map(String::as_str).collect()
-    }
-}
-
-fn entries(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
-    paths.sort();
-    paths
-}
-
-fn cases() -> Vec<Case> {
-    let tools = entries(&Path::new(ROOT).join("config/filters/fixtures"));
-    tools.iter().filter(|path| path.is_dir()).flat_map(|tool| entries(tool)).map(|it| Case::read(&it)).collect()
-}
 
 fn filter_files() -> Vec<(String, toml::Table)> {
     let files = entries(&Path::new(ROOT).join("config/filters")).into_iter().filter(|path| path.is_file());
@@ -64,6 +23,27 @@ fn filter_files() -> Vec<(String, toml::Table)> {
 fn commands(filter: &toml::Table) -> Vec<&str> {
     let listed = filter.get("commands").and_then(toml::Value::as_array).into_iter().flatten();
     listed.map(|command| command.as_str().unwrap()).collect()
+}
+
+/// Each snapshot is `reply.snap`, beside its capture. The fixtures' README says how to update them.
+#[test]
+fn replies_match_their_snapshots() {
+    let mut changed = Vec::new();
+    for case in cases() {
+        let Shown { text, gaps, filter } = case.run().show(&case.output);
+        let filter = filter.as_deref().unwrap_or("none");
+        let reply = format!("$ {}\n{text}\nfilter: {filter}\ngaps: {gaps:?}", case.command);
+        let compare = || {
+            insta::with_settings!({snapshot_path => &case.folder, prepend_module_to_snapshot => false, omit_expression => true}, {
+                insta::assert_snapshot!("reply", reply);
+            });
+        };
+        // Goes on after a difference, so that one run shows them all.
+        if catch_unwind(AssertUnwindSafe(compare)).is_err() {
+            changed.push(case.folder);
+        }
+    }
+    assert!(changed.is_empty(), "these replies changed: {changed:#?}");
 }
 
 #[test]

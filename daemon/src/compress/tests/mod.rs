@@ -1,6 +1,7 @@
 //! Tests of the compressor through its public interface.
 
 mod answers;
+mod cases;
 mod fixtures;
 mod logs;
 mod properties;
