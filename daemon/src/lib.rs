@@ -18,13 +18,15 @@ pub mod keeper;
 
 pub mod runs;
 
+pub mod daemon;
+
 pub mod session;
 
 pub mod hook;
 pub mod install;
 pub mod tools;
 
-pub mod dialects;
+pub mod compat;
 
 pub mod control;
 pub mod mcp;

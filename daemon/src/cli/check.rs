@@ -6,7 +6,7 @@ use shellkeep_link::Places;
 
 use crate::config::{Flags, Overlay, SettingsSource};
 use crate::environ::Variables;
-use crate::session::{Standing, grant_in};
+use crate::session::{Scope, grant_in};
 use crate::shells::{Kind, paths};
 use crate::text;
 use crate::tools::execute::FailureKind;
@@ -31,17 +31,17 @@ impl Check {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let (directory, variables) = (paths::real(&std::env::current_dir()?), Variables::of_process());
         let source = SettingsSource::new(Places::of_process()?);
-        let standing = || {
+        let scope = || {
             let options = self.flags.options(None, &directory, variables.home().as_deref())?;
             let settings = Overlay::new(options.restricted_by(&variables)?).settings(&source)?;
-            let standing =
-                Standing { inherited: grant_in(&variables)?, ..Standing::new(settings, &directory, variables.clone()) };
-            let shell = self.shell.map_or_else(|| standing.shell(None).map(|shell| shell.kind), Ok)?;
-            Ok::<_, String>((standing, shell))
+            let scope =
+                Scope { inherited: grant_in(&variables)?, ..Scope::new(settings, &directory, variables.clone()) };
+            let shell = self.shell.map_or_else(|| scope.shell(None).map(|shell| shell.kind), Ok)?;
+            Ok::<_, String>((scope, shell))
         };
-        let (standing, shell) = standing().map_err(anyhow::Error::msg)?;
-        let verdict = standing.judge(shell, &super::command_text(&self.command)?, &directory, self.interactive);
-        let origins: Vec<_> = standing.grant(Some(shell)).policy.layers.into_iter().map(|rules| rules.origin).collect();
+        let (scope, shell) = scope().map_err(anyhow::Error::msg)?;
+        let verdict = scope.judge(shell, &super::command_text(&self.command)?, &directory, self.interactive);
+        let origins: Vec<_> = scope.grant(Some(shell)).policy.layers.into_iter().map(|rules| rules.origin).collect();
         let said = match &verdict {
             _ if self.flags.json => {
                 serde_json::json!({"allowed": verdict.is_ok(), "reason": verdict.as_ref().err()}).to_string()

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use anyhow::{Context, ensure};
 use chrono::{TimeDelta, Utc};
 
-use super::daemon::Daemon;
+use super::connection::Connection;
 use crate::control::Request;
 use crate::model::{Record, RunId, Status};
 use crate::shells::paths;
@@ -69,10 +69,10 @@ impl History {
                 || query.since.or(query.before).is_some();
             ensure!(ids.is_empty() || !is_filtered, "give --delete either ids or filters, not both");
             ensure!(!ids.is_empty() || is_filtered || self.all, "say what to delete: ids, a filter, or --all");
-            let deleted: usize = Daemon::reach()?.ask(&Request::Delete { ids, query })?;
+            let deleted: usize = Connection::reach()?.ask(&Request::Delete { ids, query })?;
             return super::print(&format!("Deleted {deleted} {}.{caveat}", if deleted == 1 { "run" } else { "runs" }));
         }
-        let records: Vec<Record> = Daemon::reach()?.ask(&Request::History(query))?;
+        let records: Vec<Record> = Connection::reach()?.ask(&Request::History(query))?;
         if self.json {
             return super::print(&without_controls(&serde_json::to_string_pretty(&records)?));
         }

@@ -9,12 +9,12 @@ use anyhow::anyhow;
 use serde_json::{Value, json};
 use shellkeep_link::Places;
 
-use super::daemon::Daemon;
+use super::connection::Connection;
 use super::deadline::within;
 use crate::config::SettingsSource;
 use crate::control::Request;
 use crate::environ::Variables;
-use crate::hook::{Event, World};
+use crate::hook::{Event, Host};
 use crate::install::claude_hook;
 
 /// The agent waits for the hook. This is ample for starting a daemon, and bounds what a stuck one costs.
@@ -57,11 +57,11 @@ fn read_event() -> anyhow::Result<Event> {
 }
 
 fn answer(event: &Event) -> anyhow::Result<Value> {
-    event.answer(&World {
+    event.answer(&Host {
         variables: &Variables::of_process(),
         program: &program,
         settings: &|| SettingsSource::new(Places::of_process()?).settings().map_err(anyhow::Error::msg),
-        daemon: &|errand| Daemon::reach()?.ask(&Request::Hook(Box::new(errand))),
+        daemon: &|request| Connection::reach()?.ask(&Request::Hook(Box::new(request))),
     })
 }
 

@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use super::daemon::Daemon;
+use super::connection::Connection;
 use crate::control::Request;
 use crate::model::RunId;
 
@@ -15,7 +15,7 @@ pub struct Kill {
 
 impl Kill {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let was_live: bool = Daemon::reach()?.ask(&Request::Kill { id: self.id })?;
+        let was_live: bool = Connection::reach()?.ask(&Request::Kill { id: self.id })?;
         super::print(if was_live { "Stopped." } else { "It had already ended." })
     }
 }

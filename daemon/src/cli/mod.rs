@@ -3,7 +3,7 @@
 mod check;
 mod completions;
 mod compress;
-mod daemon;
+mod connection;
 mod deadline;
 mod doctor;
 mod examples;

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::process::{Command, ExitCode, Stdio};
 use std::time::{Duration, Instant};
 
-use super::daemon::Daemon;
+use super::connection::Connection;
 use crate::control::Request;
 use crate::sys;
 
@@ -21,7 +21,7 @@ pub struct Open {
 
 impl Open {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let address: String = Daemon::reach()?.ask(&Request::Page)?;
+        let address: String = Connection::reach()?.ask(&Request::Page)?;
         if !self.print {
             if openers().into_iter().any(|opener| opens(opener, &address)) {
                 let page = address.split('#').next().unwrap_or_default();

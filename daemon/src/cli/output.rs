@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use super::daemon::Daemon;
+use super::connection::Connection;
 use crate::control::Request;
 use crate::model::RunId;
 use crate::tools::output::Part;
@@ -25,7 +25,7 @@ pub struct Output {
 impl Output {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let Self { id, part, raw, follow } = self;
-        Daemon::reach()?.ask::<()>(&Request::Output { id, part, raw, follow })?;
+        Connection::reach()?.ask::<()>(&Request::Output { id, part, raw, follow })?;
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 
-use super::daemon::Daemon;
+use super::connection::Connection;
 use crate::config::Flags;
 use crate::control::{Request, RunRequest};
 use crate::shells::Kind;
@@ -45,7 +45,7 @@ impl Run {
         let Self { flags, shell, profile, stdin, background, command } = self;
         let stdin = stdin.then(|| io::read_to_string(io::stdin())).transpose().context("cannot read stdin as text")?;
         let request = RunRequest { command: super::command_text(&command)?, flags, shell, profile, stdin, background };
-        let reply: Reply = Daemon::reach()?.ask(&Request::Run(Box::new(request)))?;
+        let reply: Reply = Connection::reach()?.ask(&Request::Run(Box::new(request)))?;
         // A reader that has gone does not change how the command ended.
         if let Some(error) = super::print(&reply.text).err().filter(|error| !super::reader_has_gone(error)) {
             let _ = writeln!(io::stderr(), "shellkeep: cannot print the reply: {error}");

@@ -4,9 +4,9 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 
-use super::daemon::Daemon;
+use super::connection::Connection;
 use crate::control::Request;
-use crate::session::Health;
+use crate::daemon::Health;
 use crate::text::byte_size;
 use crate::tools::describe_age;
 
@@ -21,7 +21,7 @@ pub struct Status {
 impl Status {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let mut daemon =
-            Daemon::if_running()?.context("no daemon is running; the first client or command starts one")?;
+            Connection::if_running()?.context("no daemon is running; the first client or command starts one")?;
         let answer: serde_json::Value = daemon.ask(&Request::Status)?;
         if self.json {
             return super::print(&serde_json::to_string_pretty(&answer)?);

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use shellkeep_link::Places;
 
-use super::daemon::Daemon;
+use super::connection::Connection;
 use crate::control::Request;
 use crate::keeper::RunFolder;
 use crate::sys;
@@ -26,11 +26,13 @@ impl Stop {
 
 /// Returns once the daemon has gone, with whether there was one.
 pub fn stop_daemon(and_runs: bool) -> anyhow::Result<bool> {
-    let is_running = |folder: &RunFolder| folder.is_kept() && folder.header().is_some();
-    let mut daemon = match Daemon::if_running()? {
+    let is_running = |folder: &RunFolder| folder.has_keeper() && folder.header().is_some();
+    let mut daemon = match Connection::if_running()? {
         Some(daemon) => daemon,
         // Only a daemon can end the runs that an earlier one left.
-        None if and_runs && RunFolder::all_in(&Places::of_process()?.runs()).iter().any(is_running) => Daemon::reach()?,
+        None if and_runs && RunFolder::all_in(&Places::of_process()?.runs()).iter().any(is_running) => {
+            Connection::reach()?
+        }
         None => return Ok(false),
     };
     let pid = daemon.ask(&Request::Stop { all: and_runs })?;

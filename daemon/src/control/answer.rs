@@ -10,9 +10,10 @@ use tokio_util::sync::CancellationToken;
 use super::stream::{Responder, send_output};
 use super::{Request, Response, RunRequest};
 use crate::config::Options;
+use crate::daemon::Daemon;
 use crate::model::{Record, RunId};
 use crate::runs::Entry;
-use crate::session::{Client, Command, Core, Notice, Session};
+use crate::session::{Client, Command, Notice, Session};
 use crate::store::Query;
 use crate::sys::AsyncWriter;
 use crate::tools::execute::{self, Patience, Presentation};
@@ -20,7 +21,7 @@ use crate::tools::{Call, Reply};
 
 /// `gone` is cancelled when the caller closes its end.
 pub async fn answer(
-    core: Arc<Core>,
+    daemon: Arc<Daemon>,
     client: Client,
     request: Request,
     writer: &mut AsyncWriter,
@@ -28,12 +29,12 @@ pub async fn answer(
 ) {
     let mut responder = Responder(writer);
     let response =
-        carry_out(core, client, request, &mut responder, gone).await.map_or_else(Response::Failed, Response::Done);
+        carry_out(daemon, client, request, &mut responder, gone).await.map_or_else(Response::Failed, Response::Done);
     let _ = responder.send(&response).await;
 }
 
 async fn carry_out(
-    core: Arc<Core>,
+    daemon: Arc<Daemon>,
     client: Client,
     request: Request,
     responder: &mut Responder<'_>,
@@ -44,24 +45,24 @@ async fn carry_out(
     let opening = tokio::task::spawn_blocking(move || {
         let options = flags.map(|flags| flags.options(None, &client.directory, client.variables.home().as_deref()));
         let options: Options = options.map(|it| it?.restricted_by(&client.variables)).transpose()?.unwrap_or_default();
-        Session::unchecked(core, client, options, move |notice| drop(notices.send(notice))).map(Arc::new)
+        Session::unchecked(daemon, client, options, move |notice| drop(notices.send(notice))).map(Arc::new)
     });
     let session = opening.await.map_err(|error| error.to_string())??;
-    let runs = &session.core.runs;
+    let runs = &session.daemon.runs;
     match request {
-        Request::Status => json(session.blocking(|session| session.core.health()).await),
+        Request::Status => json(session.blocking(|session| session.daemon.health()).await),
         Request::Page => {
             check_is_owner(&session, "open the page")?;
             let off = "HTTP is off, so there is no page; `shellkeep status` names any problem. Otherwise see \
                 SHELLKEEP_HTTP and `address` under [http] in the settings, then run `shellkeep stop`";
-            json(format!("{}/#ticket={}", session.core.http.get().ok_or(off)?, session.core.tickets.issue()))
+            json(format!("{}/#ticket={}", session.daemon.http.get().ok_or(off)?, session.daemon.tickets.issue()))
         }
         Request::Stop { all } => {
             check_is_owner(&session, "stop the daemon")?;
             if all {
                 runs.stop_all().await;
             }
-            session.core.closing.cancel();
+            session.daemon.closing.cancel();
             json(std::process::id())
         }
         Request::Run(request) => {
@@ -80,7 +81,7 @@ async fn carry_out(
             let sending = gone.run_until_cancelled(send_output(&session, &entry, part, raw, follow, responder));
             json(sending.await.transpose().map_err(|error| error.to_string())?)
         }
-        Request::Hook(errand) => json(super::hook::answer(&session, *errand, &gone).await?),
+        Request::Hook(request) => json(super::hook::answer(&session, *request, &gone).await?),
         Request::Kill { id } => match find(&session, id).await?.live() {
             Some(run) if !run.stop().await => Err(format!("some processes of {id} have not ended, even after KILL")),
             was_live => json(was_live.is_some()),
@@ -104,7 +105,7 @@ async fn run(session: &Arc<Session>, request: RunRequest, gone: CancellationToke
     let RunRequest { command, flags, shell, profile, stdin, background } = request;
     let timeout = flags.timeout.map(|seconds| seconds.0);
     let command = Command { text: command, shell, profile, stdin, timeout, open_ended: true, ..Command::default() };
-    let (session, leaving) = (Arc::clone(session), session.core.closing.clone());
+    let (session, leaving) = (Arc::clone(session), session.daemon.closing.clone());
     let call = Call { session, cancelled: gone, leaving, progress: None, began: Instant::now() };
     let patience = if background { Patience::Background } else { Patience::ToTheEnd };
     execute::answer(&call, command, patience, Presentation::default()).await
@@ -113,19 +114,19 @@ async fn run(session: &Arc<Session>, request: RunRequest, gone: CancellationToke
 /// The owner sees every run, whatever the settings allow agents; a command under rules sees what its session could.
 async fn find(session: &Arc<Session>, id: RunId) -> Result<Entry, String> {
     let find = move |session: &Arc<Session>| match session.is_inside_restricted_run() {
-        true => session.find(&session.standing()?, id),
-        false => session.core.runs.find(id).map_err(|missing| missing.to_string()),
+        true => session.find(&session.scope()?, id),
+        false => session.daemon.runs.find(id).map_err(|missing| missing.to_string()),
     };
     session.blocking(find).await
 }
 
 async fn history(session: &Arc<Session>, mut query: Query) -> Result<Vec<Record>, String> {
-    session.core.runs.archiver.flush().await;
+    session.daemon.runs.archiver.flush().await;
     let list = move |session: &Arc<Session>| {
         if session.is_inside_restricted_run() {
-            query.within.extend(session.standing()?.visible_folders());
+            query.within.extend(session.scope()?.visible_folders());
         }
-        session.core.runs.list(&query).map_err(|error| error.to_string())
+        session.daemon.runs.list(&query).map_err(|error| error.to_string())
     };
     session.blocking(list).await
 }
@@ -141,5 +142,5 @@ async fn delete(session: &Arc<Session>, mut ids: Vec<RunId>, query: Query) -> Re
         ids =
             history(session, query).await?.iter().filter(|record| !record.is_live()).map(|record| record.id).collect();
     }
-    session.core.runs.archiver.erase(ids).await.map_err(|error| error.to_string())
+    session.daemon.runs.archiver.erase(ids).await.map_err(|error| error.to_string())
 }

@@ -1,11 +1,11 @@
-//! Does the Claude Code hook's errands: masks an output, shortens it and stores the original.
+//! Answers the Claude Code hook's requests: masks an output, shortens it and stores the original.
 
 use std::sync::Arc;
 
 use chrono::{TimeDelta, Utc};
 use tokio_util::sync::CancellationToken;
 
-use crate::hook::{Errand, Finished};
+use crate::hook::{Finished, HookRequest};
 use crate::model::{Record, Savings, Status};
 use crate::session::Session;
 use crate::shells::{Kind, paths};
@@ -17,18 +17,18 @@ type Shortened = (String, Option<(Record, String)>);
 /// The text that replaces the output, if any does.
 pub(super) async fn answer(
     session: &Arc<Session>,
-    errand: Errand,
+    request: HookRequest,
     gone: &CancellationToken,
 ) -> Result<Option<String>, String> {
-    let runs = &session.core.runs;
-    match errand {
-        Errand::Fetched { id, bytes } => {
-            if session.blocking(move |session| session.core.runs.find(id).is_ok_and(|run| run.is_kept())).await {
+    let runs = &session.daemon.runs;
+    match request {
+        HookRequest::Fetched { id, bytes } => {
+            if session.blocking(move |session| session.daemon.runs.find(id).is_ok_and(|run| run.is_kept())).await {
                 runs.archiver.note_delivery(id, Savings { fetched_bytes: bytes, ..Savings::default() }, None);
             }
             Ok(None)
         }
-        Errand::Shorten(finished) => {
+        HookRequest::Shorten(finished) => {
             let Some((text, original)) = session.blocking(|session| shorten(session, finished)).await? else {
                 return Ok(None);
             };
@@ -46,10 +46,10 @@ pub(super) async fn answer(
 }
 
 fn shorten(session: &Session, mut finished: Finished) -> Result<Option<Shortened>, String> {
-    let standing = session.standing()?;
-    let (settings, mut command) = (&standing.settings, finished.command.clone());
+    let scope = session.scope()?;
+    let (settings, mut command) = (&scope.settings, finished.command.clone());
     // Before shortening, which could cut a secret in half and so hide it from the mask.
-    if let Some(secrets) = session.secrets(&standing, &command) {
+    if let Some(secrets) = session.secrets(&scope, &command) {
         finished.output = String::from_utf8_lossy(&secrets.mask(finished.output.as_bytes())).into_owned();
         command = secrets.mask_command(&command);
     }
@@ -57,7 +57,7 @@ fn shorten(session: &Session, mut finished: Finished) -> Result<Option<Shortened
     let can_store = settings.history.enabled
         && finished.output.len() as u64 <= settings.limits.output_bytes.0
         && !session.is_inside_restricted_run();
-    let id = can_store.then(|| session.core.runs.next_id());
+    let id = can_store.then(|| session.daemon.runs.next_id());
     let Some(replacement) = finished.shorten(settings, id) else { return Ok(None) };
     let Some(id) = id.filter(|_| replacement.has_gaps) else { return Ok(Some((replacement.text, None))) };
 

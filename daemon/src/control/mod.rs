@@ -12,7 +12,7 @@ use serde_json::Value;
 pub use answer::answer;
 
 use crate::config::Flags;
-use crate::hook::Errand;
+use crate::hook::HookRequest;
 use crate::model::RunId;
 use crate::shells::Kind;
 use crate::store::Query;
@@ -46,7 +46,7 @@ pub enum Request {
     Kill {
         id: RunId,
     },
-    Hook(Box<Errand>),
+    Hook(Box<HookRequest>),
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]

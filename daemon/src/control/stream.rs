@@ -63,7 +63,7 @@ pub(super) async fn send_output(
             Some((run, news)) => tokio::select! {
                 () = news => {}
                 () = run.finished() => {}
-                () = session.core.closing.cancelled() => return Err(io::Error::other("the daemon was stopped; the run goes on")),
+                () = session.daemon.closing.cancelled() => return Err(io::Error::other("the daemon was stopped; the run goes on")),
             },
             None => return Ok(()),
         }

@@ -5,7 +5,7 @@ use std::fs;
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
-use super::{Errand, Finished, World, before};
+use super::{Finished, HookRequest, Host, before};
 use crate::environ::Variables;
 use crate::model::RunId;
 
@@ -19,13 +19,13 @@ const SHORT_STDERR: usize = 1024;
 const LARGEST_SENT: usize = 8 << 20;
 const LARGEST_FILE: u64 = 64 << 20;
 
-pub(super) fn replacement(event: &Value, command: &str, world: &World) -> Result<Option<Value>> {
+pub(super) fn replacement(event: &Value, command: &str, host: &Host) -> Result<Option<Value>> {
     let response = &event["tool_response"];
     let Some(stdout) = response["stdout"].as_str() else { return Ok(None) };
-    let is_in_container = world.variables.text("MCP_RUN_COMPRESS_INSTALL_MODE").is_some_and(is_docker);
+    let is_in_container = host.variables.text("MCP_RUN_COMPRESS_INSTALL_MODE").is_some_and(is_docker);
     if let Some(arguments) = arguments_of_fetch(command) {
         if let Some(id) = arguments.iter().find_map(|word| run_id(word)).filter(|_| !is_in_container) {
-            (world.daemon)(Errand::Fetched { id, bytes: stdout.len() as u64 })?;
+            (host.daemon)(HookRequest::Fetched { id, bytes: stdout.len() as u64 })?;
         }
         return Ok(None);
     }
@@ -39,7 +39,7 @@ pub(super) fn replacement(event: &Value, command: &str, world: &World) -> Result
         Some(Err(error)) if !is_in_container => return Err(error),
         unread => (stdout.to_owned(), unread.is_some()),
     };
-    let (max_bytes, mut stderr) = (max_bytes(world.variables), response["stderr"].as_str().unwrap_or_default());
+    let (max_bytes, mut stderr) = (max_bytes(host.variables), response["stderr"].as_str().unwrap_or_default());
     let is_sent = !is_in_container && output.len() + stderr.len() <= LARGEST_SENT;
     let joins_stderr = stderr.len() > SHORT_STDERR.min(max_bytes / 4);
     if joins_stderr {
@@ -64,10 +64,10 @@ pub(super) fn replacement(event: &Value, command: &str, world: &World) -> Result
         program: String::new(),
     };
     let shown = if is_sent && finished.output.len() > SHORT_OUTPUT {
-        finished.program = (world.program)();
-        (world.daemon)(Errand::Shorten(finished))?
+        finished.program = (host.program)();
+        (host.daemon)(HookRequest::Shorten(finished))?
     } else {
-        finished.shorten(&(world.settings)()?, None).map(|reply| reply.text)
+        finished.shorten(&(host.settings)()?, None).map(|reply| reply.text)
     };
     Ok(shown.map(|shown| in_place_of(response, shown, stderr)))
 }

@@ -39,7 +39,7 @@ pub struct Replacement {
 impl Finished {
     /// `None` if the output is best left alone. `id` is what it would be stored as, if it can be stored.
     pub fn shorten(&self, settings: &Settings, id: Option<RunId>) -> Option<Replacement> {
-        let note = self.way_back(id);
+        let note = self.fetch_note(id);
         let room = self.max_bytes.checked_sub(note.as_ref().map_or(0, |note| note.len() + 1));
         let room = room.filter(|&room| room >= LEAST_ROOM && settings.compress)?;
         // Output that fits needs no note unless it shrinks.
@@ -66,8 +66,9 @@ impl Finished {
         Chunk { offset: 0, first_line: 1, bytes: self.output.as_bytes() }
     }
 
-    /// How the agent gets what is left out. With no way, nothing may be.
-    fn way_back(&self, id: Option<RunId>) -> Option<String> {
+    /// The note that says how to fetch omitted lines. `None` if they cannot be fetched, in which case no line may be
+    /// omitted.
+    fn fetch_note(&self, id: Option<RunId>) -> Option<String> {
         let (lines, program) = (self.whole().extent().lines, &self.program);
         let way = match (id, self.file.as_ref().filter(|_| self.is_all_in_file)) {
             (Some(id), file) => {

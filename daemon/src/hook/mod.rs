@@ -25,7 +25,7 @@ const AFTER: &str = "PostToolUse";
 /// What the hook asks of the daemon.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Errand {
+pub enum HookRequest {
     /// Answered with the text that replaces the output, if any does.
     Shorten(Finished),
     /// The agent has read this much of a stored output, which counts against what shortening it saved.
@@ -33,12 +33,12 @@ pub enum Errand {
 }
 
 /// Everything outside the event.
-pub struct World<'a> {
+pub struct Host<'a> {
     pub variables: &'a Variables,
     /// How the agent's shell can call this program.
     pub program: &'a dyn Fn() -> String,
     pub settings: &'a dyn Fn() -> Result<Settings>,
-    pub daemon: &'a dyn Fn(Errand) -> Result<Option<String>>,
+    pub daemon: &'a dyn Fn(HookRequest) -> Result<Option<String>>,
 }
 
 pub struct Event(Value);
@@ -57,17 +57,17 @@ impl Event {
         }
     }
 
-    pub fn answer(&self, world: &World) -> Result<Value> {
+    pub fn answer(&self, host: &Host) -> Result<Value> {
         let is_bash = self.0.get("tool_name").is_none_or(|name| name == "Bash");
         let change = match (self.name(), self.0["tool_input"]["command"].as_str().filter(|_| is_bash)) {
-            (BEFORE, Some(command)) => before::rewrite(command, self.is_background(), world.variables).map(|command| {
+            (BEFORE, Some(command)) => before::rewrite(command, self.is_background(), host.variables).map(|command| {
                 // It replaces the whole input.
                 let mut input = self.0["tool_input"].clone();
                 input["command"] = command.into();
                 ("updatedInput", input)
             }),
             (AFTER, Some(command)) if !self.is_background() => {
-                after::replacement(&self.0, command, world)?.map(|output| ("updatedToolOutput", output))
+                after::replacement(&self.0, command, host)?.map(|output| ("updatedToolOutput", output))
             }
             _ => None,
         };

@@ -7,7 +7,7 @@ use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 use shellkeep_link::Places;
 
-use super::{Errand, Event, World};
+use super::{Event, HookRequest, Host};
 use crate::config::SettingsSource;
 use crate::environ::Variables;
 use crate::model::RunId;
@@ -111,15 +111,15 @@ proptest! {
         variables.set("MCP_RUN_COMPRESS_INSTALL_MODE", if is_docker { "docker" } else { "native" });
         let settings = || Ok(SettingsSource::new(Places::all_in(folder.path())).settings().unwrap());
         let is_stored = Cell::new(false);
-        let daemon = |errand| {
-            let Errand::Shorten(finished) = errand else { return Ok(None) };
+        let daemon = |request| {
+            let HookRequest::Shorten(finished) = request else { return Ok(None) };
             let replacement = finished.shorten(&settings()?, has_history.then_some(ID));
             is_stored.set(has_history && replacement.as_ref().is_some_and(|it| it.has_gaps));
             Ok(replacement.map(|it| it.text))
         };
-        let world = World { variables: &variables, program: &|| "shellkeep".into(), settings: &settings, daemon: &daemon };
+        let host = Host { variables: &variables, program: &|| "shellkeep".into(), settings: &settings, daemon: &daemon };
         let parsed = Event::parse(event.to_string().as_bytes()).unwrap();
-        let answer = parsed.answer(&world).unwrap_or_else(|_| parsed.pass_through());
+        let answer = parsed.answer(&host).unwrap_or_else(|_| parsed.pass_through());
 
         let fields = answer["hookSpecificOutput"].as_object().cloned().unwrap_or_default();
         prop_assert!(fields.keys().all(|key| ["hookEventName", "updatedInput", "updatedToolOutput"].contains(&&**key)));

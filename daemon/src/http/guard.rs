@@ -20,7 +20,7 @@ const UNDER_RULES: &str = "A command that runs under rules cannot use the token,
     `shellkeep` or `shellkeep-shim`, which keep its rules.";
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Door {
+pub(super) enum Endpoint {
     Api,
     Mcp,
 }
@@ -53,18 +53,18 @@ fn local(text: &str) -> Option<Authority> {
 
 pub(super) async fn api(State(web): State<Arc<Web>>, request: Request, next: Next) -> Result<Response, Failure> {
     let (head, body) = request.into_parts();
-    admit(&web, &head, Door::Api).await?;
+    admit(&web, &head, Endpoint::Api).await?;
     Ok(next.run(Request::from_parts(head, body)).await)
 }
 
-pub(super) async fn admit(web: &Arc<Web>, head: &Parts, door: Door) -> Result<(), Failure> {
+pub(super) async fn admit(web: &Arc<Web>, head: &Parts, endpoint: Endpoint) -> Result<(), Failure> {
     let refusal = || {
-        let file = web.core.places.token();
+        let file = web.daemon.places.token();
         let how = format!("Send `Authorization: Bearer TOKEN`, with the token from {}.", file.display());
         Failure(StatusCode::UNAUTHORIZED, how)
     };
     let given = bearer(&head.headers).ok_or_else(refusal)?;
-    let check = move |web: &Web| Ok(web.token.is(&given)? || (door == Door::Api && web.page_token.is(&given)?));
+    let check = move |web: &Web| Ok(web.token.is(&given)? || (endpoint == Endpoint::Api && web.page_token.is(&given)?));
     if !web.blocking(check).await? {
         return Err(refusal());
     }
@@ -78,7 +78,7 @@ pub(super) async fn admit(web: &Arc<Web>, head: &Parts, door: Door) -> Result<()
 
 /// Any command can read the token's file. Blocks.
 fn check_is_outside_rules(web: &Web, Ends { client, server }: Ends) -> Result<(), Failure> {
-    let restricted = web.core.runs.live().into_iter().filter(|run| run.header.grant.is_restricted());
+    let restricted = web.daemon.runs.live().into_iter().filter(|run| run.header.grant.is_restricted());
     let keepers: Vec<_> = restricted.map(|run| run.header.keeper_pid).collect();
     if !keepers.is_empty() && sys::may_connect_from_below(&keepers, client, server) {
         return Err(Failure(StatusCode::FORBIDDEN, UNDER_RULES.to_owned()));
@@ -88,7 +88,7 @@ fn check_is_outside_rules(web: &Web, Ends { client, server }: Ends) -> Result<()
 
 /// Trades a ticket from `shellkeep open` for the page's token. Not a cookie, which every port of this host would get.
 pub(super) async fn login(State(web): State<Arc<Web>>, headers: HeaderMap) -> Result<Json<Value>, Failure> {
-    if !bearer(&headers).is_some_and(|ticket| web.core.tickets.redeem(&ticket)) {
+    if !bearer(&headers).is_some_and(|ticket| web.daemon.tickets.redeem(&ticket)) {
         return Err(Failure(StatusCode::UNAUTHORIZED, "This link has been used or has expired.".to_owned()));
     }
     web.blocking(|web| Ok(Json(json!({"token": web.page_token.get()?})))).await

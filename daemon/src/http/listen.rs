@@ -18,7 +18,7 @@ use tokio_util::task::TaskTracker;
 use tower::Layer;
 
 use crate::config::Address;
-use crate::session::Core;
+use crate::daemon::Daemon;
 
 const CONNECTIONS: usize = 512;
 /// For a request's head, and so also between requests.
@@ -29,8 +29,8 @@ const STALL_TIME: Duration = Duration::from_secs(60);
 const AFTER_ACCEPT_ERROR: Duration = Duration::from_millis(250);
 
 /// A port that is taken never keeps the daemon from running commands.
-pub(super) async fn bind(core: &Core) -> anyhow::Result<Option<TcpListener>> {
-    let settings = core.settings.settings().map(|settings| settings.http).unwrap_or_default();
+pub(super) async fn bind(daemon: &Daemon) -> anyhow::Result<Option<TcpListener>> {
+    let settings = daemon.settings.settings().map(|settings| settings.http).unwrap_or_default();
     let chosen = match std::env::var("SHELLKEEP_HTTP").ok().filter(|text| !text.is_empty()) {
         Some(text) => Some(text.parse().map_err(anyhow::Error::msg).context("SHELLKEEP_HTTP")?),
         None => settings.address,
@@ -46,8 +46,8 @@ pub(super) async fn bind(core: &Core) -> anyhow::Result<Option<TcpListener>> {
     match other.as_ref().map(TcpListener::local_addr).transpose()? {
         // Nothing is known to count on the usual port.
         Some(_) if chosen.is_none() && !settings.mcp => {}
-        Some(other) => core.note_problem(format!("{trouble}, and uses {other} for now; {remedy}")),
-        None => core.note_problem(format!("{trouble}, and is off; {remedy}")),
+        Some(other) => daemon.note_problem(format!("{trouble}, and uses {other} for now; {remedy}")),
+        None => daemon.note_problem(format!("{trouble}, and is off; {remedy}")),
     }
     Ok(other)
 }

@@ -25,7 +25,7 @@ use tower_http::limit::RequestBodyLimitLayer;
 use tower_http::set_header::SetResponseHeaderLayer;
 use tower_http::timeout::{RequestBodyTimeoutLayer, TimeoutLayer};
 
-use crate::session::Core;
+use crate::daemon::Daemon;
 use failure::Failure;
 use secret::Secret;
 
@@ -49,7 +49,7 @@ const HEADERS: [(&str, &str); 6] = [
 
 /// What every request shares.
 struct Web {
-    core: Arc<Core>,
+    daemon: Arc<Daemon>,
     /// Opens the API and `/mcp`.
     token: Secret,
     /// What a browser gets for a ticket. It opens only the API, so it cannot run a command.
@@ -59,20 +59,20 @@ struct Web {
 }
 
 /// Starts serving, unless HTTP is off. When the daemon closes, `connections` finish the requests in flight.
-pub async fn start(core: &Arc<Core>, connections: &TaskTracker) -> anyhow::Result<()> {
-    let Some(listener) = listen::bind(core).await? else { return Ok(()) };
+pub async fn start(daemon: &Arc<Daemon>, connections: &TaskTracker) -> anyhow::Result<()> {
+    let Some(listener) = listen::bind(daemon).await? else { return Ok(()) };
     let web = Arc::new(Web {
-        core: Arc::clone(core),
-        token: Secret::at(core.places.token()),
-        page_token: Secret::at(core.places.state.join("page-token")),
+        daemon: Arc::clone(daemon),
+        token: Secret::at(daemon.places.token()),
+        page_token: Secret::at(daemon.places.state.join("page-token")),
         mcp: mcp::Sessions::new(),
         threads: Arc::new(Semaphore::new(THREADS)),
     });
     if let Err(error) = web.token.get() {
-        core.note_problem(error.to_string());
+        daemon.note_problem(error.to_string());
     }
-    let _ = core.http.set(format!("http://{}", listener.local_addr()?));
-    tokio::spawn(listen::serve(listener, router(web), core.closing.clone(), connections.clone()));
+    let _ = daemon.http.set(format!("http://{}", listener.local_addr()?));
+    tokio::spawn(listen::serve(listener, router(web), daemon.closing.clone(), connections.clone()));
     Ok(())
 }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use parking_lot::Mutex;
 use subtle::ConstantTimeEq;
 
-use crate::session::random_secret;
+use crate::daemon::random_secret;
 use crate::sys;
 
 pub(super) struct Secret(Mutex<PathBuf>);

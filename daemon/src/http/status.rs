@@ -8,16 +8,16 @@ use axum::http::header;
 use axum::response::IntoResponse;
 
 use super::{Failure, Web};
+use crate::daemon::Health;
 use crate::model::Status;
-use crate::session::Health;
 
 pub(super) async fn status(State(web): State<Arc<Web>>) -> Result<Json<Health>, Failure> {
-    web.blocking(|web| Ok(Json(web.core.health()))).await
+    web.blocking(|web| Ok(Json(web.daemon.health()))).await
 }
 
 /// All are gauges: the sums are over the history, which shrinks as runs expire.
 pub(super) async fn metrics(State(web): State<Arc<Web>>) -> Result<impl IntoResponse, Failure> {
-    let read = |web: &Web| Ok((web.core.health(), web.core.runs.store.totals().unwrap_or_default()));
+    let read = |web: &Web| Ok((web.daemon.health(), web.daemon.runs.store.totals().unwrap_or_default()));
     let (health, totals) = web.blocking(read).await?;
     let ended = totals.by_status.iter().filter(|(status, _)| *status != Status::Running);
     let by_status: Vec<_> = ended.map(|(status, count)| (format!("{{status=\"{status}\"}}"), *count as f64)).collect();

@@ -62,7 +62,7 @@ impl RunFolder {
     }
 
     /// Whether the keeper lives. Once it does not, nothing here changes any more.
-    pub fn is_kept(&self) -> bool {
+    pub fn has_keeper(&self) -> bool {
         File::open(self.0.join(LOCK)).is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
     }
 

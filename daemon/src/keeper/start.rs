@@ -65,7 +65,7 @@ pub fn main(folder: PathBuf) -> io::Result<()> {
     spool.set_cap(spec.output_cap);
     let sink = Arc::new(Mutex::new(Sink::new(spool, spec.secrets.take())));
     let open_streams = 1 + usize::from(streams.errors.is_some());
-    let keyboard = attend(&tree, streams, &mut spec, &sink, &inbox).inspect_err(|_| tree.kill())?;
+    let keyboard = start_threads(&tree, streams, &mut spec, &sink, &inbox).inspect_err(|_| tree.kill())?;
     Supervisor::new(tree, link, sink, keyboard, report, exit_draft).run(&messages, open_streams, spec.timeout);
     Ok(())
 }
@@ -131,7 +131,7 @@ fn launch(spec: &mut Spec, folder: &RunFolder) -> io::Result<(Tree, Streams, Opt
 }
 
 /// Starts a thread for each thing that blocks. Returns the way to type, if there is a terminal.
-fn attend(
+fn start_threads(
     tree: &Tree,
     streams: Streams,
     spec: &mut Spec,

@@ -16,10 +16,10 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
+use crate::compat::{Dialect, RpcError};
 use crate::config::Settings;
-use crate::dialects::{Dialect, Fault};
 use crate::session::Session;
-use crate::tools::{Arguments, Call, Effect, Reply, ToolSpec};
+use crate::tools::{Call, Effect, RawArguments, Reply, ToolSpec};
 
 const PANICKED: &str = "shellkeep met an internal error, which is in its log. A command that had started goes on: \
     find it with list_commands.";
@@ -74,8 +74,8 @@ impl ServerHandler for Handler {
     ) -> Result<ListToolsResult, ErrorData> {
         let dialect = self.dialect.clone();
         let listing = self.session.blocking(move |session| {
-            let standing = session.standing_with_known_path()?;
-            Ok((dialect.tools(&standing), standing.settings))
+            let scope = session.scope_with_known_path()?;
+            Ok((dialect.tools(&scope), scope.settings))
         });
         let listed = AssertUnwindSafe(listing).catch_unwind().await.unwrap_or_else(|_| Err(PANICKED.to_owned()));
         let (specs, settings) = listed.map_err(|error| ErrorData::internal_error(error, None))?;
@@ -95,7 +95,7 @@ impl ServerHandler for Handler {
             progress: progress(&context),
             began: Instant::now(),
         };
-        let calling = self.dialect.call(&request.name, Arguments(request.arguments.unwrap_or_default()), &call);
+        let calling = self.dialect.call(&request.name, RawArguments(request.arguments.unwrap_or_default()), &call);
         let reply = AssertUnwindSafe(calling).catch_unwind().await.unwrap_or_else(|_| Ok(Reply::error(PANICKED)));
         self.announce_new_settings(&context).await;
         Ok(result(reply.map_err(error)?).into())
@@ -122,12 +122,12 @@ impl ServerHandler for Handler {
 }
 
 /// `rmcp` leaves a request unanswered if its handler panics.
-async fn survive<T>(work: impl Future<Output = Result<T, Fault>>) -> Result<T, ErrorData> {
+async fn survive<T>(work: impl Future<Output = Result<T, RpcError>>) -> Result<T, ErrorData> {
     let outcome = AssertUnwindSafe(work).catch_unwind().await;
     outcome.map_err(|_| ErrorData::internal_error(PANICKED, None))?.map_err(error)
 }
 
-fn error(Fault { code, message }: Fault) -> ErrorData {
+fn error(RpcError { code, message }: RpcError) -> ErrorData {
     ErrorData::new(ErrorCode(code), message, None)
 }
 

@@ -14,7 +14,7 @@ pub use handler::Handler;
 pub use outbox::Outbox;
 use transport::Lines;
 
-use crate::dialects::Dialect;
+use crate::compat::Dialect;
 use crate::session::Session;
 use crate::sys::AsyncReader;
 
@@ -26,7 +26,7 @@ pub async fn serve(
     outbox: Outbox,
     max_line: usize,
 ) {
-    let leaving = session.core.closing.child_token();
+    let leaving = session.daemon.closing.child_token();
     let transport = Lines::start(reader, outbox, max_line, leaving.clone());
     match Handler::new(session, leaving).speaking(dialect).serve(transport).await {
         Ok(service) => drop(service.waiting().await),

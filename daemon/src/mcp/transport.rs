@@ -17,7 +17,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::Outbox;
 use super::ledger::Ledger;
-use crate::dialects::METADATA;
+use crate::compat::METADATA;
 use crate::sys::AsyncReader;
 
 const PARSE_ERROR: i32 = -32700;
@@ -25,19 +25,19 @@ const INVALID_REQUEST: i32 = -32600;
 const MAX_IN_FLIGHT: usize = 1024;
 
 #[derive(Clone)]
-struct Books {
+struct Answers {
     outbox: Outbox,
     ledger: Arc<watch::Sender<Ledger>>,
 }
 
-impl Books {
+impl Answers {
     fn enter(&self, entry: impl FnOnce(&mut Ledger) -> Option<Vec<u8>>) {
         self.ledger.send_modify(|ledger| entry(ledger).into_iter().for_each(|line| self.outbox.send(line)));
     }
 }
 
 pub(super) struct Lines {
-    books: Books,
+    answers: Answers,
     messages: mpsc::Receiver<ClientJsonRpcMessage>,
 }
 
@@ -45,8 +45,8 @@ impl Lines {
     /// Reading ends when `leaving` is cancelled, which it also does itself if the shim vanishes.
     pub fn start(reader: BufReader<AsyncReader>, outbox: Outbox, max_line: usize, leaving: CancellationToken) -> Self {
         let (sender, messages) = mpsc::channel(1);
-        let books = Books { outbox, ledger: Arc::default() };
-        let listener = Listener { books: books.clone(), sender };
+        let answers = Answers { outbox, ledger: Arc::default() };
+        let listener = Listener { answers: answers.clone(), sender };
         tokio::spawn(async move {
             let watched = listener.listen(reader, max_line, &leaving).await;
             let vanished = async {
@@ -57,14 +57,14 @@ impl Lines {
                 std::future::pending().await
             };
             // rmcp would cancel the handlers, and a cancelled call stops its command.
-            let mut ledger = listener.books.ledger.subscribe();
+            let mut ledger = listener.answers.ledger.subscribe();
             tokio::select! {
                 _ = ledger.wait_for(|ledger| ledger.owed() == 0) => {}
                 () = listener.sender.closed() => {}
                 () = vanished => {}
             }
         });
-        Self { books, messages }
+        Self { answers, messages }
     }
 }
 
@@ -78,8 +78,8 @@ impl Transport<RoleServer> for Lines {
             _ => None,
         };
         std::future::ready(encode(&message).map(|line| match id {
-            Some(id) => self.books.enter(|ledger| ledger.settle(&id.into_json_value(), Some(line))),
-            None => self.books.outbox.send(line),
+            Some(id) => self.answers.enter(|ledger| ledger.settle(&id.into_json_value(), Some(line))),
+            None => self.answers.outbox.send(line),
         }))
     }
 
@@ -107,7 +107,7 @@ fn encode(message: &ServerJsonRpcMessage) -> io::Result<Vec<u8>> {
 }
 
 struct Listener {
-    books: Books,
+    answers: Answers,
     sender: mpsc::Sender<ClientJsonRpcMessage>,
 }
 
@@ -124,7 +124,7 @@ impl Listener {
             // What has been read is dealt with even when leaving: the shim can only resend what we never read.
             if reader.buffer().is_empty() {
                 let more = async {
-                    self.books.outbox.room().await;
+                    self.answers.outbox.room().await;
                     reader.fill_buf().await.is_ok_and(|bytes| !bytes.is_empty())
                 };
                 tokio::select! {
@@ -142,7 +142,7 @@ impl Listener {
                         self.sender.send(message).await.ok()?;
                     }
                 }
-                Some(Frame::Refused(errors)) => self.books.outbox.send(errors),
+                Some(Frame::Refused(errors)) => self.answers.outbox.send(errors),
                 _ => {}
             }
         }
@@ -164,11 +164,11 @@ impl Listener {
                     JsonRpcMessage::Request(request) => Some(request.id.clone().into_json_value()),
                     _ => None,
                 });
-                self.books.enter(|ledger| ledger.open_batch(owed.collect(), refused));
+                self.answers.enter(|ledger| ledger.open_batch(owed.collect(), refused));
             }
             None => match self.admit(line) {
                 Ok(message) => admitted.extend(message),
-                Err(refusal) => self.books.outbox.send(refusal),
+                Err(refusal) => self.answers.outbox.send(refusal),
             },
         }
         admitted
@@ -178,7 +178,7 @@ impl Listener {
     fn admit(&self, text: &[u8]) -> Result<Option<ClientJsonRpcMessage>, Vec<u8>> {
         match serde_json::from_slice(text) {
             Ok(JsonRpcMessage::Request(request)) => {
-                let (id, ledger) = (request.id.clone().into_json_value(), self.books.ledger.borrow());
+                let (id, ledger) = (request.id.clone().into_json_value(), self.answers.ledger.borrow());
                 if ledger.owed() >= MAX_IN_FLIGHT {
                     let problem =
                         format!("{MAX_IN_FLIGHT} requests are in flight on this connection, which is the limit.");
@@ -188,7 +188,7 @@ impl Listener {
                     return Err(error_line(Some(&id), INVALID_REQUEST, "A request with this id is still in flight."));
                 }
                 drop(ledger);
-                self.books.ledger.send_modify(|ledger| ledger.owe(id));
+                self.answers.ledger.send_modify(|ledger| ledger.owe(id));
                 Ok(Some(JsonRpcMessage::Request(request)))
             }
             Ok(notification @ JsonRpcMessage::Notification(_)) => {
@@ -197,7 +197,7 @@ impl Listener {
                     return Err(refusals(&envelopes, INVALID_REQUEST, "An id must be a string or a whole number."));
                 }
                 for id in envelopes.iter().filter_map(Envelope::cancelled) {
-                    self.books.enter(|ledger| ledger.settle(id, None));
+                    self.answers.enter(|ledger| ledger.settle(id, None));
                 }
                 Ok(Some(notification))
             }

@@ -9,8 +9,8 @@ use std::time::Duration;
 use tokio::sync::oneshot;
 
 use super::batches::Worker;
-use super::chores::Chores;
 use super::listing::searchable;
+use super::maintenance::Maintenance;
 use super::{Run, Unarchived};
 use crate::config::SettingsSource;
 use crate::keeper::RunFolder;
@@ -43,7 +43,7 @@ impl Archiver {
     pub(super) fn start(writer: Writer, unarchived: Unarchived, settings: Arc<SettingsSource>) -> io::Result<Self> {
         let (sender, jobs) = mpsc::channel();
         let archiver = Self { jobs: sender, queued: Arc::default() };
-        let worker = Worker::new(writer, unarchived, archiver.clone(), Chores::new(settings));
+        let worker = Worker::new(writer, unarchived, archiver.clone(), Maintenance::new(settings));
         std::thread::Builder::new().name("archiver".into()).spawn(move || worker.run(&jobs))?;
         Ok(archiver)
     }

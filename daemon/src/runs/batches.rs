@@ -10,8 +10,8 @@ use chrono::{TimeDelta, Utc};
 use tokio::sync::oneshot;
 
 use super::archiver::{Job, Write};
-use super::chores::Chores;
 use super::listing::searchable;
+use super::maintenance::Maintenance;
 use super::{Archiver, Run, Unarchived};
 use crate::keeper::Conclusion;
 use crate::model::{Position, RunId};
@@ -26,21 +26,21 @@ pub(super) struct Worker {
     writer: Writer,
     unarchived: Unarchived,
     handle: Archiver,
-    chores: Chores,
+    maintenance: Maintenance,
     runs: Vec<Arc<Run>>,
     writes: Vec<Write>,
     is_failing: bool,
 }
 
 impl Worker {
-    pub fn new(writer: Writer, unarchived: Unarchived, handle: Archiver, chores: Chores) -> Self {
-        Self { writer, unarchived, handle, chores, runs: Vec::new(), writes: Vec::new(), is_failing: false }
+    pub fn new(writer: Writer, unarchived: Unarchived, handle: Archiver, maintenance: Maintenance) -> Self {
+        Self { writer, unarchived, handle, maintenance, runs: Vec::new(), writes: Vec::new(), is_failing: false }
     }
 
     pub fn run(mut self, jobs: &Receiver<Job>) {
         let mut batch_at: Option<Instant> = None;
         loop {
-            let wake_at = batch_at.map_or(self.chores.due(), |time| time.min(self.chores.due()));
+            let wake_at = batch_at.map_or(self.maintenance.due(), |time| time.min(self.maintenance.due()));
             let job = jobs.recv_timeout(wake_at.saturating_duration_since(Instant::now()));
             self.handle.queued.fetch_sub(job.is_ok().into(), Ordering::Relaxed);
             match job {
@@ -50,8 +50,8 @@ impl Worker {
                 Ok(Job::Flush(done)) => drop(done.send(self.write_batch())),
                 Ok(Job::Erase(ids, done)) => {
                     self.write_batch();
-                    self.let_go_of(|run| !run.header.keep && ids.contains(&run.header.id));
-                    let _ = done.send(self.chores.erase(&mut self.writer, &ids));
+                    self.release(|run| !run.header.keep && ids.contains(&run.header.id));
+                    let _ = done.send(self.maintenance.erase(&mut self.writer, &ids));
                 }
                 Ok(Job::Close(done)) => return self.close(jobs, done),
                 Err(RecvTimeoutError::Timeout) => {}
@@ -60,8 +60,8 @@ impl Worker {
             if batch_at.take_if(|time| *time <= Instant::now()).is_some() {
                 self.write_batch();
             }
-            if self.chores.due() <= Instant::now() {
-                self.chores.step(&mut self.writer);
+            if self.maintenance.due() <= Instant::now() {
+                self.maintenance.step(&mut self.writer);
             }
             if !(self.runs.is_empty() && self.writes.is_empty()) {
                 batch_at.get_or_insert(Instant::now() + if self.is_failing { RETRY_AFTER } else { BATCH_EVERY });
@@ -72,7 +72,7 @@ impl Worker {
     /// A run that cannot be stored stays in its folder, where it can be read, and is tried again.
     fn write_batch(&mut self) -> bool {
         let is_free = |run: &Run| !run.is_held.load(Ordering::Acquire);
-        self.let_go_of(|run| !run.header.keep && is_free(run) && has_served(run));
+        self.release(|run| !run.header.keep && is_free(run) && is_no_longer_needed(run));
         let ready: Vec<_> = self.runs.iter().filter(|run| run.header.keep && is_free(run)).cloned().collect();
         let writes = std::mem::take(&mut self.writes);
         if ready.is_empty() && writes.is_empty() {
@@ -88,25 +88,25 @@ impl Worker {
             outcome => outcome.is_ok(),
         };
         let stored: HashSet<RunId> = ready.iter().filter(is_stored).map(|run| run.header.id).collect();
-        self.let_go_of(|run| stored.contains(&run.header.id));
+        self.release(|run| stored.contains(&run.header.id));
         if let (Err(error), false) = (&outcome, self.is_failing) {
             tracing::error!("cannot write history, and will keep trying: {error}");
         }
         self.is_failing = outcome.is_err();
-        self.chores.note_write();
+        self.maintenance.note_write();
         outcome.is_ok()
     }
 
-    fn let_go_of(&mut self, is_done: impl Fn(&Run) -> bool) {
+    fn release(&mut self, is_done: impl Fn(&Run) -> bool) {
         for run in self.runs.extract_if(.., |run| is_done(run)) {
-            let _ = run.janitor.set(self.handle.clone());
+            let _ = run.folder_remover.set(self.handle.clone());
             self.unarchived.lock().remove(&run.header.id);
         }
     }
 
     fn close(mut self, jobs: &Receiver<Job>, done: oneshot::Sender<()>) {
         self.write_batch();
-        self.let_go_of(|run| !run.header.keep);
+        self.release(|run| !run.header.keep);
         for job in jobs.try_iter() {
             if let Job::RemoveFolder(folder) = job {
                 folder.remove();
@@ -118,7 +118,7 @@ impl Worker {
     }
 }
 
-fn has_served(run: &Run) -> bool {
+fn is_no_longer_needed(run: &Run) -> bool {
     let is_old = |conclusion: Arc<Conclusion>| Utc::now() - conclusion.exit.ended_at > UNKEPT_LIFE;
     run.is_shown_whole.load(Ordering::Relaxed) || run.phase().conclusion.is_some_and(is_old)
 }

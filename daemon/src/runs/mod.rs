@@ -4,13 +4,13 @@
 
 mod archiver;
 mod batches;
-mod chores;
 mod entry;
-mod follow;
 mod lines;
 mod listing;
+mod maintenance;
 mod run;
 mod spare;
+mod watch;
 
 use std::collections::BTreeMap;
 use std::io;
@@ -35,6 +35,7 @@ use crate::config::SettingsSource;
 use crate::keeper::{RunFolder, Spec};
 use crate::model::{IdSource, RunId};
 use crate::store::{self, Store, Writer};
+use crate::sys;
 
 /// The runs that are not in the store yet.
 type Unarchived = Arc<Mutex<BTreeMap<RunId, Arc<Run>>>>;
@@ -117,10 +118,10 @@ impl Runs {
                 Err(error) => return Err(error),
             }
         };
-        let (run, orders) = self.enter(spec.header, keeper.folder.clone());
+        let (run, orders) = self.register(spec.header, keeper.folder.clone());
         let hold = Hold::new(&run);
         self.spare.replenish_after(Arc::clone(&run));
-        tokio::spawn(Arc::clone(self).follow_own(run, keeper, orders));
+        tokio::spawn(Arc::clone(self).watch_own(run, keeper, orders));
         Ok(hold)
     }
 
@@ -128,10 +129,10 @@ impl Runs {
         self.unarchived.lock().values().filter(|run| !run.phase().is_finished).cloned().collect()
     }
 
-    /// The innermost run that one of these processes, nearest first, is the keeper of.
-    pub fn kept_by(&self, ancestors: impl FnOnce() -> Vec<u32>) -> Option<Arc<Run>> {
+    /// The innermost run that this process belongs to.
+    pub fn around(&self, pid: Option<u32>) -> Option<Arc<Run>> {
         let live = Some(self.live()).filter(|live| !live.is_empty())?;
-        ancestors().iter().find_map(|pid| live.iter().find(|run| run.header.keeper_pid == *pid)).cloned()
+        sys::ancestors(pid?).iter().find_map(|pid| live.iter().find(|run| run.header.keeper_pid == *pid)).cloned()
     }
 
     pub async fn stop_all(&self) {
@@ -141,7 +142,7 @@ impl Runs {
     /// Ends the runs whose folders have been deleted, since no later daemon could find them.
     pub async fn stop_unreachable(&self) {
         let live = self.live();
-        futures_util::future::join_all(live.iter().filter(|run| !run.folder.is_kept()).map(|run| run.stop())).await;
+        futures_util::future::join_all(live.iter().filter(|run| !run.folder.has_keeper()).map(|run| run.stop())).await;
     }
 
     /// Stores what has finished. Live runs go on, for the next daemon to adopt.

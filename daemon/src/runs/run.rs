@@ -34,13 +34,13 @@ pub struct Run {
     /// A reply held all of the output, so with history off nothing needs keeping.
     pub(super) is_shown_whole: AtomicBool,
     /// Set once the folder is no longer needed. It goes when the last reader has let go of the run.
-    pub(super) janitor: OnceLock<Archiver>,
+    pub(super) folder_remover: OnceLock<Archiver>,
 }
 
 impl Run {
     pub(super) fn new(header: Header, folder: RunFolder, orders: mpsc::UnboundedSender<Order>) -> Self {
-        let (phase, janitor) = (watch::Sender::default(), OnceLock::new());
-        Self { header, folder, phase, orders, is_held: false.into(), is_shown_whole: false.into(), janitor }
+        let (phase, folder_remover) = (watch::Sender::default(), OnceLock::new());
+        Self { header, folder, phase, orders, is_held: false.into(), is_shown_whole: false.into(), folder_remover }
     }
 
     pub fn phase(&self) -> Phase {
@@ -148,7 +148,7 @@ fn unless_deleted(scanned: io::Result<()>) -> io::Result<()> {
 
 impl Drop for Run {
     fn drop(&mut self) {
-        if let Some(archiver) = self.janitor.get() {
+        if let Some(archiver) = self.folder_remover.get() {
             archiver.remove_folder(self.folder.clone());
         }
     }

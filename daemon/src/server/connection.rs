@@ -9,11 +9,12 @@ use shellkeep_link::hello::{DEBUG_NOTICE, Hello, Purpose, STATE_NOTICE, WIRE, We
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio_util::sync::CancellationToken;
 
+use crate::compat::{self, Channel, Opened};
 use crate::config::Limits;
 use crate::control::{self, Request, Response};
-use crate::dialects::{self, Opened, Way};
+use crate::daemon::Daemon;
 use crate::mcp::{self, Outbox};
-use crate::session::{Client, Core, Notice};
+use crate::session::{Client, Notice};
 use crate::sys::{AsyncReader, AsyncWriter, Connection};
 
 const LINE_PATIENCE: Duration = Duration::from_secs(10);
@@ -23,10 +24,10 @@ const MAX_CONTROL_REQUEST: u64 = 64 << 20;
 
 type Reader = BufReader<AsyncReader>;
 
-pub(super) async fn serve(core: Arc<Core>, connection: Connection) {
+pub(super) async fn serve(daemon: Arc<Daemon>, connection: Connection) {
     let Connection { reader, mut writer, peer_pid } = connection;
     let mut reader = BufReader::new(reader);
-    let Some(hello) = core.closing.run_until_cancelled(read_line::<Hello>(&mut reader, MAX_HELLO)).await else {
+    let Some(hello) = daemon.closing.run_until_cancelled(read_line::<Hello>(&mut reader, MAX_HELLO)).await else {
         return;
     };
     let hello = match hello {
@@ -46,10 +47,10 @@ pub(super) async fn serve(core: Arc<Core>, connection: Connection) {
     if hello.may_replace
         && is_newer(&hello.version, &version)
         && peer_pid.is_some()
-        && core.run_around(&client).is_none()
+        && daemon.runs.around(client.pid).is_none()
     {
         tracing::info!("making way for version {}", crate::text::one_line(&hello.version, 40));
-        core.closing.cancel();
+        daemon.closing.cancel();
         return say(&mut writer, &Welcome::Retire { version }).await;
     }
     if hello.wire > WIRE {
@@ -57,8 +58,8 @@ pub(super) async fn serve(core: Arc<Core>, connection: Connection) {
         return say(&mut writer, &Welcome::Refuse { reason }).await;
     }
     match hello.purpose {
-        Purpose::Mcp => serve_mcp(core, client, hello, reader, writer).await,
-        Purpose::Control => serve_control(core, client, reader, writer).await,
+        Purpose::Mcp => serve_mcp(daemon, client, hello, reader, writer).await,
+        Purpose::Control => serve_control(daemon, client, reader, writer).await,
     }
 }
 
@@ -66,7 +67,7 @@ fn is_newer(theirs: &str, ours: &str) -> bool {
     matches!((Version::parse(theirs), Version::parse(ours)), (Ok(theirs), Ok(ours)) if theirs > ours)
 }
 
-async fn serve_mcp(core: Arc<Core>, client: Client, hello: Hello, reader: Reader, writer: AsyncWriter) {
+async fn serve_mcp(daemon: Arc<Daemon>, client: Client, hello: Hello, reader: Reader, writer: AsyncWriter) {
     let (outbox, written) = Outbox::start(writer);
     let notices = outbox.clone();
     let notify = move |notice| {
@@ -78,7 +79,7 @@ async fn serve_mcp(core: Arc<Core>, client: Client, hello: Hello, reader: Reader
     };
     let opening = tokio::task::spawn_blocking(move || {
         let flags: Vec<_> = hello.flags.into_iter().map(|flag| flag.0).collect();
-        let opened = dialects::open(core, client, &flags, Way::Shim, notify)?;
+        let opened = compat::open(daemon, client, &flags, Channel::Shim, notify)?;
         Ok((opened.session.settings()?.limits.request_bytes.count(), opened))
     });
     let welcome = |welcome: Welcome| outbox.send(json_line(&welcome).unwrap_or_default());
@@ -94,7 +95,7 @@ async fn serve_mcp(core: Arc<Core>, client: Client, hello: Hello, reader: Reader
     let _ = written.await;
 }
 
-async fn serve_control(core: Arc<Core>, client: Client, mut reader: Reader, mut writer: AsyncWriter) {
+async fn serve_control(daemon: Arc<Daemon>, client: Client, mut reader: Reader, mut writer: AsyncWriter) {
     let max_line = Limits::default().request_bytes.count();
     say(&mut writer, &Welcome::Accept { version: shellkeep_link::version().to_owned(), max_line }).await;
     let request = match read_line::<Request>(&mut reader, MAX_CONTROL_REQUEST).await {
@@ -108,10 +109,10 @@ async fn serve_control(core: Arc<Core>, client: Client, mut reader: Reader, mut 
         std::future::pending().await
     };
     tokio::select! {
-        () = control::answer(Arc::clone(&core), client, request, &mut writer, gone.clone()) => {}
+        () = control::answer(Arc::clone(&daemon), client, request, &mut writer, gone.clone()) => {}
         () = watching => {}
     }
-    if is_stop && core.closing.is_cancelled() {
+    if is_stop && daemon.closing.is_cancelled() {
         // The caller takes the end of this connection for the end of the process.
         std::mem::forget((reader, writer));
     }

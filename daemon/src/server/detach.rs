@@ -13,7 +13,7 @@ use crate::sys;
 pub fn start_detached(places: &Places) -> anyhow::Result<()> {
     let ancestors = sys::ancestors(std::process::id());
     let is_around_us = |folder: &RunFolder| folder.header().is_some_and(|it| ancestors.contains(&it.keeper_pid));
-    if RunFolder::all_in(&places.runs()).iter().any(|folder| folder.is_kept() && is_around_us(folder)) {
+    if RunFolder::all_in(&places.runs()).iter().any(|folder| folder.has_keeper() && is_around_us(folder)) {
         bail!("from inside a run it would share that run's sandbox and end with it; any client's next call starts it");
     }
     sys::hide_inherited_descriptors();

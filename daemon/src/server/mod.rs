@@ -16,8 +16,8 @@ use tokio_util::task::TaskTracker;
 pub use detach::start_detached;
 use lock::Lock;
 
+use crate::daemon::Daemon;
 use crate::http;
-use crate::session::Core;
 use crate::sys::{self, Connection, Listener};
 
 const WATCH_EVERY: Duration = Duration::from_millis(500);
@@ -64,10 +64,10 @@ async fn serve_all(places: Places, mode: Mode, lock: &Lock) -> anyhow::Result<()
     let socket = places.socket();
     // First, since taking systemd's socket must come before any other process is started.
     let mut listener = Listener::open(&socket).with_context(|| format!("cannot listen at {}", socket.display()))?;
-    let (termination, core) = (sys::termination()?, Core::open(places)?);
+    let (termination, daemon) = (sys::termination()?, Daemon::open(places)?);
     let connections = TaskTracker::new();
-    core.runs.get_ready();
-    http::start(&core, &connections).await?;
+    daemon.runs.get_ready();
+    http::start(&daemon, &connections).await?;
     tracing::info!("shellkeep {} is listening, as process {}", shellkeep_link::version(), std::process::id());
     sys::activation::notify_ready();
     if mode == Mode::Detached {
@@ -80,7 +80,7 @@ async fn serve_all(places: Places, mode: Mode, lock: &Lock) -> anyhow::Result<()
     loop {
         tokio::select! {
             accepted = listener.accept() => match accepted {
-                Ok(connection) => drop(connections.spawn(connection::serve(Arc::clone(&core), connection))),
+                Ok(connection) => drop(connections.spawn(connection::serve(Arc::clone(&daemon), connection))),
                 Err(error) => {
                     tracing::warn!("cannot accept a connection: {error}");
                     sleep(Duration::from_millis(50)).await;
@@ -89,36 +89,36 @@ async fn serve_all(places: Places, mode: Mode, lock: &Lock) -> anyhow::Result<()
             _ = watch.tick() => {
                 if !lock.is_in_place() {
                     // Another daemon can now take the lock.
-                    core.runs.stop_unreachable().await;
+                    daemon.runs.stop_unreachable().await;
                     break;
                 }
-                if core.runs.store.is_suspect() {
+                if daemon.runs.store.is_suspect() {
                     break;
                 }
                 listener.mend(&socket).unwrap_or_else(|error| tracing::warn!("cannot listen again: {error}"));
             }
             () = &mut termination => break,
-            () = core.closing.cancelled() => break,
+            () = daemon.closing.cancelled() => break,
         }
     }
     drop(listener);
-    core.closing.cancel();
+    daemon.closing.cancel();
     connections.close();
     let _ = timeout(PARTING, connections.wait()).await;
-    core.close().await;
+    daemon.close().await;
     tracing::info!("stopped");
     Ok(())
 }
 
 async fn serve_one(places: Places) -> anyhow::Result<()> {
-    let (termination, core) = (sys::termination()?, Core::open(places)?);
+    let (termination, daemon) = (sys::termination()?, Daemon::open(places)?);
     let stdio =
         Connection { reader: Box::new(tokio::io::stdin()), writer: Box::new(tokio::io::stdout()), peer_pid: None };
     tokio::select! {
-        () = connection::serve(Arc::clone(&core), stdio) => {}
+        () = connection::serve(Arc::clone(&daemon), stdio) => {}
         () = termination => {}
     }
-    core.runs.stop_all().await;
-    core.close().await;
+    daemon.runs.stop_all().await;
+    daemon.close().await;
     Ok(())
 }

@@ -10,8 +10,8 @@ use futures_util::TryFutureExt;
 use shellkeep_link::hello::OsText;
 use tokio_util::sync::CancellationToken;
 
-use super::standing::GRANT_VARIABLE;
-use super::{Session, Standing, sandbox};
+use super::scope::GRANT_VARIABLE;
+use super::{Scope, Session, sandbox};
 use crate::keeper::{Header, Spec};
 use crate::model::{Record, Status};
 use crate::redact::Secrets;
@@ -51,7 +51,7 @@ pub enum NotRun {
 pub struct Started {
     pub run: Hold,
     /// With the very variables that the command got.
-    pub standing: Standing,
+    pub scope: Scope,
     pub shell: Kind,
     pub timeout: Option<Duration>,
     /// What last set its PATH, if that is known.
@@ -60,33 +60,33 @@ pub struct Started {
 
 impl Session {
     pub async fn start(self: &Arc<Self>, command: Command, cancelled: &CancellationToken) -> Result<Started, NotRun> {
-        self.core.runs.archiver.keep_pace().await;
+        self.daemon.runs.archiver.keep_pace().await;
         let cancelled = cancelled.clone();
         let prepared = self.blocking(move |session| {
-            let (spec, standing, path_source) = session.prepare(command)?;
+            let (spec, scope, path_source) = session.prepare(command)?;
             if cancelled.is_cancelled() {
                 return Err(NotRun::Unable("The call was cancelled.".to_owned()));
             }
-            let (shell, timeout, limit) = (spec.shell.kind, spec.timeout, standing.settings.limits.concurrent_runs);
-            let starting = session.core.runs.start(spec, limit.into());
-            Ok(starting.map_ok(move |run| Started { run, standing, shell, timeout, path_source }))
+            let (shell, timeout, limit) = (spec.shell.kind, spec.timeout, scope.settings.limits.concurrent_runs);
+            let starting = session.daemon.runs.start(spec, limit.into());
+            Ok(starting.map_ok(move |run| Started { run, scope, shell, timeout, path_source }))
         });
         let prepared = prepared.await;
         if let Err(NotRun::Blocked(record)) = &prepared
             && self.last_settings().is_some_and(|settings| settings.history.enabled)
         {
-            self.core.runs.archiver.add(Record::clone(record), Vec::new(), None).await;
+            self.daemon.runs.archiver.add(Record::clone(record), Vec::new(), None).await;
         }
         prepared?.await.map_err(|error| NotRun::Unable(format!("The command was not started: {error}.")))
     }
 
-    fn prepare(&self, command: Command) -> Result<(Spec, Standing, Option<String>), NotRun> {
+    fn prepare(&self, command: Command) -> Result<(Spec, Scope, Option<String>), NotRun> {
         if command.text.trim().is_empty() || command.text.contains('\0') {
             return Err(NotRun::Invalid("The command must be some text without NUL characters.".to_owned()));
         }
-        let (mut standing, login) = self.standing_with_login_path().map_err(NotRun::Unable)?;
-        standing.check_usable().map_err(NotRun::Unable)?;
-        let longest = standing.settings.limits.timeout;
+        let (mut scope, login) = self.scope_with_login_path().map_err(NotRun::Unable)?;
+        scope.check_usable().map_err(NotRun::Unable)?;
+        let longest = scope.settings.limits.timeout;
         if let Some(timeout) = command.timeout.filter(|timeout| *timeout > longest.0) {
             let timeout = timeout.as_secs_f64();
             return Err(NotRun::Invalid(format!(
@@ -94,55 +94,55 @@ impl Session {
             )));
         }
         // Shell and sandbox are settled before anything that the agent has set can steer them.
-        let shell = standing.shell(command.shell).map_err(NotRun::Invalid)?;
-        let (kind, grant) = (shell.kind, standing.grant(Some(shell.kind)));
-        sandbox::check_default_folder(&standing, || Some(kind)).map_err(NotRun::Unable)?;
-        sandbox::create_caches(&standing);
+        let shell = scope.shell(command.shell).map_err(NotRun::Invalid)?;
+        let (kind, grant) = (shell.kind, scope.grant(Some(shell.kind)));
+        sandbox::check_default_folder(&scope, || Some(kind)).map_err(NotRun::Unable)?;
+        sandbox::create_caches(&scope);
         if command.persist && !kind.reports_state() {
             return Err(NotRun::Invalid(format!("persist does not work with {kind}. Use set_current_directory.")));
         }
         let directory = match &command.working_dir {
-            Some(given) => standing.resolve(Some(kind), given).map_err(NotRun::Invalid)?,
-            None => paths::real(&standing.directory),
+            Some(given) => scope.resolve(Some(kind), given).map_err(NotRun::Invalid)?,
+            None => paths::real(&scope.directory),
         };
-        standing.variables.make_unattended(&command.text, command.interactive);
+        scope.variables.make_unattended(&command.text, command.interactive);
         let (mut path_source, first_path) =
-            (login.map(|login| login.source), standing.variables.get("PATH").map(OsStr::to_owned));
-        standing.variables.apply(&self.memory.lock().variables);
-        if standing.variables.get("PATH") != first_path.as_deref() {
+            (login.map(|login| login.source), scope.variables.get("PATH").map(OsStr::to_owned));
+        scope.variables.apply(&self.memory.lock().variables);
+        if scope.variables.get("PATH") != first_path.as_deref() {
             path_source = Some("an earlier command with persist".to_owned());
         }
         if let Some(profile) = &command.profile {
-            let kept_path = standing.variables.get("PATH").map(OsStr::to_owned);
-            standing.apply_profile(profile, kind).map_err(NotRun::Invalid)?;
-            if standing.variables.get("PATH") != kept_path.as_deref() {
+            let kept_path = scope.variables.get("PATH").map(OsStr::to_owned);
+            scope.apply_profile(profile, kind).map_err(NotRun::Invalid)?;
+            if scope.variables.get("PATH") != kept_path.as_deref() {
                 path_source = Some(format!("the profile {profile}"));
             }
         }
-        standing.variables.set("PWD", &directory);
+        scope.variables.set("PWD", &directory);
         if grant.is_restricted() {
-            standing.variables.set(GRANT_VARIABLE, serde_json::to_string(&grant).unwrap_or_default());
+            scope.variables.set(GRANT_VARIABLE, serde_json::to_string(&grant).unwrap_or_default());
         }
 
-        let verdict = standing.judge(kind, &command.text, &directory, command.interactive);
+        let verdict = scope.judge(kind, &command.text, &directory, command.interactive);
         let text = if verdict.is_ok() { &command.text } else { clipped(&command.text) };
-        let secrets = self.secrets(&standing, text);
+        let secrets = self.secrets(&scope, text);
         let header = Header {
-            id: self.core.runs.next_id(),
+            id: self.daemon.runs.next_id(),
             command: secrets.as_ref().map_or_else(|| text.to_owned(), |secrets| secrets.mask_command(text)),
             directory: directory.to_string_lossy().into_owned(),
             shell: kind.name().to_owned(),
             session: self.client.id.clone(),
             started_at: Utc::now(),
             interactive: command.interactive,
-            keep: standing.settings.history.enabled,
+            keep: scope.settings.history.enabled,
             grant,
             keeper_pid: 0,
             leader_pid: None,
         };
         self.debug(|| {
             let source = path_source.as_deref().unwrap_or("the run that this client is in");
-            let path = standing.variables.get("PATH").unwrap_or_default().display();
+            let path = scope.variables.get("PATH").unwrap_or_default().display();
             format!("PATH (from {source}): {path}\ncwd: {}\ncommand: {}", header.directory, header.command)
         });
         if let Err(reason) = verdict {
@@ -152,14 +152,14 @@ impl Session {
         let way_out = if command.working_dir.is_none() { " Choose another with set_current_directory." } else { "" };
         check_exists(&directory).map_err(|problem| NotRun::Unable(problem + way_out))?;
 
-        let settings = &standing.settings;
+        let settings = &scope.settings;
         let usual_timeout = settings.shells.get(&kind).filter(|_| !command.open_ended).map(|shell| shell.timeout.0);
         let spec = Spec {
             header,
             shell,
             command: command.text,
             directory: OsText(directory.into()),
-            environment: standing
+            environment: scope
                 .variables
                 .iter()
                 .map(|(name, value)| (OsText(name.into()), OsText(value.into())))
@@ -176,18 +176,18 @@ impl Session {
             secrets,
             wants_state: command.persist,
         };
-        Ok((spec, standing, path_source))
+        Ok((spec, scope, path_source))
     }
 
     /// `None` when masking is off.
-    pub fn secrets(&self, standing: &Standing, command: &str) -> Option<Secrets> {
+    pub fn secrets(&self, scope: &Scope, command: &str) -> Option<Secrets> {
         let replaced = self
             .client
             .variables
             .iter()
-            .filter(|(name, value)| name.to_str().is_none_or(|name| standing.variables.get(name) != Some(value)));
-        standing.settings.history.mask_secrets.then(|| {
-            let mut secrets = Secrets::of_environment(standing.variables.iter().chain(replaced));
+            .filter(|(name, value)| name.to_str().is_none_or(|name| scope.variables.get(name) != Some(value)));
+        scope.settings.history.mask_secrets.then(|| {
+            let mut secrets = Secrets::of_environment(scope.variables.iter().chain(replaced));
             secrets.add_from_command(command);
             secrets
         })

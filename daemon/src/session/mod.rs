@@ -1,34 +1,28 @@
 //! One client's session: its folder, variables and rules, and starting commands under them.
 
-mod core;
-mod health;
 mod launch;
 mod memory;
 mod persist;
 mod profile;
 mod repository;
 mod sandbox;
-mod standing;
-mod tickets;
+mod scope;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-pub use self::core::Core;
-pub use health::Health;
 pub use launch::{Command, NotRun, Started, check_exists};
 use memory::Memory;
-pub use standing::{Standing, grant_in};
-pub use tickets::random_secret;
+pub use scope::{Scope, grant_in};
 
 use crate::config::{Options, Overlay, Settings};
+use crate::daemon::Daemon;
 use crate::environ::{self, Variables};
 use crate::model::{LoginPath, RunId};
 use crate::policy::Grant;
-use crate::runs::{Entry, Run};
-use crate::sys;
+use crate::runs::Entry;
 
 /// Who has connected.
 #[derive(Clone)]
@@ -49,7 +43,7 @@ pub enum Notice {
 }
 
 pub struct Session {
-    pub core: Arc<Core>,
+    pub daemon: Arc<Daemon>,
     pub client: Client,
     /// From the run that the client was started in.
     inherited: Grant,
@@ -62,32 +56,32 @@ pub struct Session {
 impl Session {
     /// Blocks, but never for PATH detection. Fails if the settings cannot be used.
     pub fn open(
-        core: Arc<Core>,
+        daemon: Arc<Daemon>,
         client: Client,
         options: Options,
         notify: impl Fn(Notice) + Send + Sync + 'static,
     ) -> Result<Arc<Self>, String> {
         let session =
-            Self { _presence: Some(Arc::clone(&core.presence)), ..Self::unchecked(core, client, options, notify)? };
-        let standing = session.standing()?;
-        standing.check_usable()?;
-        sandbox::check_default_folder(&standing, || standing.shell(None).ok().map(|shell| shell.kind))?;
+            Self { _presence: Some(daemon.count_session()), ..Self::unchecked(daemon, client, options, notify)? };
+        let scope = session.scope()?;
+        scope.check_usable()?;
+        sandbox::check_default_folder(&scope, || scope.shell(None).ok().map(|shell| shell.kind))?;
         if !session.inherited.is_restricted() {
-            session.core.login_paths.warm(&session.client.variables);
+            session.daemon.login_paths.warm(&session.client.variables);
         }
         Ok(Arc::new(session))
     }
 
     /// For a request of the `shellkeep` command, which must work even while the settings are broken.
     pub fn unchecked(
-        core: Arc<Core>,
+        daemon: Arc<Daemon>,
         client: Client,
         options: Options,
         notify: impl Fn(Notice) + Send + Sync + 'static,
     ) -> Result<Self, String> {
-        let (inherited, memory) = (core.inherited_by(&client)?, Mutex::new(Memory::of(&client)));
+        let (inherited, memory) = (inherited_by(&daemon, &client)?, Mutex::new(Memory::of(&client)));
         Ok(Self {
-            core,
+            daemon,
             client,
             inherited,
             overlay: Overlay::new(options),
@@ -103,7 +97,7 @@ impl Session {
 
     /// Blocks, to see whether a file has changed.
     pub fn settings(&self) -> Result<Arc<Settings>, String> {
-        self.overlay.settings(&self.core.settings)
+        self.overlay.settings(&self.daemon.settings)
     }
 
     /// The settings as they were when last read.
@@ -112,17 +106,17 @@ impl Session {
     }
 
     /// The session as it stands now, with the client's own PATH. Blocks.
-    pub fn standing(&self) -> Result<Standing, String> {
-        self.settings().map(|settings| self.standing_under(settings))
+    pub fn scope(&self) -> Result<Scope, String> {
+        self.settings().map(|settings| self.scope_under(settings))
     }
 
     /// For reading and stopping runs, which a slip in the settings must not prevent. Blocks.
-    pub fn last_good_standing(&self) -> Result<Standing, String> {
-        self.standing().or_else(|error| self.last_settings().map(|settings| self.standing_under(settings)).ok_or(error))
+    pub fn last_good_scope(&self) -> Result<Scope, String> {
+        self.scope().or_else(|error| self.last_settings().map(|settings| self.scope_under(settings)).ok_or(error))
     }
 
-    fn standing_under(&self, settings: Arc<Settings>) -> Standing {
-        Standing {
+    fn scope_under(&self, settings: Arc<Settings>) -> Scope {
+        Scope {
             settings,
             inherited: self.inherited.clone(),
             first_directory: self.client.directory.clone(),
@@ -132,33 +126,33 @@ impl Session {
     }
 
     /// The same with the login shell's PATH merged in, which may take a few seconds the first time.
-    pub fn standing_with_login_path(&self) -> Result<(Standing, Option<LoginPath>), String> {
-        let mut standing = self.standing()?;
+    pub fn scope_with_login_path(&self) -> Result<(Scope, Option<LoginPath>), String> {
+        let mut scope = self.scope()?;
         // The daemon would run the SHELL of a restricted run's choosing, outside that run's rules.
-        let login = (!self.inherited.is_restricted()).then(|| self.core.login_paths.get(&self.client.variables));
+        let login = (!self.inherited.is_restricted()).then(|| self.daemon.login_paths.get(&self.client.variables));
         if let Some(login) = &login {
-            self.merge_path(&mut standing, login);
+            self.merge_path(&mut scope, login);
         }
-        Ok((standing, login))
+        Ok((scope, login))
     }
 
     /// The same with whatever the cache knows of that PATH, which takes no time.
-    pub fn standing_with_known_path(&self) -> Result<Standing, String> {
-        let mut standing = self.standing()?;
-        if let Some(login) = self.core.login_paths.known(&self.client.variables) {
-            self.merge_path(&mut standing, &login);
+    pub fn scope_with_known_path(&self) -> Result<Scope, String> {
+        let mut scope = self.scope()?;
+        if let Some(login) = self.daemon.login_paths.known(&self.client.variables) {
+            self.merge_path(&mut scope, &login);
         }
-        Ok(standing)
+        Ok(scope)
     }
 
-    fn merge_path(&self, standing: &mut Standing, login: &LoginPath) {
+    fn merge_path(&self, scope: &mut Scope, login: &LoginPath) {
         let own = self.client.variables.get("PATH").unwrap_or_default();
-        standing.variables.set("PATH", environ::merged(own, login.path.as_ref()));
+        scope.variables.set("PATH", environ::merged(own, login.path.as_ref()));
     }
 
     pub fn refresh_login_path(&self) {
         if !self.inherited.is_restricted() {
-            self.core.login_paths.refresh(&self.client.variables);
+            self.daemon.login_paths.refresh(&self.client.variables);
         }
     }
 
@@ -168,9 +162,9 @@ impl Session {
     }
 
     /// A run that this session may see. Blocks.
-    pub fn find(&self, standing: &Standing, id: RunId) -> Result<Entry, String> {
-        let entry = self.core.runs.find(id).map_err(|missing| missing.to_string())?;
-        if !standing.can_see(entry.directory()) {
+    pub fn find(&self, scope: &Scope, id: RunId) -> Result<Entry, String> {
+        let entry = self.daemon.runs.find(id).map_err(|missing| missing.to_string())?;
+        if !scope.can_see(entry.directory()) {
             return Err(format!("Run {id} is outside this session's allowed folders."));
         }
         Ok(entry)
@@ -199,17 +193,12 @@ impl Session {
     }
 }
 
-impl Core {
-    pub fn run_around(&self, client: &Client) -> Option<Arc<Run>> {
-        self.runs.kept_by(|| client.pid.map(sys::ancestors).unwrap_or_default())
+/// The rules that a client takes from the run that it was started in. A process can clear its variables, but on Linux
+/// it cannot leave its keeper.
+fn inherited_by(daemon: &Daemon, client: &Client) -> Result<Grant, String> {
+    let mut grant = grant_in(&client.variables)?;
+    if let Some(run) = daemon.runs.around(client.pid) {
+        grant.tighten(&run.header.grant);
     }
-
-    /// A process can clear its variables, but on Linux it cannot leave its keeper.
-    fn inherited_by(&self, client: &Client) -> Result<Grant, String> {
-        let mut grant = grant_in(&client.variables)?;
-        if let Some(run) = self.run_around(client) {
-            grant.tighten(&run.header.grant);
-        }
-        Ok(grant)
-    }
+    Ok(grant)
 }

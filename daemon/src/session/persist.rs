@@ -5,8 +5,8 @@ use std::sync::Arc;
 use shellkeep_link::hello::OsText;
 use tokio_util::sync::CancellationToken;
 
-use super::standing::GRANT_VARIABLE;
-use super::{Session, Standing, Started};
+use super::scope::GRANT_VARIABLE;
+use super::{Scope, Session, Started};
 use crate::environ::Variables;
 use crate::model::RunId;
 use crate::shells::{FinalState, Kind, paths};
@@ -21,7 +21,7 @@ impl Session {
     /// Persists the run's state once it has ended, whether or not a call is waiting by then.
     pub fn persist_when_ended(self: &Arc<Self>, started: &Started) {
         let (session, done) = (Arc::clone(self), CancellationToken::new());
-        let (run, standing, shell) = (Arc::clone(&started.run), started.standing.clone(), started.shell);
+        let (run, scope, shell) = (Arc::clone(&started.run), started.scope.clone(), started.shell);
         let id = run.header.id;
         self.remember(|memory| {
             if memory.unpersisted.len() >= MAX_UNPERSISTED {
@@ -35,7 +35,7 @@ impl Session {
             run.ended().await;
             let persist = move |session: &Arc<Self>| {
                 let conclusion = run.phase().conclusion;
-                let outcome = session.persist(&standing, shell, conclusion.as_ref().and_then(|it| it.state.as_ref()));
+                let outcome = session.persist(&scope, shell, conclusion.as_ref().and_then(|it| it.state.as_ref()));
                 session.remember(|memory| {
                     memory.persisting.remove(&id);
                     memory.unpersisted.remove(&id);
@@ -56,10 +56,10 @@ impl Session {
     }
 
     /// Takes over the folder and variables that a command ended with. An error says what was not taken. Blocks.
-    fn persist(&self, standing: &Standing, shell: Kind, state: Option<&FinalState>) -> Result<(), String> {
+    fn persist(&self, scope: &Scope, shell: Kind, state: Option<&FinalState>) -> Result<(), String> {
         let state =
             state.ok_or("the shell did not report its state (after exec, a signal or an EXIT trap of its own)")?;
-        let mut changes = standing.variables.changes_to(&state.variables.iter().cloned().collect::<Variables>());
+        let mut changes = scope.variables.changes_to(&state.variables.iter().cloned().collect::<Variables>());
         // An exported function would change what the rules had judged.
         changes.0.retain(|(OsText(name), _)| {
             !NOT_PERSISTED.iter().any(|kept_out| name == kept_out)
@@ -67,16 +67,14 @@ impl Session {
         });
         self.remember(|memory| memory.variables.add(changes));
         let directory = match state.directory.0.to_str() {
-            Some(text) => {
-                standing.resolve_from(Some(shell), &standing.directory, text).ok_or("no folder was reported")?
-            }
+            Some(text) => scope.resolve_from(Some(shell), &scope.directory, text).ok_or("no folder was reported")?,
             None => paths::real(state.directory.0.as_ref()),
         };
         // The session may have moved on while the command ran.
-        if directory == standing.directory {
+        if directory == scope.directory {
             return Ok(());
         }
-        standing.check_folder(Some(shell), &directory)?;
+        scope.check_folder(Some(shell), &directory)?;
         self.set_directory(directory);
         Ok(())
     }

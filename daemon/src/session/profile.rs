@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use super::Standing;
+use super::Scope;
 use crate::environ::Variables;
 use crate::shells::Kind;
 use crate::text;
@@ -16,7 +16,7 @@ static REFERENCE: LazyLock<Option<Regex>> = LazyLock::new(|| {
     Regex::new(&format!(r"\$\{{(?<braced>[^}}]+)\}}|(?<before>^|{LIST_SEPARATOR})(?:~|\$(?<bare>\w+))")).ok()
 });
 
-impl Standing {
+impl Scope {
     pub(super) fn apply_profile(&mut self, name: &str, shell: Kind) -> Result<(), String> {
         let profiles = &self.settings.profiles;
         let profile = profiles.get(name).ok_or_else(|| {

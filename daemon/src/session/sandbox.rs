@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::Standing;
+use super::Scope;
 use super::repository::git_folder;
 use crate::policy::Policy;
 use crate::shells::{Kind, paths};
@@ -26,12 +26,12 @@ const CARGO_FOLDERS: &[&str] = &["registry", "git"];
 const CARGO_FILES: &[&str] = &[".package-cache", ".package-cache-mutate", ".global-cache"];
 const CACHES_IN_HOME: &[&str] = &[".cache", ".npm"];
 
-pub(super) fn confinement(standing: &Standing, policy: &Policy) -> Option<Confinement> {
-    let sandbox = &standing.settings.sandbox;
+pub(super) fn confinement(scope: &Scope, policy: &Policy) -> Option<Confinement> {
+    let sandbox = &scope.settings.sandbox;
     let writable = sandbox.confines_writes.then(|| {
-        let projects = projects(standing, policy);
+        let projects = projects(scope, policy);
         let mut writable: Vec<_> = projects.iter().flat_map(|project| git_folder(project)).collect();
-        let scratch = scratch_places(standing);
+        let scratch = scratch_places(scope);
         writable.extend(projects.into_iter().chain(sandbox.writable.iter().cloned()));
         writable.extend(scratch.iter().map(|place| paths::real(place)));
         let detours = scratch.iter().flat_map(|place| paths::detours(place)).chain(sandbox.detours.iter().cloned());
@@ -41,17 +41,17 @@ pub(super) fn confinement(standing: &Standing, policy: &Policy) -> Option<Confin
 }
 
 /// Refuses to draw the sandbox, by default, around a folder so wide that it would protect nothing.
-pub(super) fn check_default_folder(standing: &Standing, shell: impl FnOnce() -> Option<Kind>) -> Result<(), String> {
-    let is_confined_already = standing.inherited.confinements.iter().any(|it| it.writable.is_some());
-    if !standing.settings.sandbox.confines_writes || is_confined_already {
+pub(super) fn check_default_folder(scope: &Scope, shell: impl FnOnce() -> Option<Kind>) -> Result<(), String> {
+    let is_confined_already = scope.inherited.confinements.iter().any(|it| it.writable.is_some());
+    if !scope.settings.sandbox.confines_writes || is_confined_already {
         return Ok(());
     }
-    let folder = paths::real(&standing.first_directory);
-    let homes = [standing.variables.home(), std::env::home_dir()].into_iter().flatten();
-    let own = standing.settings.own_folders.iter().map(|own| (own.clone(), "shellkeep's settings or history"));
+    let folder = paths::real(&scope.first_directory);
+    let homes = [scope.variables.home(), std::env::home_dir()].into_iter().flatten();
+    let own = scope.settings.own_folders.iter().map(|own| (own.clone(), "shellkeep's settings or history"));
     let mut precious = homes.map(|home| (home, "your home folder")).chain(own);
     match precious.find(|(place, _)| paths::real(place).starts_with(&folder)) {
-        Some((_, what)) if !standing.policy(shell()).restricts_dirs() => Err(format!(
+        Some((_, what)) if !scope.policy(shell()).restricts_dirs() => Err(format!(
             "the session starts in {}, so the sandbox would leave {what} writable; name the project's folder with \
              --allowed-dir DIR",
             folder.display()
@@ -71,11 +71,11 @@ fn immovable(mut places: Vec<PathBuf>, detours: &[paths::Detour]) -> Vec<PathBuf
 }
 
 /// Rules cannot name a folder that does not exist, and a tool cannot create its own cache from inside.
-pub(super) fn create_caches(standing: &Standing) {
+pub(super) fn create_caches(scope: &Scope) {
     // From inside a run, HOME is whatever that run says.
-    let is_wanted = standing.settings.sandbox.confines_writes && !standing.inherited.is_restricted();
-    let Some(home) = standing.variables.home().filter(|_| is_wanted) else { return };
-    let cargo = cargo_home(standing).filter(|cargo| cargo.is_dir());
+    let is_wanted = scope.settings.sandbox.confines_writes && !scope.inherited.is_restricted();
+    let Some(home) = scope.variables.home().filter(|_| is_wanted) else { return };
+    let cargo = cargo_home(scope).filter(|cargo| cargo.is_dir());
     let in_cargo = cargo.iter().flat_map(|cargo| CARGO_FOLDERS.iter().map(|name| cargo.join(name)));
     for folder in CACHES_IN_HOME.iter().map(|name| home.join(name)).chain(in_cargo) {
         let _ = fs::create_dir(folder);
@@ -93,23 +93,22 @@ pub(super) fn common(first: Vec<PathBuf>, second: Vec<PathBuf>) -> Vec<PathBuf> 
     folders
 }
 
-fn projects(standing: &Standing, policy: &Policy) -> Vec<PathBuf> {
+fn projects(scope: &Scope, policy: &Policy) -> Vec<PathBuf> {
     let lists = || policy.layers.iter().map(|rules| rules.allowed_dirs.clone());
-    let decisive =
-        if standing.settings.sandbox.is_owners { lists().next().flatten() } else { lists().flatten().next() };
-    lists().flatten().fold(decisive.unwrap_or_else(|| vec![standing.first_directory.clone()]), common)
+    let decisive = if scope.settings.sandbox.is_owners { lists().next().flatten() } else { lists().flatten().next() };
+    lists().flatten().fold(decisive.unwrap_or_else(|| vec![scope.first_directory.clone()]), common)
 }
 
-fn cargo_home(standing: &Standing) -> Option<PathBuf> {
-    standing.variables.get("CARGO_HOME").map(PathBuf::from).or_else(|| Some(standing.variables.home()?.join(".cargo")))
+fn cargo_home(scope: &Scope) -> Option<PathBuf> {
+    scope.variables.get("CARGO_HOME").map(PathBuf::from).or_else(|| Some(scope.variables.home()?.join(".cargo")))
 }
 
-fn scratch_places(standing: &Standing) -> Vec<PathBuf> {
-    let temp = standing.variables.get("TMPDIR").map(PathBuf::from).filter(|folder| folder.is_absolute());
+fn scratch_places(scope: &Scope) -> Vec<PathBuf> {
+    let temp = scope.variables.get("TMPDIR").map(PathBuf::from).filter(|folder| folder.is_absolute());
     let mut places = vec![temp.unwrap_or_else(|| "/tmp".into())];
     places.extend(DEVICES.iter().map(PathBuf::from));
-    places.extend(standing.variables.home().iter().flat_map(|home| CACHES_IN_HOME.iter().map(|name| home.join(name))));
+    places.extend(scope.variables.home().iter().flat_map(|home| CACHES_IN_HOME.iter().map(|name| home.join(name))));
     let in_cargo = CARGO_FOLDERS.iter().chain(CARGO_FILES);
-    places.extend(cargo_home(standing).iter().flat_map(|cargo| in_cargo.clone().map(|name| cargo.join(name))));
+    places.extend(cargo_home(scope).iter().flat_map(|cargo| in_cargo.clone().map(|name| cargo.join(name))));
     places
 }

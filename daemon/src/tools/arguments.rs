@@ -21,9 +21,9 @@ const OTHER_NAMES: &[(&str, &[&str])] = &[
 ];
 const MAX_REGEX_BYTES: usize = 2 << 20;
 
-pub struct Arguments(pub Map<String, Value>);
+pub struct RawArguments(pub Map<String, Value>);
 
-impl Arguments {
+impl RawArguments {
     /// `T` must deny unknown fields: ignoring `cwd` would run a command in the wrong place.
     pub fn parse<T: DeserializeOwned>(mut self) -> Result<T, String> {
         // Some clients send null for every argument that the model left out.

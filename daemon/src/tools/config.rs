@@ -2,8 +2,8 @@
 
 use serde_json::{Map, Value, json};
 
-use super::directory::Nothing;
-use super::{Arguments, Call, Effect, Reply, ToolSpec};
+use super::directory::NoArguments;
+use super::{Call, Effect, RawArguments, Reply, ToolSpec};
 use crate::policy::Policy;
 use crate::session::Session;
 
@@ -11,16 +11,16 @@ pub(super) fn spec() -> ToolSpec {
     ToolSpec::new("get_config", Effect::ReadOnly, "Show the rules, shells and limits in force for this session.")
 }
 
-pub(super) async fn call(call: &Call, arguments: Arguments) -> Result<Reply, String> {
-    arguments.parse::<Nothing>()?;
+pub(super) async fn call(call: &Call, arguments: RawArguments) -> Result<Reply, String> {
+    arguments.parse::<NoArguments>()?;
     call.session.blocking(|session| describe(session)).await
 }
 
 fn describe(session: &Session) -> Result<Reply, String> {
-    let (standing, login) = session.standing_with_login_path()?;
-    let (settings, general, shells) = (&standing.settings, standing.grant(None), standing.shells());
+    let (scope, login) = session.scope_with_login_path()?;
+    let (settings, general, shells) = (&scope.settings, scope.grant(None), scope.shells());
     let described_shells = shells.iter().map(|shell| {
-        let own_rules = Some(standing.grant(Some(shell.kind)).policy).filter(|own| *own != general.policy);
+        let own_rules = Some(scope.grant(Some(shell.kind)).policy).filter(|own| *own != general.policy);
         let timeout = settings.shells.get(&shell.kind).map(|it| it.timeout).filter(|it| *it != settings.timeout);
         let described = json!({"program": shell.program.to_string_lossy(), "timeout": timeout, "rules": own_rules.as_ref().map(rules)});
         (shell.kind.to_string(), without_blanks(described))
@@ -37,10 +37,10 @@ fn describe(session: &Session) -> Result<Reply, String> {
     });
     let described = json!({
         "version": shellkeep_link::version(),
-        "directory": standing.directory.to_string_lossy(),
+        "directory": scope.directory.to_string_lossy(),
         "pathFrom": login.map(|login| login.source),
         "commands": without_blanks(json!({
-            "shell": standing.shell(None).ok().map(|shell| shell.kind),
+            "shell": scope.shell(None).ok().map(|shell| shell.kind),
             "timeout": settings.timeout,
             "reply_within": settings.reply_within,
             "compress": settings.compress,
@@ -57,7 +57,7 @@ fn describe(session: &Session) -> Result<Reply, String> {
     if text.len() > settings.limits.reply_bytes.count() {
         return Err(format!(
             "The settings are too long for a reply. They are in {}.",
-            session.core.places.settings_file().display()
+            session.daemon.places.settings_file().display()
         ));
     }
     Ok(Reply::text(text))

@@ -2,13 +2,13 @@
 
 use serde::Deserialize;
 
-use super::{Arguments, Call, Effect, Reply, ToolSpec};
-use crate::session::{Session, Standing, check_exists};
+use super::{Call, Effect, RawArguments, Reply, ToolSpec};
+use crate::session::{Scope, Session, check_exists};
 use crate::shells::Kind;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Nothing {}
+pub struct NoArguments {}
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -33,8 +33,8 @@ pub fn set_spec() -> ToolSpec {
 }
 
 /// Only while some folders are off limits.
-pub fn validate_spec(standing: &Standing) -> Option<ToolSpec> {
-    let restricts = standing.settings.shells.keys().any(|kind| standing.policy(Some(*kind)).restricts_dirs());
+pub fn validate_spec(scope: &Scope) -> Option<ToolSpec> {
+    let restricts = scope.settings.shells.keys().any(|kind| scope.policy(Some(*kind)).restricts_dirs());
     restricts.then(|| {
         ToolSpec::new("validate_directories", Effect::ReadOnly, "Check whether commands may run in these folders.")
             .required("directories", "array", "")
@@ -42,17 +42,17 @@ pub fn validate_spec(standing: &Standing) -> Option<ToolSpec> {
     })
 }
 
-pub(super) fn get(call: &Call, arguments: Arguments) -> Result<Reply, String> {
-    arguments.parse::<Nothing>()?;
+pub(super) fn get(call: &Call, arguments: RawArguments) -> Result<Reply, String> {
+    arguments.parse::<NoArguments>()?;
     Ok(Reply::text(call.session.directory().to_string_lossy()))
 }
 
-pub(super) async fn set(call: &Call, arguments: Arguments) -> Result<Reply, String> {
+pub(super) async fn set(call: &Call, arguments: RawArguments) -> Result<Reply, String> {
     let Destination { path } = arguments.parse()?;
     let change = move |session: &Session| {
-        let standing = session.standing()?;
-        let directory = standing.resolve(None, &path)?;
-        standing.check_folder(None, &directory)?;
+        let scope = session.scope()?;
+        let directory = scope.resolve(None, &path)?;
+        scope.check_folder(None, &directory)?;
         check_exists(&directory)?;
         session.set_directory(directory.clone());
         Ok(Reply::text(format!("Current directory changed to: {}", directory.display())))
@@ -61,15 +61,15 @@ pub(super) async fn set(call: &Call, arguments: Arguments) -> Result<Reply, Stri
     changed.map_err(|why: String| format!("Failed to change directory: {why}"))
 }
 
-pub(super) async fn validate(call: &Call, arguments: Arguments) -> Result<Reply, String> {
+pub(super) async fn validate(call: &Call, arguments: RawArguments) -> Result<Reply, String> {
     let Candidates { directories, shell } = arguments.parse()?;
     if directories.is_empty() {
         return Err("`directories` must name at least one folder.".to_owned());
     }
     let check = move |session: &Session| {
-        let standing = session.standing()?;
+        let scope = session.scope()?;
         let refusal = |path: &String| {
-            let verdict = standing.resolve(shell, path).and_then(|folder| standing.check_folder(shell, &folder));
+            let verdict = scope.resolve(shell, path).and_then(|folder| scope.check_folder(shell, &folder));
             verdict.err().map(|why| if why.starts_with(path.as_str()) { why } else { format!("{path}: {why}") })
         };
         match directories.iter().filter_map(refusal).collect::<Vec<_>>() {

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use super::waiting::{Goal, Quiet, wait};
-use super::{Arguments, Call, Effect, Reply, ToolSpec, output};
+use super::{Call, Effect, RawArguments, Reply, ToolSpec, output};
 use crate::model::{Position, RunId};
 use crate::runs::Entry;
-use crate::session::Standing;
+use crate::session::Scope;
 
 /// A terminal silently drops the rest of a longer line.
 const LONGEST_LINE: usize = if cfg!(target_os = "macos") { 1023 } else { 4095 };
@@ -16,7 +16,7 @@ const END_OF_FILE: &str = if cfg!(windows) { "\x1a\r" } else { "\x04" };
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
-struct Given {
+struct Arguments {
     execution_id: RunId,
     input: Option<String>,
     wait: Option<f64>,
@@ -35,29 +35,29 @@ pub(super) fn spec() -> ToolSpec {
         .optional("eof", "boolean", "End the input")
 }
 
-pub(super) async fn call(call: &Call, arguments: Arguments) -> Result<Reply, String> {
-    let given: Given = arguments.parse()?;
+pub(super) async fn call(call: &Call, arguments: RawArguments) -> Result<Reply, String> {
+    let given: Arguments = arguments.parse()?;
     if given.input.is_none() && !given.eof {
         return Err("Give `input`, or `eof`. To read without typing, use get_command_output with wait.".to_owned());
     }
     let keys =
         given.input.as_deref().map(keys).transpose()?.unwrap_or_default() + if given.eof { END_OF_FILE } else { "" };
-    let (standing, entry) = output::find(call, given.execution_id).await?;
-    let goal = output::goal(call, &standing, given.wait, given.until.as_deref())?.unwrap_or_else(|| Goal {
+    let (scope, entry) = output::find(call, given.execution_id).await?;
+    let goal = output::goal(call, &scope, given.wait, given.until.as_deref())?.unwrap_or_else(|| Goal {
         quiet: Some(Quiet::INTERACTIVE),
-        ..Goal::end_by(call.began + standing.settings.reply_within.0)
+        ..Goal::end_by(call.began + scope.settings.reply_within.0)
     });
     let typing = {
-        let (standing, entry) = (standing.clone(), entry.clone());
-        call.session.blocking(move |session| session.settings().and_then(|_| type_in(&standing, &entry, keys)))
+        let (scope, entry) = (scope.clone(), entry.clone());
+        call.session.blocking(move |session| session.settings().and_then(|_| type_in(&scope, &entry, keys)))
     };
     let typed = given.input.iter().flat_map(|input| input.lines()).map(str::to_owned).collect();
     let waited = wait(call, &entry, Goal { from: Position::Offset(typing.await?), typed, ..goal }).await;
-    call.session.blocking(move |session: &Arc<_>| output::unseen(session, &standing, &entry, &waited, None)).await
+    call.session.blocking(move |session: &Arc<_>| output::unseen(session, &scope, &entry, &waited, None)).await
 }
 
 /// Returns where the output stood. Blocks.
-fn type_in(standing: &Standing, entry: &Entry, keys: String) -> Result<u64, String> {
+fn type_in(scope: &Scope, entry: &Entry, keys: String) -> Result<u64, String> {
     let record = entry.record();
     let Some(run) = entry.live() else {
         return Err(format!(
@@ -70,7 +70,7 @@ fn type_in(standing: &Standing, entry: &Entry, keys: String) -> Result<u64, Stri
             "This command has no terminal to type into. Start it with interactive, or give it stdin.".to_owned()
         );
     }
-    if !run.header.grant.is_at_least_as_strict_as(&standing.grant(run.header.shell.parse().ok())) {
+    if !run.header.grant.is_at_least_as_strict_as(&scope.grant(run.header.shell.parse().ok())) {
         return Err("COMMAND_BLOCKED\nThat command runs under looser rules than this session's.".to_owned());
     }
     run.type_in(keys);

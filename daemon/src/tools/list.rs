@@ -6,7 +6,7 @@ use std::num::NonZeroUsize;
 use chrono::{DateTime, Utc};
 use serde::Deserialize;
 
-use super::{Arguments, Call, Effect, Reply, ToolSpec};
+use super::{Call, Effect, RawArguments, Reply, ToolSpec};
 use crate::model::{Record, Status};
 use crate::session::Session;
 use crate::store::{Query, SHORTEST_INDEXED};
@@ -21,7 +21,7 @@ const NOTE_BYTES: usize = 200;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Given {
+struct Arguments {
     search: Option<String>,
     status: Option<String>,
     directory: Option<String>,
@@ -38,23 +38,23 @@ pub(super) fn spec() -> ToolSpec {
         .optional("limit", "integer", &format!("Default {DEFAULT_LIMIT}"))
 }
 
-pub(super) async fn call(call: &Call, arguments: Arguments) -> Result<Reply, String> {
+pub(super) async fn call(call: &Call, arguments: RawArguments) -> Result<Reply, String> {
     let given = arguments.parse()?;
     call.session.blocking(|session| list(session, given)).await
 }
 
-fn list(session: &Session, given: Given) -> Result<Reply, String> {
-    let standing = session.last_good_standing()?;
-    let directory = given.directory.map(|path| standing.resolve(None, &path)).transpose()?;
+fn list(session: &Session, given: Arguments) -> Result<Reply, String> {
+    let scope = session.last_good_scope()?;
+    let directory = given.directory.map(|path| scope.resolve(None, &path)).transpose()?;
     let limit = given.limit.map_or(DEFAULT_LIMIT, usize::from).min(MAX_LIMIT);
     let query = Query {
         search: given.search.filter(|text| !text.is_empty()),
         status: given.status.map(|status| status.parse()).transpose()?,
-        within: standing.visible_folders().into_iter().chain(directory.map(|folder| vec![folder])).collect(),
+        within: scope.visible_folders().into_iter().chain(directory.map(|folder| vec![folder])).collect(),
         limit: limit + 1,
         ..Query::default()
     };
-    let project = vec![standing.first_directory.clone(), standing.directory.clone()];
+    let project = vec![scope.first_directory.clone(), scope.directory.clone()];
     let is_foreign = |record: &Record| !project.iter().any(|folder| record.directory.starts_with(folder));
     let mut queries =
         vec![Query { limit: if query.search.is_some() { RANKED_MATCHES } else { query.limit }, ..query.clone() }];
@@ -64,7 +64,7 @@ fn list(session: &Session, given: Given) -> Result<Reply, String> {
     }
     let (mut records, mut ids) = (Vec::new(), HashSet::new());
     for query in &queries {
-        let found = session.core.runs.list(query).map_err(|error| error.to_string())?;
+        let found = session.daemon.runs.list(query).map_err(|error| error.to_string())?;
         records.extend(found.into_iter().filter(|record| ids.insert(record.id)));
     }
     // Whatever still runs gets a place, wherever it is.
@@ -74,7 +74,7 @@ fn list(session: &Session, given: Given) -> Result<Reply, String> {
     records.sort_by_key(is_foreign);
 
     let (mut reply, now, mut shown) = (Reply::default(), Utc::now(), 0);
-    let budget = standing.settings.limits.reply_bytes.count() - NOTE_BYTES;
+    let budget = scope.settings.limits.reply_bytes.count() - NOTE_BYTES;
     for line in records.iter().map(|record| describe(record, now)) {
         if reply.text.len() + line.len() >= budget {
             break;

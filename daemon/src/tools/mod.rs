@@ -20,12 +20,12 @@ use std::sync::Arc;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
-pub use arguments::{Arguments, pattern};
+pub use arguments::{RawArguments, pattern};
 pub use list::{describe, describe_age};
 pub use reply::Reply;
 pub use spec::{Effect, ToolSpec};
 
-use crate::session::{Session, Standing};
+use crate::session::{Scope, Session};
 use crate::text;
 
 /// One call of a tool.
@@ -53,14 +53,14 @@ const NAMES: [&str; 9] = [
 ];
 
 /// Blocks, to see which shells exist.
-pub fn list(standing: &Standing) -> Vec<ToolSpec> {
-    let mut tools = vec![execute::spec(standing), output::spec(), list::spec(), input::spec(), stop::spec()];
+pub fn list(scope: &Scope) -> Vec<ToolSpec> {
+    let mut tools = vec![execute::spec(scope), output::spec(), list::spec(), input::spec(), stop::spec()];
     tools.extend([directory::get_spec(), directory::set_spec(), config::spec()]);
-    tools.extend(directory::validate_spec(standing));
+    tools.extend(directory::validate_spec(scope));
     tools
 }
 
-pub async fn call(name: &str, arguments: Arguments, call: &Call) -> Reply {
+pub async fn call(name: &str, arguments: RawArguments, call: &Call) -> Reply {
     let reply = match name {
         "execute_command" => execute::call(call, arguments).await,
         "get_command_output" => output::call(call, arguments).await,

@@ -190,7 +190,7 @@ async fn a_handler_that_panics_still_answers() {
 
     let scratch = Scratch::new();
     shellkeep::sys::make_private_folder(&scratch.state).unwrap();
-    let core = session::Core::open(shellkeep_link::Places::all_in(&scratch.state)).unwrap();
+    let daemon = shellkeep::daemon::Daemon::open(shellkeep_link::Places::all_in(&scratch.state)).unwrap();
     let variables = scratch.env.iter().map(|(name, value)| (std::ffi::OsString::from(name), value.clone())).collect();
     let client = session::Client {
         id: "p".into(),
@@ -201,12 +201,12 @@ async fn a_handler_that_panics_still_answers() {
         state: None,
     };
     let options = Options { debug: true, ..Options::default() };
-    let session = session::Session::open(core, client, options, |_| panic!("on purpose")).unwrap();
+    let session = session::Session::open(daemon, client, options, |_| panic!("on purpose")).unwrap();
     let ((mut requests, theirs), (ours, answers)) = (tokio::io::duplex(4096), tokio::io::duplex(4096));
     let reader = tokio::io::BufReader::new(Box::new(theirs) as shellkeep::sys::AsyncReader);
     tokio::spawn(mcp::serve(
         session,
-        shellkeep::dialects::Dialect::Native,
+        shellkeep::compat::Dialect::Native,
         reader,
         mcp::Outbox::start(Box::new(ours)).0,
         4096,

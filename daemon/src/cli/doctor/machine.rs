@@ -9,7 +9,7 @@ use super::Report;
 use crate::config::Settings;
 use crate::environ::{self, LoginPaths, Variables};
 use crate::install::Host;
-use crate::session::Standing;
+use crate::session::Scope;
 use crate::shells::Kind;
 use crate::sys::{self, Confinement};
 
@@ -32,26 +32,26 @@ pub fn programs(report: &mut Report, host: &Host) {
 pub fn shell_and_sandbox(report: &mut Report, host: &Host, settings: Option<Arc<Settings>>) {
     let mut variables = Variables::of_process();
     login_path(report, &mut variables);
-    let standing = settings.map(|settings| Standing::new(settings, &host.cwd, variables));
-    standing.iter().for_each(|standing| shells(report, standing));
+    let scope = settings.map(|settings| Scope::new(settings, &host.cwd, variables));
+    scope.iter().for_each(|scope| shells(report, scope));
     let check = |network| sys::sandbox::check(&Confinement { writable: Some(Vec::new()), network });
-    match (standing.map_or(Ok(()), |standing| standing.check_usable()), check(true).and_then(|()| check(false))) {
+    match (scope.map_or(Ok(()), |scope| scope.check_usable()), check(true).and_then(|()| check(false))) {
         (Err(why), _) => report.fail("sandbox", why, "turn [sandbox] off in the settings; until then no command runs"),
         (Ok(()), Err(why)) => report.ok("sandbox", format!("the settings ask for no more than works here, but {why}")),
         (Ok(()), Ok(())) => report.ok("sandbox", "--sandbox and --no-network work here"),
     }
 }
 
-fn shells(report: &mut Report, standing: &Standing) {
-    let default = standing.shell(None);
+fn shells(report: &mut Report, scope: &Scope) {
+    let default = scope.shell(None);
     match &default {
         Ok(shell) => report.ok("shell", shell.program.display()),
         Err(error) => {
             report.fail("shell", error, "install it, or correct its program or commands.shell in the settings")
         }
     }
-    for kind in Kind::ALL.into_iter().filter(|kind| standing.chosen_program(*kind).is_some()) {
-        if let Some(error) = standing.shell(Some(kind)).err().filter(|error| default.as_ref().err() != Some(error)) {
+    for kind in Kind::ALL.into_iter().filter(|kind| scope.chosen_program(*kind).is_some()) {
+        if let Some(error) = scope.shell(Some(kind)).err().filter(|error| default.as_ref().err() != Some(error)) {
             report.warn("shell", error, format!("install it, or correct shells.{kind}.program in the settings"));
         }
     }

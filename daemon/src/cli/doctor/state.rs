@@ -6,11 +6,11 @@ use std::time::Duration;
 use shellkeep_link::{Places, version};
 
 use super::Report;
-use crate::cli::daemon::Daemon;
+use crate::cli::connection::Connection;
 use crate::cli::deadline::within;
 use crate::config::Settings;
 use crate::control::Request;
-use crate::session::Health;
+use crate::daemon::Health;
 use crate::store;
 use crate::text::byte_size;
 
@@ -51,12 +51,12 @@ pub fn database(report: &mut Report, places: &Places) -> bool {
 }
 
 pub fn daemon(report: &mut Report, places: &Places, may_start: bool) {
-    let ask = |mut daemon: Daemon| daemon.ask::<Health>(&Request::Status);
+    let ask = |mut daemon: Connection| daemon.ask::<Health>(&Request::Status);
     let (socket, log) = (places.socket(), places.log());
-    let health = match within(PATIENCE, move || Daemon::if_running()?.map(ask).transpose()) {
+    let health = match within(PATIENCE, move || Connection::if_running()?.map(ask).transpose()) {
         Ok(Some(health)) => health,
         Ok(None) if !may_start => return report.fail("daemon", "not running", "mend the database first"),
-        Ok(None) => match within(PATIENCE, move || ask(Daemon::reach()?)) {
+        Ok(None) => match within(PATIENCE, move || ask(Connection::reach()?)) {
             Ok(health) => health,
             Err(error) => {
                 let (state, log) = (places.state.display(), log.display());

@@ -30,10 +30,10 @@ struct Watch {
 pub(super) async fn stream(State(web): State<Arc<Web>>) -> Result<Response, Failure> {
     let mut watch = Watch { unsettled: BTreeMap::new(), looked_at: Utc::now() };
     // Before `ready`, so that a client that lists runs then hears of every later change.
-    let watch = web.blocking(move |web| watch.look(&web.core.runs).map(|_| watch)).await?;
+    let watch = web.blocking(move |web| watch.look(&web.daemon.runs).map(|_| watch)).await?;
     let looks = stream::try_unfold((Arc::clone(&web), watch), |(web, mut watch)| async move {
         tokio::time::sleep(LOOK_EVERY).await;
-        let (changes, watch) = web.blocking(move |web| Ok((watch.look(&web.core.runs)?, watch))).await?;
+        let (changes, watch) = web.blocking(move |web| Ok((watch.look(&web.daemon.runs)?, watch))).await?;
         Ok::<_, Failure>(Some((stream::iter(changes).map(Ok), (web, watch))))
     });
     Ok(events(&web, stream::iter([event("ready", json!({}))]).chain(looks.try_flatten())))

@@ -10,7 +10,7 @@ use chrono::{DateTime, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Failure, Given, Named, Web, at_most};
+use super::{Failure, NamedRun, Parameters, Web, at_most};
 use crate::model::{Record, RunId, Status};
 use crate::runs::Entry;
 use crate::shells::paths;
@@ -31,7 +31,7 @@ pub(super) struct Filter {
 
 pub(super) async fn list(
     State(web): State<Arc<Web>>,
-    Given(filter): Given<Filter>,
+    Parameters(filter): Parameters<Filter>,
 ) -> Result<Json<Vec<Record>>, Failure> {
     let limit = at_most("limit", filter.limit, 50, 1000)? as usize;
     let names = filter.status.iter().flat_map(|names| names.split(',')).filter(|name| !name.trim().is_empty());
@@ -52,7 +52,7 @@ pub(super) async fn list(
         };
         let mut records = Vec::new();
         for status in statuses {
-            records.extend(web.core.runs.list(&Query { status, ..query.clone() })?);
+            records.extend(web.daemon.runs.list(&Query { status, ..query.clone() })?);
         }
         records.sort_by_key(|record| Reverse(record.id));
         records.dedup_by_key(|record| record.id);
@@ -70,19 +70,19 @@ pub(super) struct Detail {
     reply: Option<String>,
 }
 
-pub(super) async fn one(State(web): State<Arc<Web>>, Named(entry): Named) -> Result<Json<Detail>, Failure> {
+pub(super) async fn one(State(web): State<Arc<Web>>, NamedRun(entry): NamedRun) -> Result<Json<Detail>, Failure> {
     if matches!(entry, Entry::InFolder(_)) {
-        web.core.runs.archiver.flush().await;
+        web.daemon.runs.archiver.flush().await;
     }
     let describe = move |web: &Web| {
-        let runs = &web.core.runs;
+        let runs = &web.daemon.runs;
         let record = runs.find(entry.id()).unwrap_or(entry).record();
         Ok(Json(Detail { reply: runs.store.reply(record.id)?, record }))
     };
     web.blocking(describe).await
 }
 
-pub(super) async fn stop(State(web): State<Arc<Web>>, Named(entry): Named) -> Result<Json<Record>, Failure> {
+pub(super) async fn stop(State(web): State<Arc<Web>>, NamedRun(entry): NamedRun) -> Result<Json<Record>, Failure> {
     if let Some(run) = entry.live()
         && !run.stop().await
     {
@@ -100,18 +100,18 @@ pub(super) struct Span {
 
 pub(super) async fn activity(
     State(web): State<Arc<Web>>,
-    Given(span): Given<Span>,
+    Parameters(span): Parameters<Span>,
 ) -> Result<Json<Vec<Period>>, Failure> {
     let length = TimeDelta::seconds(at_most("seconds", span.seconds, DAY_SECONDS, 366 * DAY_SECONDS)? as i64);
-    web.core.runs.archiver.flush().await;
-    web.blocking(move |web| Ok(Json(web.core.runs.store.periods(span.since.unwrap_or_default(), length)?))).await
+    web.daemon.runs.archiver.flush().await;
+    web.blocking(move |web| Ok(Json(web.daemon.runs.store.periods(span.since.unwrap_or_default(), length)?))).await
 }
 
 /// What the page needs to know of this machine.
 pub(super) async fn about(State(web): State<Arc<Web>>) -> Result<Json<Value>, Failure> {
     let describe = |web: &Web| {
         let home = std::env::home_dir().map(|home| paths::real(&home).to_string_lossy().into_owned());
-        let keeps_history = web.core.settings.settings().ok().is_none_or(|settings| settings.history.enabled);
+        let keeps_history = web.daemon.settings.settings().ok().is_none_or(|settings| settings.history.enabled);
         Ok(Json(json!({"home": home, "keepsHistory": keeps_history})))
     };
     web.blocking(describe).await

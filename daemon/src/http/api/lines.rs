@@ -10,7 +10,7 @@ use axum::extract::State;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-use super::{Failure, Given, Named, Web, at_most};
+use super::{Failure, NamedRun, Parameters, Web, at_most};
 use crate::model::Position;
 use crate::runs::{Item, Piece};
 use crate::{text, tools};
@@ -27,13 +27,13 @@ const SEARCH_TIME: Duration = Duration::from_millis(300);
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
-pub(super) struct Wanted {
+pub(super) struct LinesQuery {
     start_line: Option<NonZeroU64>,
     limit: Option<u64>,
     search: Option<String>,
 }
 
-impl Wanted {
+impl LinesQuery {
     fn first(&self) -> u64 {
         self.start_line.map_or(1, u64::from)
     }
@@ -71,8 +71,8 @@ struct Unstored {
 
 pub(super) async fn window(
     State(web): State<Arc<Web>>,
-    Named(entry): Named,
-    Given(wanted): Given<Wanted>,
+    NamedRun(entry): NamedRun,
+    Parameters(wanted): Parameters<LinesQuery>,
 ) -> Result<Json<Window>, Failure> {
     let limit = at_most("limit", wanted.limit, 200, 1000)?;
     let end = wanted.first().saturating_add(limit);
@@ -137,8 +137,8 @@ pub(super) struct Matches {
 
 pub(super) async fn matches(
     State(web): State<Arc<Web>>,
-    Named(entry): Named,
-    Given(wanted): Given<Wanted>,
+    NamedRun(entry): NamedRun,
+    Parameters(wanted): Parameters<LinesQuery>,
 ) -> Result<Json<Matches>, Failure> {
     let limit = at_most("limit", wanted.limit, 1000, 100_000)? as usize;
     let search = move |_: &Web| {

@@ -37,22 +37,22 @@ pub(super) fn routes() -> Router<Arc<Web>> {
 }
 
 /// The run that the path names.
-struct Named(Entry);
+struct NamedRun(Entry);
 
-impl FromRequestParts<Arc<Web>> for Named {
+impl FromRequestParts<Arc<Web>> for NamedRun {
     type Rejection = Failure;
 
     async fn from_request_parts(head: &mut Parts, web: &Arc<Web>) -> Result<Self, Failure> {
         let Path(id) = Path::<String>::from_request_parts(head, web).await?;
         let id = id.parse().map_err(|why| Failure(StatusCode::NOT_FOUND, why))?;
-        web.blocking(move |web| Ok(Self(web.core.runs.find(id)?))).await
+        web.blocking(move |web| Ok(Self(web.daemon.runs.find(id)?))).await
     }
 }
 
 /// The query string, refused in the API's own form.
-struct Given<T>(T);
+struct Parameters<T>(T);
 
-impl<T: DeserializeOwned> FromRequestParts<Arc<Web>> for Given<T> {
+impl<T: DeserializeOwned> FromRequestParts<Arc<Web>> for Parameters<T> {
     type Rejection = Failure;
 
     async fn from_request_parts(head: &mut Parts, _: &Arc<Web>) -> Result<Self, Failure> {
@@ -71,6 +71,6 @@ fn event(name: &str, data: impl Serialize) -> Result<Event, Failure> {
 
 /// Server-sent events, until the daemon closes.
 fn events(web: &Web, stream: impl Stream<Item = Result<Event, Failure>> + Send + 'static) -> Response {
-    let stream = stream.take_until(web.core.closing.clone().cancelled_owned());
+    let stream = stream.take_until(web.daemon.closing.clone().cancelled_owned());
     Sse::new(stream).keep_alive(KeepAlive::default()).into_response()
 }

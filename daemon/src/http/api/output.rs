@@ -13,7 +13,7 @@ use futures_util::{Stream, StreamExt, TryStreamExt, stream};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Failure, Given, Named, Web, event, events};
+use super::{Failure, NamedRun, Parameters, Web, event, events};
 use crate::model::Position;
 use crate::runs::{Entry, Item};
 use crate::text;
@@ -33,8 +33,8 @@ pub(super) struct Range {
 
 pub(super) async fn text(
     State(web): State<Arc<Web>>,
-    Named(entry): Named,
-    Given(range): Given<Range>,
+    NamedRun(entry): NamedRun,
+    Parameters(range): Parameters<Range>,
 ) -> Result<Response, Failure> {
     let kind = if range.raw { "application/octet-stream" } else { "text/plain; charset=utf-8" };
     let body = Body::from_stream(Reader::new(entry, range)?.batches(web, false));
@@ -43,8 +43,8 @@ pub(super) async fn text(
 
 pub(super) async fn stream(
     State(web): State<Arc<Web>>,
-    Named(entry): Named,
-    Given(range): Given<Range>,
+    NamedRun(entry): NamedRun,
+    Parameters(range): Parameters<Range>,
 ) -> Result<Response, Failure> {
     let batches = Reader::new(entry.clone(), range)?.batches(Arc::clone(&web), true);
     let output = batches.and_then(async |bytes| event("output", json!({"text": String::from_utf8_lossy(&bytes)})));

@@ -20,7 +20,7 @@ use serde_json::{Value, json};
 pub(super) use sessions::Sessions;
 use sessions::{Key, Opened};
 
-use super::guard::{self, Door};
+use super::guard::{self, Endpoint};
 use super::{Failure, Web};
 
 const OFF: &str = "MCP over HTTP is off. To turn it on, set `mcp = true` under [http] in the settings.";
@@ -29,7 +29,7 @@ const FORGETS: &str = "This connection has no session, so nothing would last unt
 
 #[derive(Clone, PartialEq, Eq, Hash, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Given {
+struct UrlOptions {
     /// The stateless revision has no sessions of its own.
     session: Option<String>,
     /// The shim's flags, quoted as for a shell.
@@ -40,13 +40,13 @@ struct Given {
 
 pub(super) async fn answer(State(web): State<Arc<Web>>, request: Request) -> Result<Response, Failure> {
     let (head, body) = request.into_parts();
-    let settings = web.blocking(|web| Ok(web.core.settings.settings())).await?;
+    let settings = web.blocking(|web| Ok(web.daemon.settings.settings())).await?;
     if settings.as_ref().is_ok_and(|settings| !settings.http.mcp) {
         return Err(Failure(StatusCode::NOT_FOUND, OFF.to_owned()));
     }
-    guard::admit(&web, &head, Door::Mcp).await?;
+    guard::admit(&web, &head, Endpoint::Mcp).await?;
     let limit = settings.map_err(|why| Failure(StatusCode::SERVICE_UNAVAILABLE, why))?.limits.request_bytes.count();
-    let Query(given) = Query::<Given>::try_from_uri(&head.uri)?;
+    let Query(given) = Query::<UrlOptions>::try_from_uri(&head.uri)?;
     let body = to_bytes(body, limit).await.map_err(|_| {
         let why = format!("The request broke off, or is over the limit of {limit} bytes (limits.request_bytes).");
         Failure(StatusCode::PAYLOAD_TOO_LARGE, why)
@@ -83,7 +83,7 @@ pub(super) async fn answer(State(web): State<Arc<Web>>, request: Request) -> Res
         web.mcp.keep(key, opened).await;
     }
     // When the daemon closes a call replies by itself, but a stream of notifications would never end.
-    let closing = web.core.closing.clone().cancelled_owned();
+    let closing = web.daemon.closing.clone().cancelled_owned();
     Ok(if is_call { response } else { response.map(|it| Body::from_stream(it.into_data_stream().take_until(closing))) })
 }
 

@@ -10,8 +10,8 @@ use rmcp::transport::streamable_http_server::SessionManager;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use tokio_util::sync::CancellationToken;
 
-use super::Given;
-use crate::dialects::{self, Way};
+use super::UrlOptions;
+use crate::compat::{self, Channel};
 use crate::environ::Variables;
 use crate::http::{Failure, Web};
 use crate::mcp::Handler;
@@ -28,7 +28,7 @@ pub(super) enum Key {
     /// `Mcp-Session-Id`.
     Issued(Arc<str>),
     /// `?session=`. The same name under other flags is another session.
-    Named(Given),
+    Named(UrlOptions),
 }
 
 #[derive(Clone)]
@@ -38,20 +38,20 @@ pub(super) struct Opened {
 }
 
 impl Opened {
-    pub async fn new(web: &Arc<Web>, Given { flags, cwd, .. }: Given) -> Result<Self, Failure> {
+    pub async fn new(web: &Arc<Web>, UrlOptions { flags, cwd, .. }: UrlOptions) -> Result<Self, Failure> {
         let bad = |why: &str| Failure(StatusCode::BAD_REQUEST, why.to_owned());
         let flags =
             shlex::split(&flags.unwrap_or_default()).ok_or_else(|| bad("`flags` has a quote that is not closed."))?;
         let open = move |web: &Web| {
             let (mut client, flags) = (client(), flags.iter().map(Into::into).collect::<Vec<_>>());
             client.directory.extend(cwd);
-            let opened = dialects::open(Arc::clone(&web.core), client, &flags, Way::Http, drop);
+            let opened = compat::open(Arc::clone(&web.daemon), client, &flags, Channel::Http, drop);
             opened
                 .map_err(|why| if flags.is_empty() { Failure(StatusCode::SERVICE_UNAVAILABLE, why) } else { bad(&why) })
         };
-        let dialects::Opened { session, dialect, warnings } = web.blocking(open).await?;
+        let compat::Opened { session, dialect, warnings } = web.blocking(open).await?;
         warnings.iter().for_each(|warning| tracing::warn!("/mcp: {warning}"));
-        let leaving = web.core.closing.child_token();
+        let leaving = web.daemon.closing.child_token();
         Ok(Self { handler: Handler::new(session, leaving.clone()).speaking(dialect), leaving })
     }
 }
@@ -95,7 +95,7 @@ impl Sessions {
         Some(opened.clone())
     }
 
-    pub(super) async fn named(&self, web: &Arc<Web>, given: Given) -> Result<Opened, Failure> {
+    pub(super) async fn named(&self, web: &Arc<Web>, given: UrlOptions) -> Result<Opened, Failure> {
         let key = Key::Named(given.clone());
         match self.touch(&key, false) {
             Some(opened) => Ok(opened),

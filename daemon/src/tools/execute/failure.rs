@@ -149,7 +149,7 @@ fn not_found_hint(session: &Session, outcome: &Outcome, output: &str) -> String 
     let Some(name) = missing_program(output).filter(|name| !name.contains('/')) else {
         return format!("Check the name; relative paths start from {}.", outcome.record.directory.display());
     };
-    let programs = environ::programs_on(outcome.started.standing.variables.get("PATH").unwrap_or_default());
+    let programs = environ::programs_on(outcome.started.scope.variables.get("PATH").unwrap_or_default());
     let shown = text::one_line(name, 60);
     if let Some(near) =
         text::nearest(name, programs.iter().map(String::as_str)).filter(|near| strsim::osa_distance(near, name) == 1)

@@ -95,7 +95,7 @@ pub fn reworded(
     presentation: Presentation,
     reword: impl Fn(&mut Object, Option<&Failure>, &[Excerpt]),
 ) -> io::Result<Reply> {
-    let (record, settings) = (&outcome.record, &outcome.started.standing.settings);
+    let (record, settings) = (&outcome.record, &outcome.started.scope.settings);
     let limit = settings.limits.reply_bytes.count();
     let (mut request, mut failure, mut rounds) = (presentation.request(outcome, 0), None, 1..SHRINKING_ROUNDS);
     // JSON's escapes lengthen text by a factor that depends on the text.

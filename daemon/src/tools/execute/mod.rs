@@ -12,16 +12,16 @@ use serde::Deserialize;
 pub use failure::{Failure, FailureKind, missing_program};
 pub use outcome::{Outcome, Patience, run};
 
-use super::{Arguments, Call, Effect, Reply, ToolSpec};
+use super::{Call, Effect, RawArguments, Reply, ToolSpec};
 use crate::compress::Request;
 use crate::config::{Seconds, Settings};
 use crate::model::Status;
-use crate::session::{Command, NotRun, Standing};
+use crate::session::{Command, NotRun, Scope};
 use crate::shells::Kind;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
-struct Given {
+struct Arguments {
     command: String,
     working_dir: Option<String>,
     shell: Option<Kind>,
@@ -48,7 +48,7 @@ pub struct Presentation {
 impl Presentation {
     /// `reserved` is what the rest of the reply needs.
     pub fn request(self, outcome: &Outcome, reserved: usize) -> Request<'_> {
-        let settings = &outcome.started.standing.settings;
+        let settings = &outcome.started.scope.settings;
         Request {
             command: &outcome.record.command,
             budget: settings.limits.reply_bytes.count().saturating_sub(reserved).max(200),
@@ -58,9 +58,9 @@ impl Presentation {
     }
 }
 
-pub(super) fn spec(standing: &Standing) -> ToolSpec {
-    let (settings, shells) = (&standing.settings, standing.shells());
-    let default = standing.shell(None).ok().map(|shell| shell.kind);
+pub(super) fn spec(scope: &Scope) -> ToolSpec {
+    let (settings, shells) = (&scope.settings, scope.shells());
+    let default = scope.shell(None).ok().map(|shell| shell.kind);
     let timeout = default.and_then(|kind| settings.shells.get(&kind)).map_or(settings.timeout, |shell| shell.timeout);
     let shortened = if settings.compress { "Logs and long output are" } else { "Long output is" };
     let mut description = format!(
@@ -68,7 +68,7 @@ pub(super) fn spec(standing: &Standing) -> ToolSpec {
          get_command_output, so there is no need for head, tail or a rerun.",
         default.map_or("shell", Kind::name)
     );
-    if standing.grant(default).is_restricted() {
+    if scope.grant(default).is_restricted() {
         description.push_str(" Rules limit what may run, and get_config shows them.");
     }
     let timeout = format!("Seconds; default {timeout}, at most {}", settings.limits.timeout);
@@ -97,8 +97,8 @@ pub fn with_profiles(mut spec: ToolSpec, settings: &Settings) -> ToolSpec {
     spec
 }
 
-pub(super) async fn call(call: &Call, arguments: Arguments) -> Result<Reply, String> {
-    let given: Given = arguments.parse()?;
+pub(super) async fn call(call: &Call, arguments: RawArguments) -> Result<Reply, String> {
+    let given: Arguments = arguments.parse()?;
     let command = Command {
         text: given.command,
         working_dir: given.working_dir,

@@ -44,7 +44,7 @@ pub async fn run(call: &Call, command: Command, patience: Patience) -> Result<Ou
     if persist {
         call.session.persist_when_ended(&started);
     }
-    let reply_due = call.began + started.standing.settings.reply_within.0;
+    let reply_due = call.began + started.scope.settings.reply_within.0;
     let goal = match patience {
         Patience::ToTheEnd => Goal::end_by(Instant::now() + FOR_EVER),
         Patience::Background => {
@@ -121,7 +121,7 @@ impl Outcome {
         if run.header.keep {
             let raw_bytes = excerpts.iter().map(|excerpt| excerpt.raw_bytes).sum();
             let savings = Savings { raw_bytes, shown_bytes: reply.text.len() as u64, fetched_bytes: 0 };
-            session.core.runs.archiver.note_delivery(run.header.id, savings, Some(reply.text.clone()));
+            session.daemon.runs.archiver.note_delivery(run.header.id, savings, Some(reply.text.clone()));
         } else if !self.record.is_live() && self.footer(excerpts).is_none() {
             run.mark_shown_whole();
         }

@@ -18,7 +18,7 @@ pub(super) fn reply(session: &Session, outcome: &Outcome, presentation: Presenta
         + if has_failed { HEADING_BYTES + Failure::LONGEST_HINT } else { 0 };
     let request = presentation.request(outcome, reserved + FOOTER_BYTES);
     let excerpts =
-        [excerpt::merged(&outcome.entry(), 0, &outcome.started.standing.settings.filters, request, record.exit_code)?];
+        [excerpt::merged(&outcome.entry(), 0, &outcome.started.scope.settings.filters, request, record.exit_code)?];
     let output = &excerpts[0].shown.text;
     notes.extend(outcome.footer(&excerpts));
 

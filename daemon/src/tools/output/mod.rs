@@ -18,10 +18,10 @@ pub use unseen::{status_note, unseen};
 
 use super::scanning::Allowance;
 use super::waiting::{Goal, Waited, wait};
-use super::{Arguments, Call, Effect, Reply, ToolSpec, arguments, stages};
+use super::{Call, Effect, RawArguments, Reply, ToolSpec, arguments, stages};
 use crate::model::{Position, Record, RunId, Savings, Status};
 use crate::runs::Entry;
-use crate::session::{Session, Standing};
+use crate::session::{Scope, Session};
 
 /// For the notes that follow the output.
 const RESERVED_BYTES: usize = 700;
@@ -29,7 +29,7 @@ const MAX_CONTEXT: usize = 100;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
-struct Given {
+struct Arguments {
     execution_id: RunId,
     start_line: Option<i64>,
     end_line: Option<i64>,
@@ -58,12 +58,12 @@ pub(super) fn spec() -> ToolSpec {
         .optional("raw", "boolean", "Show control and non-text bytes as \\xNN")
 }
 
-pub(super) async fn call(call: &Call, arguments: Arguments) -> Result<Reply, String> {
-    let given: Given = arguments.parse()?;
+pub(super) async fn call(call: &Call, arguments: RawArguments) -> Result<Reply, String> {
+    let given: Arguments = arguments.parse()?;
     let search = given.search.as_ref().map(|it| arguments::pattern("search", it)).transpose()?;
-    let (standing, entry) = find(call, given.execution_id).await?;
+    let (scope, entry) = find(call, given.execution_id).await?;
     let mut waited = None;
-    if let Some(goal) = goal(call, &standing, given.wait, given.until.as_deref())? {
+    if let Some(goal) = goal(call, &scope, given.wait, given.until.as_deref())? {
         let for_children = given.until.is_some() || entry.live().is_some_and(|run| run.phase().conclusion.is_some());
         let first_line = given.start_line.and_then(|line| line.try_into().ok()).unwrap_or(1);
         let from = given.offset.map_or(Position::Line(first_line), Position::Offset);
@@ -72,13 +72,13 @@ pub(super) async fn call(call: &Call, arguments: Arguments) -> Result<Reply, Str
     let has_ended = entry.live().is_none_or(|run| run.phase().conclusion.is_some());
     let persist_trouble = if has_ended { call.session.persist_trouble(entry.id()).await } else { None };
     let allowance =
-        Allowance { deadline: call.began + standing.settings.reply_within.0, cancelled: call.cancelled.clone() };
+        Allowance { deadline: call.began + scope.settings.reply_within.0, cancelled: call.cancelled.clone() };
     let search = search.map(|pattern| (pattern, allowance));
     let reading = move |session: &std::sync::Arc<Session>| {
         let max_lines = given.max_lines.map(usize::from);
         match &waited {
-            Some(waited) if !given.selects() && !given.raw => unseen(session, &standing, &entry, waited, max_lines),
-            _ => selected(session, &standing, &entry, &given, search, waited.as_ref()),
+            Some(waited) if !given.selects() && !given.raw => unseen(session, &scope, &entry, waited, max_lines),
+            _ => selected(session, &scope, &entry, &given, search, waited.as_ref()),
         }
     };
     let mut reply = call.session.blocking(reading).await?;
@@ -86,37 +86,32 @@ pub(super) async fn call(call: &Call, arguments: Arguments) -> Result<Reply, Str
     Ok(reply)
 }
 
-pub async fn find(call: &Call, id: RunId) -> Result<(Standing, Entry), String> {
+pub async fn find(call: &Call, id: RunId) -> Result<(Scope, Entry), String> {
     let find = move |session: &std::sync::Arc<Session>| {
-        let standing = session.last_good_standing()?;
-        session.find(&standing, id).map(|entry| (standing, entry))
+        let scope = session.last_good_scope()?;
+        session.find(&scope, id).map(|entry| (scope, entry))
     };
     call.session.blocking(find).await
 }
 
 /// What `wait` and `until` ask for, if they ask for anything.
-pub(super) fn goal(
-    call: &Call,
-    standing: &Standing,
-    wait: Option<f64>,
-    until: Option<&str>,
-) -> Result<Option<Goal>, String> {
+pub(super) fn goal(call: &Call, scope: &Scope, wait: Option<f64>, until: Option<&str>) -> Result<Option<Goal>, String> {
     if wait.is_some_and(|seconds| seconds < 0.0) {
         return Err("`wait` is a number of seconds, and cannot be negative.".to_owned());
     }
     let until = until.map(|pattern| arguments::pattern("until", pattern)).transpose()?;
-    let longest = standing.settings.reply_within.0;
+    let longest = scope.settings.reply_within.0;
     let patience =
         wait.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).map_or(longest, |it| it.min(longest));
     Ok((wait.is_some() || until.is_some()).then(|| Goal { until, ..Goal::end_by(call.began + patience) }))
 }
 
-impl Given {
+impl Arguments {
     fn selects(&self) -> bool {
         self.start_line.is_some() || self.end_line.is_some() || self.search.is_some() || self.offset.is_some()
     }
 
-    fn window(&self, record: &Record, standing: &Standing) -> Result<Window, String> {
+    fn window(&self, record: &Record, scope: &Scope) -> Result<Window, String> {
         let number = |name: &str, given: Option<i64>| match given {
             Some(0) => Err(format!("`{name}` cannot be 0: lines count from 1, or back from -1.")),
             Some(back @ ..0) => Ok(Some((record.extent.lines + 1).saturating_sub(back.unsigned_abs()))),
@@ -133,26 +128,26 @@ impl Given {
             from: self.offset.map_or(Position::Line(first), Position::Offset),
             last_line: last.unwrap_or(u64::MAX),
             max_lines: self.max_lines.map_or(usize::MAX, usize::from),
-            budget: budget(standing),
+            budget: budget(scope),
         })
     }
 }
 
-fn budget(standing: &Standing) -> usize {
-    standing.settings.limits.reply_bytes.count() - RESERVED_BYTES
+fn budget(scope: &Scope) -> usize {
+    scope.settings.limits.reply_bytes.count() - RESERVED_BYTES
 }
 
 /// A range or a search. Blocks.
 fn selected(
     session: &Session,
-    standing: &Standing,
+    scope: &Scope,
     entry: &Entry,
-    given: &Given,
+    given: &Arguments,
     search: Option<(Regex, Allowance)>,
     waited: Option<&Waited>,
 ) -> Result<Reply, String> {
     let record = entry.record();
-    let (window, id, total) = (given.window(&record, standing)?, record.id, record.extent.lines);
+    let (window, id, total) = (given.window(&record, scope)?, record.id, record.extent.lines);
     let mut reply = Reply::default();
     if let Some((pattern, allowance)) = search {
         let search = Search { pattern, context: given.context.unwrap_or(0).min(MAX_CONTEXT) };
@@ -197,7 +192,7 @@ fn selected(
     }
     if entry.is_kept() {
         let savings = Savings { fetched_bytes: reply.text.len() as u64, ..Savings::default() };
-        session.core.runs.archiver.note_delivery(id, savings, None);
+        session.daemon.runs.archiver.note_delivery(id, savings, None);
     }
     Ok(reply.about(&record))
 }

@@ -3,20 +3,20 @@
 use super::{budget, unreadable};
 use crate::model::{Record, Savings, Status};
 use crate::runs::Entry;
-use crate::session::{Session, Standing};
+use crate::session::{Scope, Session};
 use crate::tools::waiting::Waited;
 use crate::tools::{Reply, excerpt, stages};
 
 /// Blocks.
 pub fn unseen(
     session: &Session,
-    standing: &Standing,
+    scope: &Scope,
     entry: &Entry,
     waited: &Waited,
     max_lines: Option<usize>,
 ) -> Result<Reply, String> {
     let (record, from) = (entry.record(), session.seen(entry.id()));
-    let excerpt = excerpt::awaited(entry, from, &standing.settings, budget(standing), max_lines).map_err(unreadable)?;
+    let excerpt = excerpt::awaited(entry, from, &scope.settings, budget(scope), max_lines).map_err(unreadable)?;
     let mut reply = Reply::text(if excerpt.shown.text.is_empty() { "(no new output)" } else { &excerpt.shown.text });
     if !excerpt.shown.gaps.is_empty() {
         reply.push_note(&format!("all {} lines: use startLine, executionId {}", excerpt.extent.lines, record.id));
@@ -28,7 +28,7 @@ pub fn unseen(
     }
     if entry.is_kept() {
         let savings = Savings { raw_bytes: excerpt.raw_bytes, shown_bytes: reply.text.len() as u64, fetched_bytes: 0 };
-        session.core.runs.archiver.note_delivery(record.id, savings, None);
+        session.daemon.runs.archiver.note_delivery(record.id, savings, None);
     }
     Ok(reply.about(&record))
 }

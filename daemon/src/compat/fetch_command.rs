@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use clap::Parser;
 
-use super::Fault;
+use super::RpcError;
 use crate::model::{Record, RunId, Savings, Status};
 use crate::runs::Entry;
-use crate::session::{Session, Standing};
+use crate::session::{Scope, Session};
 use crate::tools::execute::{Failure, FailureKind};
 use crate::tools::output::{self, Part, Window};
 use crate::tools::waiting::{Goal, wait};
@@ -20,7 +20,7 @@ const RESERVED_BYTES: usize = 600;
 
 #[derive(Clone, Copy, Parser)]
 #[command(no_binary_name = true, disable_help_flag = true)]
-pub(super) struct WayBack {
+pub(super) struct FetchCommand {
     id: RunId,
     #[arg(long)]
     raw: bool,
@@ -51,7 +51,7 @@ impl Printed {
     }
 }
 
-impl WayBack {
+impl FetchCommand {
     /// `None` for any other command, a pipeline that starts this way included.
     pub fn of(command: &str) -> Option<Self> {
         let words = command.trim().strip_prefix("shellkeep output ").filter(|rest| !rest.contains('\n'))?;
@@ -63,17 +63,17 @@ impl WayBack {
         self,
         call: &Call,
         lay_out: impl Fn(Printed) -> Reply + Send + 'static,
-    ) -> Result<Reply, Fault> {
-        let (standing, entry) = output::find(call, self.id).await.map_err(Fault::bad_argument)?;
+    ) -> Result<Reply, RpcError> {
+        let (scope, entry) = output::find(call, self.id).await.map_err(RpcError::bad_argument)?;
         if self.follow {
-            wait(call, &entry, Goal::end_by(call.began + standing.settings.reply_within.0)).await;
+            wait(call, &entry, Goal::end_by(call.began + scope.settings.reply_within.0)).await;
         }
         let reading = move |session: &Arc<Session>| {
-            let limit = standing.settings.limits.reply_bytes.count();
+            let limit = scope.settings.limits.reply_bytes.count();
             let mut budget = limit - RESERVED_BYTES;
             // JSON's escapes lengthen text by a factor that depends on the text.
             let reply = loop {
-                let reply = lay_out(self.printed(&standing, &entry, budget)?);
+                let reply = lay_out(self.printed(&scope, &entry, budget)?);
                 if reply.text.len() <= limit || budget < RESERVED_BYTES {
                     break reply;
                 }
@@ -82,16 +82,16 @@ impl WayBack {
             note_fetch(session, &entry, &reply.text);
             Ok(reply.about(&entry.record()))
         };
-        call.session.blocking(reading).await.map_err(Fault::unreadable)
+        call.session.blocking(reading).await.map_err(RpcError::unreadable)
     }
 
     /// Blocks.
-    fn printed(self, standing: &Standing, entry: &Entry, budget: usize) -> std::io::Result<Printed> {
+    fn printed(self, scope: &Scope, entry: &Entry, budget: usize) -> std::io::Result<Printed> {
         let (record, id) = (entry.record(), self.id);
         let again = format!("executionId {id}: run `shellkeep output {id}{}", if self.raw { " --raw" } else { "" });
         let mut printed = Reply::default();
         if self.follow && !self.raw && self.part == Part::default() {
-            let excerpt = excerpt::awaited(entry, 0, &standing.settings, budget, None)?;
+            let excerpt = excerpt::awaited(entry, 0, &scope.settings, budget, None)?;
             printed.text = excerpt.shown.text;
             if !excerpt.shown.gaps.is_empty() {
                 printed.push_note(&format!("{again} --lines 1-{}` for any of these lines", excerpt.extent.lines));
@@ -119,6 +119,6 @@ impl WayBack {
 pub(super) fn note_fetch(session: &Session, entry: &Entry, text: &str) {
     if entry.is_kept() {
         let savings = Savings { fetched_bytes: text.len() as u64, ..Savings::default() };
-        session.core.runs.archiver.note_delivery(entry.id(), savings, None);
+        session.daemon.runs.archiver.note_delivery(entry.id(), savings, None);
     }
 }

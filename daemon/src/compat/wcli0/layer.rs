@@ -4,8 +4,8 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use super::config::{Config, Logging, Shell, usual_executable};
+use crate::compat::setup::Setup;
 use crate::config::{Commands, Layer, List, RuleKeys, SettingsFile, ShellKeys};
-use crate::dialects::setup::Setup;
 use crate::policy::Rule;
 use crate::shells::{Kind, paths};
 

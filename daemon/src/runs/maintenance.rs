@@ -22,14 +22,14 @@ enum Stage {
     Rest,
 }
 
-pub(super) struct Chores {
+pub(super) struct Maintenance {
     settings: Arc<SettingsSource>,
     stage: Stage,
     expire_at: Instant,
     shrink_log_at: Option<Instant>,
 }
 
-impl Chores {
+impl Maintenance {
     pub fn new(settings: Arc<SettingsSource>) -> Self {
         Self { settings, stage: Stage::Rest, expire_at: Instant::now(), shrink_log_at: None }
     }

@@ -22,16 +22,16 @@ const POLL: Duration = Duration::from_millis(50);
 type Orders = UnboundedReceiver<Order>;
 
 impl Runs {
-    pub(super) fn enter(&self, header: Header, folder: RunFolder) -> (Arc<Run>, Orders) {
+    pub(super) fn register(&self, header: Header, folder: RunFolder) -> (Arc<Run>, Orders) {
         let (sender, orders) = mpsc::unbounded_channel();
         let run = Arc::new(Run::new(header, folder, sender));
         self.unarchived.lock().insert(run.header.id, Arc::clone(&run));
         (run, orders)
     }
 
-    pub(super) async fn follow_own(self: Arc<Self>, run: Arc<Run>, keeper: Keeper, mut orders: Orders) {
+    pub(super) async fn watch_own(self: Arc<Self>, run: Arc<Run>, keeper: Keeper, mut orders: Orders) {
         let Keeper { mut process, orders: writer, events, .. } = keeper;
-        if self.converse(&run, events, writer, &mut orders).await {
+        if self.relay(&run, events, writer, &mut orders).await {
             let _ = process.wait().await;
         } else {
             let was_killed = !process.wait().await.is_ok_and(|status| status.success());
@@ -41,9 +41,9 @@ impl Runs {
 
     /// With an exit record the run has ended; else, if its keeper's lock is held, it is running; else it is lost.
     pub(super) fn recover(self: &Arc<Self>, folder: RunFolder) {
-        let is_kept = folder.is_kept();
+        let has_keeper = folder.has_keeper();
         let Some(header) = folder.header() else {
-            if !is_kept {
+            if !has_keeper {
                 return self.archiver.remove_folder(folder);
             }
             // A spare that is about to leave, or a keeper that was given its spec a moment ago.
@@ -58,9 +58,9 @@ impl Runs {
         ids.last = ids.last.max(header.id);
         drop(ids);
         self.active.fetch_add(1, Ordering::Relaxed);
-        let (run, orders) = self.enter(header, folder);
+        let (run, orders) = self.register(header, folder);
         conclude_from_folder(&run);
-        if is_kept {
+        if has_keeper {
             tokio::spawn(Arc::clone(self).adopt(run, orders));
         } else {
             self.finish(&run);
@@ -69,15 +69,15 @@ impl Runs {
 
     async fn adopt(self: Arc<Self>, run: Arc<Run>, mut orders: Orders) {
         if let Ok((reader, writer)) = sys::connect_to_keeper(&run.folder.socket()).await
-            && self.converse(&run, BufReader::new(reader), writer, &mut orders).await
+            && self.relay(&run, BufReader::new(reader), writer, &mut orders).await
         {
             return;
         }
-        while run.folder.is_kept() {
+        while run.folder.has_keeper() {
             tokio::time::sleep(POLL).await;
             while let Ok(order) = orders.try_recv() {
                 if matches!(order, Order::Stop) {
-                    kill_unaided(&run.header);
+                    kill_without_keeper(&run.header);
                 }
             }
             conclude_from_folder(&run);
@@ -86,7 +86,7 @@ impl Runs {
     }
 
     /// Returns whether the keeper said that the run had finished, rather than just closing the link.
-    async fn converse(
+    async fn relay(
         &self,
         run: &Arc<Run>,
         events: impl AsyncBufRead + Unpin,
@@ -132,7 +132,7 @@ impl Runs {
             conclude_from_folder(&run);
             if was_killed || run.phase().conclusion.is_none() {
                 tracing::warn!("the keeper of {} died", run.header.id);
-                run.folder.header().iter().for_each(kill_unaided);
+                run.folder.header().iter().for_each(kill_without_keeper);
             }
             self.finish(&run);
         };
@@ -150,7 +150,7 @@ impl Runs {
     }
 }
 
-fn kill_unaided(header: &Header) {
+fn kill_without_keeper(header: &Header) {
     if let Some(leader) = header.leader_pid {
         sys::kill_run(header.keeper_pid, leader);
     }

@@ -12,15 +12,15 @@ use super::journal::Logged;
 use super::log_files::Saved;
 use super::tail::{Tail, tails};
 use super::{Wcli0, count, describe, with_metadata};
+use crate::compat::{RpcError, notes};
 use crate::compress::Shown;
-use crate::dialects::{Fault, notes};
 use crate::model::{Cause, Record, RunId, Status};
-use crate::session::{Command, NotRun, Session, Standing};
+use crate::session::{Command, NotRun, Scope, Session};
 use crate::shells::Kind;
 use crate::text;
 use crate::tools::excerpt::Excerpt;
 use crate::tools::execute::{self, Outcome};
-use crate::tools::{Arguments, Call, Effect, Reply, ToolSpec};
+use crate::tools::{Call, Effect, RawArguments, Reply, ToolSpec};
 
 const LONGEST_TIMEOUT: u64 = 3600;
 /// For the streams' headings and the banner's numbers.
@@ -28,7 +28,7 @@ const RESERVED_BYTES: usize = 160;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
-struct Given {
+struct Arguments {
     shell: Kind,
     command: String,
     working_dir: Option<String>,
@@ -37,22 +37,22 @@ struct Given {
     profile: Option<String>,
 }
 
-pub fn spec(config: &Config, standing: &Standing) -> ToolSpec {
-    let shells: Vec<_> = standing.shells().iter().map(|shell| shell.kind).collect();
-    let spec = ToolSpec::new("execute_command", Effect::Destructive, describe::for_model(config, standing, &shells))
+pub fn spec(config: &Config, scope: &Scope) -> ToolSpec {
+    let shells: Vec<_> = scope.shells().iter().map(|shell| shell.kind).collect();
+    let spec = ToolSpec::new("execute_command", Effect::Destructive, describe::for_model(config, scope, &shells))
         .required("shell", "string", "")
         .one_of(shells.iter().map(|kind| kind.name()))
         .required("command", "string", "")
         .optional("workingDir", "string", "Must be within the allowed paths. Default: the current directory")
         .optional("maxOutputLines", "integer", &format!("1 to {MOST_LINES}"))
         .optional("timeout", "integer", &format!("Seconds, 1 to {LONGEST_TIMEOUT}"));
-    execute::with_profiles(spec, &standing.settings)
+    execute::with_profiles(spec, &scope.settings)
 }
 
-pub async fn call(dialect: &Arc<Wcli0>, call: &Call, arguments: Arguments) -> Result<Reply, Fault> {
-    let given: Given = arguments.parse().map_err(Fault::bad_argument)?;
-    let max_lines = count("maxOutputLines", given.max_output_lines, MOST_LINES).map_err(Fault::refused)?;
-    let timeout = count("timeout, in seconds,", given.timeout, LONGEST_TIMEOUT).map_err(Fault::refused)?;
+pub async fn call(dialect: &Arc<Wcli0>, call: &Call, arguments: RawArguments) -> Result<Reply, RpcError> {
+    let given: Arguments = arguments.parse().map_err(RpcError::bad_argument)?;
+    let max_lines = count("maxOutputLines", given.max_output_lines, MOST_LINES).map_err(RpcError::refused)?;
+    let timeout = count("timeout, in seconds,", given.timeout, LONGEST_TIMEOUT).map_err(RpcError::refused)?;
     let working_dir = given.working_dir.filter(|folder| !folder.is_empty());
     let names_folder = working_dir.is_some();
     let command = Command {
@@ -65,10 +65,10 @@ pub async fn call(dialect: &Arc<Wcli0>, call: &Call, arguments: Arguments) -> Re
     };
     let (outcome, dialect) = (notes::run(call, command).await, Arc::clone(dialect));
     let answer = move |session: &Arc<Session>| match outcome {
-        Ok(outcome) => reply(&dialect, session, &outcome, max_lines).map_err(Fault::unreadable),
+        Ok(outcome) => reply(&dialect, session, &outcome, max_lines).map_err(RpcError::unreadable),
         Err(NotRun::Blocked(record)) => refusal(&dialect, session, &record, given.shell, names_folder),
-        Err(NotRun::Invalid(problem)) => Err(Fault::bad_argument(problem)),
-        Err(NotRun::Unable(problem)) => Err(Fault::internal(problem)),
+        Err(NotRun::Invalid(problem)) => Err(RpcError::bad_argument(problem)),
+        Err(NotRun::Unable(problem)) => Err(RpcError::internal(problem)),
     };
     call.session.blocking(answer).await
 }
@@ -80,13 +80,13 @@ fn refusal(
     record: &Record,
     shell: Kind,
     names_folder: bool,
-) -> Result<Reply, Fault> {
+) -> Result<Reply, RpcError> {
     let logged = Logged { id: record.id, stream_lines: [0, 0], was_truncated: false, had_ended: true };
     dialect.journal.add(logged, &dialect.config.logging);
     let reason = record.reason.as_deref().unwrap_or_default();
-    let standing = session.standing().map_err(Fault::internal)?;
-    if names_folder || standing.check_folder(Some(shell), &record.directory).is_ok() {
-        return Err(Fault::refused(reason));
+    let scope = session.scope().map_err(RpcError::internal)?;
+    if names_folder || scope.check_folder(Some(shell), &record.directory).is_ok() {
+        return Err(RpcError::refused(reason));
     }
     let text = format!("Error: {reason}\nPass workingDir, or use set_current_directory.");
     Ok(with_metadata(Reply::error(text).about(record), json!({})))
@@ -101,10 +101,10 @@ fn reply(dialect: &Wcli0, session: &Session, outcome: &Outcome, max_lines: Optio
         .as_ref()
         .and_then(|files| files.save(&outcome.started.run))
         .and_then(|saved| saved.map_err(|error| notes.push(format!("the log file was not written: {error}"))).ok());
-    let (status, ways_back) = (status_line(session, outcome), ways_back(logging, record.id, saved.as_ref()));
+    let (status, fetch_lines) = (status_line(session, outcome), fetch_lines(logging, record.id, saved.as_ref()));
     let template = text::one_line(&logging.truncation_message, 200);
-    let ours = [&template, &ways_back].into_iter().chain(&status).chain(&notes).map(|line| line.len() + 3);
-    let limit = outcome.started.standing.settings.limits.reply_bytes.count();
+    let ours = [&template, &fetch_lines].into_iter().chain(&status).chain(&notes).map(|line| line.len() + 3);
+    let limit = outcome.started.scope.settings.limits.reply_bytes.count();
     let budget = limit.saturating_sub(RESERVED_BYTES + ours.sum::<usize>());
     let max_lines = if logging.enable_truncation { max_lines.unwrap_or(logging.max_output_lines) } else { u64::MAX };
     let ([stdout, stderr], extent) = tails(&outcome.started.run, max_lines, budget)?;
@@ -120,7 +120,7 @@ fn reply(dialect: &Wcli0, session: &Session, outcome: &Outcome, max_lines: Optio
             true => format!(", and the start of a long line; {} in all", text::byte_size(extent.bytes)),
             false => String::new(),
         };
-        reply.text = format!("{banner}\n[{omitted} lines omitted{clipped}]\n{ways_back}\n\n{}", reply.text);
+        reply.text = format!("{banner}\n[{omitted} lines omitted{clipped}]\n{fetch_lines}\n\n{}", reply.text);
     }
     notes.iter().for_each(|note| reply.push_note(note));
 
@@ -172,7 +172,7 @@ fn body(record: &Record, status: Option<String>, stdout: &Tail, stderr: &Tail) -
     reply
 }
 
-fn ways_back(logging: &Logging, id: RunId, saved: Option<&Saved>) -> String {
+fn fetch_lines(logging: &Logging, id: RunId, saved: Option<&Saved>) -> String {
     let first = match saved {
         Some(Saved { shown_path, is_whole: true }) => format!("[Full log saved to: {shown_path}]\n"),
         Some(Saved { shown_path, .. }) => format!("[End of the log saved to: {shown_path}]\n"),

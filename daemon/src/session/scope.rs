@@ -19,7 +19,7 @@ pub fn grant_in(variables: &Variables) -> Result<Grant, String> {
 }
 
 #[derive(Clone)]
-pub struct Standing {
+pub struct Scope {
     pub settings: Arc<Settings>,
     pub inherited: Grant,
     /// Where the session began. The sandbox is drawn around this, since the agent can move the other.
@@ -28,7 +28,7 @@ pub struct Standing {
     pub variables: Variables,
 }
 
-impl Standing {
+impl Scope {
     /// As a session would begin in this folder, outside any run.
     pub fn new(settings: Arc<Settings>, directory: &Path, variables: Variables) -> Self {
         let (first_directory, directory) = (directory.to_owned(), directory.to_owned());
@@ -139,7 +139,7 @@ impl Standing {
         self.visible_folders().is_none_or(|roots| roots.iter().any(|root| directory.starts_with(root)))
     }
 
-    /// The whole verdict on running `command` in `directory` with this standing's variables.
+    /// The whole verdict on running `command` in `directory` with this scope's variables.
     pub fn judge(&self, shell: Kind, command: &str, directory: &Path, interactive: bool) -> Result<(), String> {
         let limit = self.settings.limits.command_bytes.count();
         if command.len() > limit {

@@ -7,22 +7,22 @@ use serde_json::json;
 
 use super::config::{Logging, MOST_LINES};
 use super::{Wcli0, count, with_metadata};
-use crate::dialects::Fault;
-use crate::dialects::way_back::note_fetch;
+use crate::compat::RpcError;
+use crate::compat::fetch_command::note_fetch;
 use crate::model::{Position, Record, RunId, Status};
 use crate::runs::{Entry, Gap};
 use crate::session::Session;
 use crate::text;
 use crate::tools::output::{self, Search, Window};
 use crate::tools::waiting::{Goal, wait};
-use crate::tools::{self, Arguments, Call, Effect, Reply, ToolSpec};
+use crate::tools::{self, Call, Effect, RawArguments, Reply, ToolSpec};
 
 /// For the lines before and after the output.
 const RESERVED_BYTES: usize = 400;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
-struct Given {
+struct Arguments {
     execution_id: String,
     start_line: Option<f64>,
     end_line: Option<f64>,
@@ -50,28 +50,28 @@ pub fn spec(logging: &Logging) -> ToolSpec {
         .optional("offset", "integer", "Byte to go on from, inside a long line")
 }
 
-pub async fn call(dialect: &Arc<Wcli0>, call: &Call, arguments: Arguments) -> Result<Reply, Fault> {
-    let given: Given = arguments.parse().map_err(Fault::bad_argument)?;
-    let id: RunId = given.execution_id.parse().map_err(Fault::refused)?;
-    let number = |name, given, most| count(name, given, most).map_err(Fault::bad_argument);
+pub async fn call(dialect: &Arc<Wcli0>, call: &Call, arguments: RawArguments) -> Result<Reply, RpcError> {
+    let given: Arguments = arguments.parse().map_err(RpcError::bad_argument)?;
+    let id: RunId = given.execution_id.parse().map_err(RpcError::refused)?;
+    let number = |name, given, most| count(name, given, most).map_err(RpcError::bad_argument);
     let first = number("startLine", given.start_line, u32::MAX.into())?.unwrap_or(1);
     let last_line = number("endLine", given.end_line, u64::MAX)?.unwrap_or(u64::MAX);
     let max_lines = number("maxLines", given.max_lines, MOST_LINES)?.unwrap_or(MOST_LINES);
     if first > last_line {
-        return Err(Fault::refused(format!("startLine {first} is after endLine {last_line}.")));
+        return Err(RpcError::refused(format!("startLine {first} is after endLine {last_line}.")));
     }
     let pattern = given.search.filter(|it| !it.is_empty()).map(|it| tools::pattern("search", &it));
-    let search = pattern.transpose().map_err(Fault::refused)?.map(|pattern| Search { pattern, context: 0 });
-    let (standing, entry) = output::find(call, id).await.map_err(Fault::refused)?;
+    let search = pattern.transpose().map_err(RpcError::refused)?.map(|pattern| Search { pattern, context: 0 });
+    let (scope, entry) = output::find(call, id).await.map_err(RpcError::refused)?;
     // This dialect has no other way to wait.
-    wait(call, &entry, Goal::end_by(call.began + standing.settings.reply_within.0)).await;
+    wait(call, &entry, Goal::end_by(call.began + scope.settings.reply_within.0)).await;
 
     let logging = &dialect.config.logging;
     let window = Window {
         from: given.offset.map_or(Position::Line(first), Position::Offset),
         last_line,
         max_lines: max_lines.min(logging.max_return_lines) as usize,
-        budget: standing.settings.limits.reply_bytes.count().min(logging.max_return_bytes as usize) - RESERVED_BYTES,
+        budget: scope.settings.limits.reply_bytes.count().min(logging.max_return_bytes as usize) - RESERVED_BYTES,
     };
     let dialect = Arc::clone(dialect);
     let reading = move |session: &Arc<Session>| {
@@ -85,21 +85,21 @@ pub async fn call(dialect: &Arc<Wcli0>, call: &Call, arguments: Arguments) -> Re
     call.session.blocking(reading).await
 }
 
-fn range(entry: &Entry, record: &Record, window: Window, first: u64) -> Result<Selection, Fault> {
+fn range(entry: &Entry, record: &Record, window: Window, first: u64) -> Result<Selection, RpcError> {
     let total = record.extent.lines;
     if first > total.max(1) {
-        return Err(Fault::refused(format!("startLine {first} is past the end: the output has {total} lines.")));
+        return Err(RpcError::refused(format!("startLine {first} is past the end: the output has {total} lines.")));
     }
-    let page = output::read(entry, window, false).map_err(Fault::unreadable)?;
+    let page = output::read(entry, window, false).map_err(RpcError::unreadable)?;
     let text = record.reason.clone().filter(|_| record.extent.bytes == 0).unwrap_or(page.text);
     Ok(Selection { text, wanted: window.last_line.min(total) + 1 - first, next: page.next })
 }
 
-fn matches(entry: &Entry, search: &Search, window: Window) -> Result<Selection, Fault> {
-    let found = search.run(entry, window, None).map_err(Fault::unreadable)?;
+fn matches(entry: &Entry, search: &Search, window: Window) -> Result<Selection, RpcError> {
+    let found = search.run(entry, window, None).map_err(RpcError::unreadable)?;
     if found.matches == 0 {
         let pattern = text::one_line(search.pattern.as_str(), 200);
-        return Err(Fault::refused(no_matches(&pattern, found.gap)));
+        return Err(RpcError::refused(no_matches(&pattern, found.gap)));
     }
     let unnumbered = found.text.split_inclusive('\n').map(|line| line.split_once(':').map_or(line, |(_, text)| text));
     let text = unnumbered.collect::<String>() + &found.gap.map(|gap| format!("{gap}\n")).unwrap_or_default();

@@ -4,36 +4,36 @@ use serde_json::{Map, Value, json};
 
 use super::config::{Config, mounts_drives, usual_executable};
 use super::{Wcli0, with_metadata, without_nulls};
+use crate::compat::RpcError;
 use crate::config::Seconds;
-use crate::dialects::Fault;
-use crate::session::{Session, Standing};
+use crate::session::{Scope, Session};
 use crate::shells::Kind;
-use crate::tools::directory::Nothing;
-use crate::tools::{Arguments, Effect, Reply, ToolSpec};
+use crate::tools::directory::NoArguments;
+use crate::tools::{Effect, RawArguments, Reply, ToolSpec};
 
 pub fn spec() -> ToolSpec {
     ToolSpec::new("get_config", Effect::ReadOnly, "Show the global settings, and those of each enabled shell.")
 }
 
-pub fn call(dialect: &Wcli0, session: &Session, arguments: Arguments) -> Result<Reply, Fault> {
-    arguments.parse::<Nothing>().map_err(Fault::bad_argument)?;
-    let standing = session.standing_with_known_path().map_err(Fault::internal)?;
-    let text = fitted(&whole(&dialect.config, &standing), &standing).map_err(Fault::internal)?;
+pub fn call(dialect: &Wcli0, session: &Session, arguments: RawArguments) -> Result<Reply, RpcError> {
+    arguments.parse::<NoArguments>().map_err(RpcError::bad_argument)?;
+    let scope = session.scope_with_known_path().map_err(RpcError::internal)?;
+    let text = fitted(&whole(&dialect.config, &scope), &scope).map_err(RpcError::internal)?;
     Ok(with_metadata(Reply::text(text), json!({})))
 }
 
 /// Indented, if the reply limit leaves room for that.
-pub fn fitted(value: &Value, standing: &Standing) -> Result<String, String> {
-    let limit = standing.settings.limits.reply_bytes.count();
+pub fn fitted(value: &Value, scope: &Scope) -> Result<String, String> {
+    let limit = scope.settings.limits.reply_bytes.count();
     let fitting = [format!("{value:#}"), value.to_string()].into_iter().find(|text| text.len() <= limit);
     fitting.ok_or_else(|| format!("That is over the reply limit of {limit} bytes (limits.reply_bytes)."))
 }
 
-pub fn for_model(config: &Config, standing: &Standing, shells: &[Kind]) -> String {
+pub fn for_model(config: &Config, scope: &Scope, shells: &[Kind]) -> String {
     let names: Vec<_> = shells.iter().map(|kind| kind.name()).collect();
     let mut text = format!("Run a command in a shell ({}). get_config shows what is blocked.", names.join(", "));
     for &kind in shells {
-        let (effective, timeout) = (config.effective(Some(kind)), timeout(standing, Some(kind)));
+        let (effective, timeout) = (config.effective(Some(kind)), timeout(scope, Some(kind)));
         text += &format!("\n{kind}: timeout {timeout}s, at most {} characters", effective.max_command_length);
         if !effective.blocked_operators.is_empty() {
             text += &format!(", blocked operators {}", effective.blocked_operators.join(" "));
@@ -52,14 +52,14 @@ pub fn for_model(config: &Config, standing: &Standing, shells: &[Kind]) -> Strin
     text
 }
 
-fn timeout(standing: &Standing, kind: Option<Kind>) -> Seconds {
-    kind.and_then(|kind| standing.settings.shells.get(&kind)).map_or(standing.settings.timeout, |shell| shell.timeout)
+fn timeout(scope: &Scope, kind: Option<Kind>) -> Seconds {
+    kind.and_then(|kind| scope.settings.shells.get(&kind)).map_or(scope.settings.timeout, |shell| shell.timeout)
 }
 
-pub fn whole(config: &Config, standing: &Standing) -> Value {
-    let global = settings(config, standing, None);
-    let shells = standing.shells().into_iter().map(|shell| {
-        let mut own = settings(config, standing, Some(shell.kind));
+pub fn whole(config: &Config, scope: &Scope) -> Value {
+    let global = settings(config, scope, None);
+    let shells = scope.shells().into_iter().map(|shell| {
+        let mut own = settings(config, scope, Some(shell.kind));
         let mut differing = |key: &str| Some(own[key].take()).filter(|own| *own != global[key]);
         let (security, restrictions) = (differing("security"), differing("restrictions"));
         let described = json!({
@@ -73,19 +73,19 @@ pub fn whole(config: &Config, standing: &Standing) -> Value {
     });
     let shells: Map<_, _> = shells.collect();
     // Rules from anywhere else hold as well, and the model should know of them.
-    let further = standing.grant(None).policy.layers.into_iter().filter(|rules| rules.origin != config.origin());
+    let further = scope.grant(None).policy.layers.into_iter().filter(|rules| rules.origin != config.origin());
     let further = Some(further.collect::<Vec<_>>()).filter(|layers| !layers.is_empty());
     let further = serde_json::to_value(further).ok();
     without_nulls(json!({"global": global, "shells": shells, "transport": config.transport, "shellkeepRules": further}))
 }
 
 /// For one shell, or globally.
-pub fn settings(config: &Config, standing: &Standing, kind: Option<Kind>) -> Value {
+pub fn settings(config: &Config, scope: &Scope, kind: Option<Kind>) -> Value {
     let effective = config.effective(kind);
     json!({
         "security": {
             "maxCommandLength": effective.max_command_length,
-            "commandTimeout": timeout(standing, kind),
+            "commandTimeout": timeout(scope, kind),
             "enableInjectionProtection": effective.injection_protection,
             "restrictWorkingDirectory": effective.restrict_directory,
         },
@@ -103,25 +103,25 @@ fn wsl_config(config: &Config, kind: Kind) -> Option<Value> {
     Some(json!({"mountPoint": shell.mount_point(), "inheritGlobalPaths": shell.inherit_global_paths}))
 }
 
-pub fn shell(config: &Config, standing: &Standing, kind: Kind) -> Result<Value, String> {
-    let shell = standing.shell(Some(kind))?;
+pub fn shell(config: &Config, scope: &Scope, kind: Kind) -> Result<Value, String> {
+    let shell = scope.shell(Some(kind))?;
     let arguments = shell.arguments.map_or_else(|| json!(usual_executable(kind).1), Value::from);
     Ok(without_nulls(json!({
         "shell": kind,
         "type": kind,
         "enabled": true,
         "executable": {"command": shell.program.to_string_lossy(), "args": arguments},
-        "effectiveSettings": settings(config, standing, Some(kind)),
+        "effectiveSettings": settings(config, scope, Some(kind)),
         "wslConfig": wsl_config(config, kind),
     })))
 }
 
-pub fn security(config: &Config, standing: &Standing) -> Value {
-    let (global, shells) = (config.effective(None), standing.shells());
+pub fn security(config: &Config, scope: &Scope) -> Value {
+    let (global, shells) = (config.effective(None), scope.shells());
     let specific = shells.iter().map(|shell| {
         let own = config.effective(Some(shell.kind));
         let described = json!({
-            "timeout": timeout(standing, Some(shell.kind)),
+            "timeout": timeout(scope, Some(shell.kind)),
             "maxCommandLength": own.max_command_length,
             "restrictedPaths": own.allowed_paths,
             "blockedCommands": own.blocked_commands,
@@ -134,7 +134,7 @@ pub fn security(config: &Config, standing: &Standing) -> Value {
             "restrictWorkingDirectory": global.restrict_directory,
             "enableInjectionProtection": global.injection_protection,
             "maxCommandLength": global.max_command_length,
-            "defaultCommandTimeout": timeout(standing, None),
+            "defaultCommandTimeout": timeout(scope, None),
         },
         "globalAllowedPaths": global.allowed_paths,
         "enabledShells": shells.iter().map(|shell| shell.kind).collect::<Vec<_>>(),

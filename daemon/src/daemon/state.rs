@@ -14,7 +14,7 @@ use crate::environ::LoginPaths;
 use crate::runs::Runs;
 use crate::store;
 
-pub struct Core {
+pub struct Daemon {
     pub places: Places,
     pub settings: Arc<SettingsSource>,
     pub runs: Arc<Runs>,
@@ -30,7 +30,7 @@ pub struct Core {
     pub(super) presence: Arc<()>,
 }
 
-impl Core {
+impl Daemon {
     /// The caller must hold the daemon's lock.
     pub fn open(places: Places) -> anyhow::Result<Arc<Self>> {
         let settings = Arc::new(SettingsSource::new(places.clone()));
@@ -54,6 +54,11 @@ impl Core {
             started: Instant::now(),
             presence: Arc::default(),
         }))
+    }
+
+    /// A session counts as open for as long as it holds this.
+    pub fn count_session(&self) -> Arc<()> {
+        Arc::clone(&self.presence)
     }
 
     pub async fn close(&self) {

@@ -7,17 +7,17 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
+use super::fetch_command::{FetchCommand, Printed};
 use super::setup::Setup;
-use super::way_back::{Printed, WayBack};
-use super::{Dialect, Fault, notes};
+use super::{Dialect, RpcError, notes};
 use crate::config::{ALLOW_VARIABLE, Commands, Layer, SettingsFile, ShimFlags, parse_flags};
 use crate::environ::Variables;
 use crate::model::{Cause, Record, Status};
-use crate::session::{Command, NotRun, Session, Standing, check_exists};
+use crate::session::{Command, NotRun, Scope, Session, check_exists};
 use crate::shells::{Kind, paths};
 use crate::text;
 use crate::tools::execute::{Outcome, Presentation};
-use crate::tools::{Arguments, Call, Effect, Reply, ToolSpec};
+use crate::tools::{Call, Effect, RawArguments, Reply, ToolSpec};
 
 const DIRECTORY: &str = "MCP_RUN_WORKING_DIRECTORY";
 const TIMEOUT: &str = "MCP_RUN_TIMEOUT";
@@ -34,7 +34,7 @@ pub struct McpRun {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Given {
+struct Arguments {
     command: String,
     working_directory: Option<String>,
     timeout: Option<i64>,
@@ -87,12 +87,12 @@ pub(super) fn unused_variables(variables: &Variables, is_spoken: bool) -> Vec<St
 }
 
 impl McpRun {
-    pub(super) fn spec(&self, standing: &Standing) -> ToolSpec {
+    pub(super) fn spec(&self, scope: &Scope) -> ToolSpec {
         let usual = "Run a bash command and return its exit code, stdout and stderr.";
-        let settings = &standing.settings;
+        let settings = &scope.settings;
         ToolSpec::new(&self.tool, Effect::Destructive, self.description.as_deref().unwrap_or(usual))
             .required("command", "string", "")
-            .optional("working_directory", "string", &format!("Default {}", standing.directory.display()))
+            .optional("working_directory", "string", &format!("Default {}", scope.directory.display()))
             .optional(
                 "timeout",
                 "integer",
@@ -102,14 +102,15 @@ impl McpRun {
     }
 }
 
-pub(super) async fn call(call: &Call, arguments: Arguments) -> Result<Reply, Fault> {
-    let Given { command, working_directory, timeout, compress } = arguments.parse().map_err(Fault::bad_argument)?;
-    if let Some(way_back) = WayBack::of(&command) {
+pub(super) async fn call(call: &Call, arguments: RawArguments) -> Result<Reply, RpcError> {
+    let Arguments { command, working_directory, timeout, compress } =
+        arguments.parse().map_err(RpcError::bad_argument)?;
+    if let Some(fetch) = FetchCommand::of(&command) {
         let lay_out = |printed: Printed| {
             let code = printed.awaited.as_ref().map_or_else(|| "0".to_owned(), exit_code);
             Reply { is_error: printed.failure().is_some(), ..Reply::text(sections(&code, [&printed.text, "", ""])) }
         };
-        return way_back.answer(call, lay_out).await;
+        return fetch.answer(call, lay_out).await;
     }
     let timeout =
         timeout.filter(|it| (1..=i32::MAX.into()).contains(it)).map(|it| Duration::from_secs(it.unsigned_abs()));
@@ -121,7 +122,7 @@ pub(super) async fn call(call: &Call, arguments: Arguments) -> Result<Reply, Fau
         Err(NotRun::Invalid(problem)) => return Ok(Reply::error(problem)),
         Err(NotRun::Unable(problem)) => return Ok(Reply::error(sections("-1", ["", "", &problem]))),
     };
-    call.session.blocking(move |session| reply(session, &outcome, compress)).await.map_err(Fault::unreadable)
+    call.session.blocking(move |session| reply(session, &outcome, compress)).await.map_err(RpcError::unreadable)
 }
 
 /// Names the program that the rules refused, which need not be the command's first.

@@ -13,9 +13,9 @@ use crate::control::{Request, Response};
 const WENT_AWAY: &str = "the daemon went away; a command that had started goes on, and `shellkeep history` lists it";
 
 /// Good for one request.
-pub struct Daemon(Link);
+pub struct Connection(Link);
 
-impl Daemon {
+impl Connection {
     /// Starts the daemon if none is running.
     pub fn reach() -> anyhow::Result<Self> {
         Ok(Self(dial::or_start(&Places::of_process()?, &mut Hello::of_process(Purpose::Control, Vec::new())?)?))

@@ -11,8 +11,8 @@ use serde_json::{Map, Value};
 
 use super::config::{Config, Guards, Logging, MOST_LINES, SHELLS, Shell, Transport, mounts_drives, usual_executable};
 use super::section::Section;
+use crate::compat::setup::Setup;
 use crate::config::{List, Profile};
-use crate::dialects::setup::Setup;
 use crate::shells::{Kind, paths};
 use crate::text;
 

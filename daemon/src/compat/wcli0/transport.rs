@@ -4,8 +4,8 @@ use std::ffi::OsString;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 
 use super::config::Transport;
+use crate::compat::setup::{Channel, Setup};
 use crate::config::ALLOW_VARIABLE;
-use crate::dialects::setup::{Setup, Way};
 
 const SSE_IS_GONE: &str = "The sse transport is deprecated and is not served. Streamable HTTP at /mcp replaces it.";
 const HTTP_IS_OURS: &str =
@@ -13,7 +13,7 @@ const HTTP_IS_OURS: &str =
 
 pub fn check(transport: &Transport, arguments: &[OsString], setup: &mut Setup) -> Result<(), String> {
     let (opening, host, port) = match transport.mode.as_str() {
-        "stdio" | "http" | "sse" if setup.way == Way::Http => return Ok(()),
+        "stdio" | "http" | "sse" if setup.channel == Channel::Http => return Ok(()),
         "stdio" => {
             if *transport != Transport::default() {
                 setup.warn("the transport's hosts, ports and origins have no effect on stdio".to_owned());

@@ -6,34 +6,34 @@ use serde_json::json;
 
 use super::config::Shell;
 use super::{Wcli0, layer, with_metadata};
-use crate::dialects::Fault;
-use crate::session::{Session, Standing, check_exists};
+use crate::compat::RpcError;
+use crate::session::{Scope, Session, check_exists};
 use crate::shells::{Kind, paths};
-use crate::tools::directory::{self, Candidates, Destination, Nothing};
-use crate::tools::{Arguments, Reply, ToolSpec};
+use crate::tools::directory::{self, Candidates, Destination, NoArguments};
+use crate::tools::{RawArguments, Reply, ToolSpec};
 
-pub fn specs(standing: &Standing) -> Vec<ToolSpec> {
-    [directory::get_spec(), directory::set_spec()].into_iter().chain(directory::validate_spec(standing)).collect()
+pub fn specs(scope: &Scope) -> Vec<ToolSpec> {
+    [directory::get_spec(), directory::set_spec()].into_iter().chain(directory::validate_spec(scope)).collect()
 }
 
 /// A session that was started outside the allowed paths has no folder yet.
-fn current(standing: &Standing) -> Option<String> {
-    standing.can_see(&paths::real(&standing.directory)).then(|| standing.directory.to_string_lossy().into_owned())
+fn current(scope: &Scope) -> Option<String> {
+    scope.can_see(&paths::real(&scope.directory)).then(|| scope.directory.to_string_lossy().into_owned())
 }
 
-pub fn get(_: &Wcli0, session: &Session, arguments: Arguments) -> Result<Reply, Fault> {
-    arguments.parse::<Nothing>().map_err(Fault::bad_argument)?;
-    let current = current(&session.standing().map_err(Fault::internal)?);
+pub fn get(_: &Wcli0, session: &Session, arguments: RawArguments) -> Result<Reply, RpcError> {
+    arguments.parse::<NoArguments>().map_err(RpcError::bad_argument)?;
+    let current = current(&session.scope().map_err(RpcError::internal)?);
     let unset = "The working directory is not set. Use set_current_directory, or pass workingDir.";
     Ok(with_metadata(Reply::text(current.as_deref().unwrap_or(unset)), json!({})))
 }
 
-pub fn set(dialect: &Wcli0, session: &Session, arguments: Arguments) -> Result<Reply, Fault> {
-    let Destination { path } = arguments.parse().map_err(Fault::bad_argument)?;
-    let standing = session.standing().map_err(Fault::internal)?;
-    Ok(match allowed(dialect, &standing, None, &path).and_then(|folder| check_exists(&folder).map(|()| folder)) {
+pub fn set(dialect: &Wcli0, session: &Session, arguments: RawArguments) -> Result<Reply, RpcError> {
+    let Destination { path } = arguments.parse().map_err(RpcError::bad_argument)?;
+    let scope = session.scope().map_err(RpcError::internal)?;
+    Ok(match allowed(dialect, &scope, None, &path).and_then(|folder| check_exists(&folder).map(|()| folder)) {
         Ok(folder) => {
-            let metadata = json!({"previousDirectory": current(&standing), "newDirectory": folder.to_string_lossy()});
+            let metadata = json!({"previousDirectory": current(&scope), "newDirectory": folder.to_string_lossy()});
             let reply = Reply::text(format!("Current directory changed to: {}", folder.display()));
             session.set_directory(folder);
             with_metadata(reply, metadata)
@@ -45,23 +45,23 @@ pub fn set(dialect: &Wcli0, session: &Session, arguments: Arguments) -> Result<R
     })
 }
 
-pub fn validate(dialect: &Wcli0, session: &Session, arguments: Arguments) -> Result<Reply, Fault> {
-    let standing = session.standing().map_err(Fault::internal)?;
+pub fn validate(dialect: &Wcli0, session: &Session, arguments: RawArguments) -> Result<Reply, RpcError> {
+    let scope = session.scope().map_err(RpcError::internal)?;
     let check = || {
         let Candidates { directories, shell } = arguments.parse()?;
         if directories.is_empty() {
             return Err("`directories` must name at least one folder.".to_owned());
         }
-        shell.map(|kind| standing.shell(Some(kind))).transpose()?;
+        shell.map(|kind| scope.shell(Some(kind))).transpose()?;
         let outside: Vec<_> =
-            directories.into_iter().filter(|it| allowed(dialect, &standing, shell, it).is_err()).collect();
+            directories.into_iter().filter(|it| allowed(dialect, &scope, shell, it).is_err()).collect();
         if outside.is_empty() {
             return Ok(with_metadata(
                 Reply::text("All specified directories are valid and within allowed paths."),
                 json!({}),
             ));
         }
-        let folders = standing.allowed_folders(shell).unwrap_or_default();
+        let folders = scope.allowed_folders(shell).unwrap_or_default();
         let folders: Vec<_> = folders.iter().map(|folder| folder.to_string_lossy()).collect();
         let folders = if folders.is_empty() { "none".to_owned() } else { folders.join(", ") };
         let text = format!(
@@ -73,9 +73,9 @@ pub fn validate(dialect: &Wcli0, session: &Session, arguments: Arguments) -> Res
     Ok(check().unwrap_or_else(|problem| with_metadata(Reply::error(problem), json!({}))))
 }
 
-fn allowed(dialect: &Wcli0, standing: &Standing, shell: Option<Kind>, path: &str) -> Result<PathBuf, String> {
-    let folder = standing.resolve(shell, &dialect.local_path(shell, path))?;
-    standing.check_folder(shell, &folder).map(|()| folder)
+fn allowed(dialect: &Wcli0, scope: &Scope, shell: Option<Kind>, path: &str) -> Result<PathBuf, String> {
+    let folder = scope.resolve(shell, &dialect.local_path(shell, path))?;
+    scope.check_folder(shell, &folder).map(|()| folder)
 }
 
 impl Wcli0 {

@@ -9,8 +9,9 @@ use shellkeep_link::Places;
 
 use super::{Dialect, bun_terminal, mcp_run, wcli0};
 use crate::config::{Limits, Options, Overlay, Seconds, SettingsSource, ShimFlags};
+use crate::daemon::Daemon;
 use crate::environ::Variables;
-use crate::session::{Client, Core, Notice, Session, Standing};
+use crate::session::{Client, Notice, Scope, Session};
 use crate::text;
 
 const NAMES: &str = "bun-terminal, wcli0 or mcp-run";
@@ -26,7 +27,7 @@ pub struct Opened {
 
 /// How a client reaches the daemon.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Way {
+pub enum Channel {
     Shim,
     Http,
 }
@@ -37,7 +38,7 @@ pub(super) struct Setup<'a> {
     pub variables: &'a Variables,
     pub limits: Limits,
     pub places: &'a Places,
-    pub way: Way,
+    pub channel: Channel,
     pub options: Options,
     /// Where the session starts, if not in `cwd`.
     pub directory: Option<PathBuf>,
@@ -46,18 +47,18 @@ pub(super) struct Setup<'a> {
 
 /// Blocks.
 pub fn open(
-    core: Arc<Core>,
+    daemon: Arc<Daemon>,
     client: Client,
     flags: &[OsString],
-    way: Way,
+    channel: Channel,
     notify: impl Fn(Notice) + Send + Sync + 'static,
 ) -> Result<Opened, String> {
-    let limits = core.settings.settings()?.limits;
-    let mut setup = Setup { limits, way, ..Setup::new(&client.directory, &client.variables, &core.places) };
+    let limits = daemon.settings.settings()?.limits;
+    let mut setup = Setup { limits, channel, ..Setup::new(&client.directory, &client.variables, &daemon.places) };
     let dialect = setup.read(flags)?;
     let Setup { options, directory, mut warnings, .. } = setup;
     let options = options.restricted_by(&client.variables)?;
-    let session = Session::open(core, client, options, notify)?;
+    let session = Session::open(daemon, client, options, notify)?;
     directory.into_iter().for_each(|directory| session.start_in(directory));
     if let Dialect::Wcli0(dialect) = &dialect {
         warnings.extend(dialect.begin(&session)?);
@@ -77,13 +78,22 @@ pub fn check_flags(flags: &[OsString], cwd: &Path, variables: &Variables) -> Res
     if source.settings().is_err() || flags.iter().any(|flag| flag.to_string_lossy().contains("${")) {
         return Ok(());
     }
-    Standing::new(Overlay::new(setup.options).settings(&source)?, cwd, variables.clone()).check_usable()
+    Scope::new(Overlay::new(setup.options).settings(&source)?, cwd, variables.clone()).check_usable()
 }
 
 impl<'a> Setup<'a> {
     fn new(cwd: &'a Path, variables: &'a Variables, places: &'a Places) -> Self {
-        let (limits, way) = (Limits::default(), Way::Shim);
-        Self { cwd, variables, limits, places, way, options: Options::default(), directory: None, warnings: Vec::new() }
+        let (limits, channel) = (Limits::default(), Channel::Shim);
+        Self {
+            cwd,
+            variables,
+            limits,
+            places,
+            channel,
+            options: Options::default(),
+            directory: None,
+            warnings: Vec::new(),
+        }
     }
 
     fn read(&mut self, flags: &[OsString]) -> Result<Dialect, String> {

@@ -7,8 +7,8 @@ use clap::{Arg, ArgAction, CommandFactory, Parser, value_parser};
 
 use super::config::{Config, Guards, MOST_LINES, SHELLS, Shell, mounts_drives};
 use super::file::entries;
+use crate::compat::setup::Setup;
 use crate::config::{ShimFlags, parse_flags};
-use crate::dialects::setup::Setup;
 use crate::shells::Kind;
 
 #[derive(Parser)]

@@ -22,10 +22,10 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::setup::Setup;
-use super::{Dialect, Fault};
-use crate::session::{Session, Standing};
+use super::{Dialect, RpcError};
+use crate::session::{Scope, Session};
 use crate::text;
-use crate::tools::{Arguments, Call, Reply, ToolSpec};
+use crate::tools::{Call, RawArguments, Reply, ToolSpec};
 use config::Config;
 use journal::Journal;
 use log_files::LogFiles;
@@ -64,32 +64,37 @@ impl Wcli0 {
             }
             files.begin()?;
         }
-        let standing = session.standing_with_known_path()?;
-        let unusable = self.config.enabled_shells().filter_map(|kind| standing.shell(Some(kind)).err());
+        let scope = session.scope_with_known_path()?;
+        let unusable = self.config.enabled_shells().filter_map(|kind| scope.shell(Some(kind)).err());
         let mut warnings: Vec<_> = unusable.collect();
-        if standing.visible_folders().is_some_and(|folders| folders.is_empty()) {
+        if scope.visible_folders().is_some_and(|folders| folders.is_empty()) {
             let advice = "pass --allowedDir DIR or --allowAllDirs, or set global.paths.allowedPaths";
             warnings.push(format!("no folder is allowed, so every command will be refused; {advice}"));
         }
         Ok(warnings)
     }
 
-    pub(super) fn tools(&self, standing: &Standing) -> Vec<ToolSpec> {
-        let mut tools = vec![execute::spec(&self.config, standing), output::spec(&self.config.logging)];
-        tools.extend(directory::specs(standing));
+    pub(super) fn tools(&self, scope: &Scope) -> Vec<ToolSpec> {
+        let mut tools = vec![execute::spec(&self.config, scope), output::spec(&self.config.logging)];
+        tools.extend(directory::specs(scope));
         tools.insert(4, describe::spec());
         tools
     }
 
-    pub(super) async fn call(self: &Arc<Self>, name: &str, arguments: Arguments, call: &Call) -> Result<Reply, Fault> {
-        let tool: fn(&Self, &Session, Arguments) -> Result<Reply, Fault> = match name {
+    pub(super) async fn call(
+        self: &Arc<Self>,
+        name: &str,
+        arguments: RawArguments,
+        call: &Call,
+    ) -> Result<Reply, RpcError> {
+        let tool: fn(&Self, &Session, RawArguments) -> Result<Reply, RpcError> = match name {
             "execute_command" => return execute::call(self, call, arguments).await,
             "get_command_output" => return output::call(self, call, arguments).await,
             "get_current_directory" => directory::get,
             "set_current_directory" => directory::set,
             "validate_directories" => directory::validate,
             "get_config" => describe::call,
-            _ => return Err(Fault::refused(format!("Unknown tool: {}", text::one_line(name, 60)))),
+            _ => return Err(RpcError::refused(format!("Unknown tool: {}", text::one_line(name, 60)))),
         };
         let dialect = Arc::clone(self);
         call.session.blocking(move |session| tool(&dialect, session, arguments)).await

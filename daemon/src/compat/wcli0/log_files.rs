@@ -10,7 +10,7 @@ use chrono::SecondsFormat;
 use regex::{Captures, Regex};
 
 use super::config::Logging;
-use crate::dialects::setup::Setup;
+use crate::compat::setup::Setup;
 use crate::environ::Variables;
 use crate::model::{Position, RunId};
 use crate::runs::{Entry, Item, Run};

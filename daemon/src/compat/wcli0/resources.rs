@@ -6,10 +6,10 @@ use serde_json::{Value, json};
 use super::journal::Logged;
 use super::log_views::{self, Query};
 use super::{Wcli0, describe};
-use crate::dialects::Resource;
-use crate::dialects::way_back::note_fetch;
+use crate::compat::Resource;
+use crate::compat::fetch_command::note_fetch;
 use crate::model::{Record, Status};
-use crate::session::{Session, Standing};
+use crate::session::{Scope, Session};
 use crate::shells::Kind;
 use crate::text;
 
@@ -17,11 +17,11 @@ const JSON: &str = "application/json";
 const TEXT: &str = "text/plain";
 
 impl Wcli0 {
-    pub(in crate::dialects) fn resources(&self, session: &Session) -> Result<Vec<Resource>, String> {
+    pub(in crate::compat) fn resources(&self, session: &Session) -> Result<Vec<Resource>, String> {
         let resource =
             |path: &str, name: &str| Resource { uri: format!("cli://{path}"), name: name.into(), mime_type: JSON };
         let mut listed = vec![resource("config", "Configuration"), resource("config/global", "Global configuration")];
-        for shell in session.standing_with_known_path()?.shells() {
+        for shell in session.scope_with_known_path()?.shells() {
             listed
                 .push(resource(&format!("config/shells/{}", shell.kind), &format!("Configuration of {}", shell.kind)));
         }
@@ -36,7 +36,7 @@ impl Wcli0 {
         Ok(listed)
     }
 
-    pub(in crate::dialects) fn read_resource(
+    pub(in crate::compat) fn read_resource(
         &self,
         session: &Session,
         uri: &str,
@@ -44,20 +44,19 @@ impl Wcli0 {
         let unknown = || format!("Unknown resource URI: {}", text::one_line(uri, 200));
         let rest = uri.strip_prefix("cli://").ok_or_else(unknown)?;
         let (path, query) = rest.split_once('?').unwrap_or((rest, ""));
-        let (standing, config, query) = (session.standing_with_known_path()?, &self.config, Query::parse(query));
+        let (scope, config, query) = (session.scope_with_known_path()?, &self.config, Query::parse(query));
         let value = match path.split('/').collect::<Vec<_>>()[..] {
-            ["config"] => describe::whole(config, &standing),
-            ["config", "global"] => describe::settings(config, &standing, None),
-            ["config", "shells", name] => describe::shell(config, &standing, name.parse()?)?,
-            ["info", "security"] => describe::security(config, &standing),
+            ["config"] => describe::whole(config, &scope),
+            ["config", "global"] => describe::settings(config, &scope, None),
+            ["config", "shells", name] => describe::shell(config, &scope, name.parse()?)?,
+            ["info", "security"] => describe::security(config, &scope),
             ["logs", ..] if !config.logging.enable_log_resources => {
                 return Err("Log resources are turned off (enableLogResources). Use get_command_output.".to_owned());
             }
-            ["logs", "list"] => self.all_logs(session, &standing),
-            ["logs", "recent"] => self.recent_logs(session, &standing, &query)?,
+            ["logs", "list"] => self.all_logs(session, &scope),
+            ["logs", "recent"] => self.recent_logs(session, &scope, &query)?,
             ["logs", "commands", id, ref view @ ..] => {
-                let (entry, limit) =
-                    (session.find(&standing, id.parse()?)?, standing.settings.limits.reply_bytes.count());
+                let (entry, limit) = (session.find(&scope, id.parse()?)?, scope.settings.limits.reply_bytes.count());
                 let text = match view {
                     [] => log_views::whole(&entry, limit),
                     ["range"] => log_views::range(&entry, &query, limit),
@@ -69,10 +68,10 @@ impl Wcli0 {
             }
             _ => return Err(unknown()),
         };
-        Ok((describe::fitted(&value, &standing)?, JSON))
+        Ok((describe::fitted(&value, &scope)?, JSON))
     }
 
-    fn all_logs(&self, session: &Session, standing: &Standing) -> Value {
+    fn all_logs(&self, session: &Session, scope: &Scope) -> Value {
         let (logging, logs) = (&self.config.logging, self.journal.list(session, &self.config.logging));
         let described = logs.iter().map(|(Logged { stream_lines, was_truncated, .. }, record)| {
             let mut log = summary(record);
@@ -81,7 +80,7 @@ impl Wcli0 {
             log
         });
         json!({
-            "logs": fitting(described, standing).into_iter().rev().collect::<Value>(),
+            "logs": fitting(described, scope).into_iter().rev().collect::<Value>(),
             "totalCount": logs.len(),
             "totalSize": logs.iter().map(|(_, record)| record.extent.bytes).sum::<u64>(),
             "maxLogs": logging.max_stored_logs,
@@ -89,13 +88,13 @@ impl Wcli0 {
         })
     }
 
-    fn recent_logs(&self, session: &Session, standing: &Standing, query: &Query) -> Result<Value, String> {
+    fn recent_logs(&self, session: &Session, scope: &Scope, query: &Query) -> Result<Value, String> {
         query.check_names(&["n", "shell"])?;
         let limit = query.number("n", 1..=100)?.unwrap_or(5);
         let shell = query.text("shell").map(str::parse::<Kind>).transpose()?;
         let logs = self.journal.list(session, &self.config.logging);
         let wanted = logs.iter().filter(|(_, record)| shell.is_none_or(|kind| kind.name() == record.shell));
-        let logs = fitting(wanted.take(limit as usize).map(|(_, record)| summary(record)), standing);
+        let logs = fitting(wanted.take(limit as usize).map(|(_, record)| summary(record)), scope);
         Ok(json!({"logs": logs, "count": logs.len(), "limit": limit, "shell": shell}))
     }
 }
@@ -114,12 +113,12 @@ fn summary(record: &Record) -> Value {
 }
 
 /// As many of the first as a reply has room for.
-fn fitting(logs: impl Iterator<Item = Value>, standing: &Standing) -> Vec<Value> {
+fn fitting(logs: impl Iterator<Item = Value>, scope: &Scope) -> Vec<Value> {
     const OTHER_FIELDS_BYTES: usize = 200;
     let mut size = OTHER_FIELDS_BYTES;
     let fits = |log: &Value| {
         size += log.to_string().len() + 1;
-        size <= standing.settings.limits.reply_bytes.count()
+        size <= scope.settings.limits.reply_bytes.count()
     };
     logs.take_while(fits).collect()
 }

@@ -28,7 +28,7 @@ pub(super) fn time_limit(outcome: &Outcome) -> Duration {
 /// stdout and stderr, short enough to leave room for the rest of a reply. Blocks.
 pub(super) fn streams(outcome: &Outcome, presentation: Presentation) -> io::Result<[Excerpt; 2]> {
     let reserved = LAYOUT_BYTES + notes(outcome, &[]).iter().map(|note| note.len() + 3).sum::<usize>();
-    let (filters, request) = (&outcome.started.standing.settings.filters, presentation.request(outcome, reserved));
+    let (filters, request) = (&outcome.started.scope.settings.filters, presentation.request(outcome, reserved));
     excerpt::split(&outcome.started.run, filters, request, outcome.record.exit_code)
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use chrono::Utc;
 use serde::{Deserialize, Serialize};
 
-use super::Core;
+use super::Daemon;
 use crate::model::Savings;
 
 /// Its JSON form is public: `shellkeep status --json` and `GET /status`.
@@ -29,7 +29,7 @@ pub struct Health {
     pub problems: Vec<String>,
 }
 
-impl Core {
+impl Daemon {
     /// Tells the owner of something that lasts as long as this daemon.
     pub fn note_problem(&self, problem: String) {
         tracing::warn!("{problem}");

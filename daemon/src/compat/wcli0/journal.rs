@@ -40,7 +40,8 @@ impl Journal {
     pub fn list(&self, session: &Session, logging: &Logging) -> Vec<(Logged, Record)> {
         let entries = self.0.lock().clone();
         let oldest = Utc::now() - TimeDelta::minutes(logging.retention_minutes as i64);
-        let found = entries.into_iter().rev().filter_map(|it| Some((it, session.core.runs.find(it.id).ok()?.record())));
+        let found =
+            entries.into_iter().rev().filter_map(|it| Some((it, session.daemon.runs.find(it.id).ok()?.record())));
         let mut size = 0;
         let fits = |(_, record): &(Logged, Record)| {
             let is_newest = size == 0;

@@ -6,16 +6,16 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
+use super::fetch_command::{FetchCommand, Printed};
 use super::setup::Setup;
-use super::way_back::{Printed, WayBack};
-use super::{Dialect, Fault, notes};
+use super::{Dialect, RpcError, notes};
 use crate::config::{ShimFlags, parse_flags};
 use crate::model::{Record, Status};
-use crate::session::{Command, NotRun, Session, Standing};
+use crate::session::{Command, NotRun, Scope, Session};
 use crate::text;
 use crate::tools::execute::json::{self, Object};
 use crate::tools::execute::{Failure, FailureKind, Outcome, Presentation, missing_program};
-use crate::tools::{Arguments, Call, Effect, Reply, ToolSpec};
+use crate::tools::{Call, Effect, RawArguments, Reply, ToolSpec};
 
 pub(super) const TOOL: &str = "execute_command";
 const LONGEST_TIMEOUT_MS: f64 = 300_000.0;
@@ -24,7 +24,7 @@ const NOT_STARTED_HINT: &str = "Nothing was run. `shellkeep doctor` checks the i
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Given {
+struct Arguments {
     command: String,
     timeout: Option<f64>,
 }
@@ -39,9 +39,9 @@ pub(super) fn set_up(flags: &[OsString], setup: &mut Setup) -> Result<Dialect, S
     setup.take_flags(&flags).map(|()| Dialect::BunTerminal)
 }
 
-pub(super) fn spec(standing: &Standing) -> ToolSpec {
+pub(super) fn spec(scope: &Scope) -> ToolSpec {
     let timeout =
-        format!("Milliseconds; default {}, at most {LONGEST_TIMEOUT_MS}", standing.settings.timeout.0.as_millis());
+        format!("Milliseconds; default {}, at most {LONGEST_TIMEOUT_MS}", scope.settings.timeout.0.as_millis());
     let mut spec = ToolSpec::new(TOOL, Effect::Destructive, "Run a shell command and return its output.")
         .required("command", "string", "")
         .optional("timeout", "number", &timeout);
@@ -49,10 +49,10 @@ pub(super) fn spec(standing: &Standing) -> ToolSpec {
     spec
 }
 
-pub(super) async fn call(call: &Call, arguments: Arguments) -> Result<Reply, Fault> {
-    let Given { command, timeout } = arguments.parse().map_err(Fault::bad_argument)?;
+pub(super) async fn call(call: &Call, arguments: RawArguments) -> Result<Reply, RpcError> {
+    let Arguments { command, timeout } = arguments.parse().map_err(RpcError::bad_argument)?;
     let as_json = call.session.options().json;
-    if let Some(way_back) = WayBack::of(&command) {
+    if let Some(fetch) = FetchCommand::of(&command) {
         let (command, cwd) = (text::one_line(&command, 200), call.session.directory().to_string_lossy().into_owned());
         let lay_out = move |printed: Printed| match (printed.failure(), printed.awaited, printed.text) {
             (failure, Some(record), text) if as_json => Object::awaited(&record, text, failure.as_ref()).into_reply(),
@@ -62,13 +62,13 @@ pub(super) async fn call(call: &Call, arguments: Arguments) -> Result<Reply, Fau
             }
             (_, _, text) => Reply::text(if text.is_empty() { "(no output)".to_owned() } else { text }),
         };
-        return way_back.answer(call, lay_out).await;
+        return fetch.answer(call, lay_out).await;
     }
     let timeout =
         timeout.filter(|it| *it > 0.0).map(|it| Duration::from_millis(it.min(LONGEST_TIMEOUT_MS).ceil() as u64));
     let outcome = match notes::run(call, Command { text: command.clone(), timeout, ..Command::default() }).await {
         Ok(outcome) => outcome,
-        Err(NotRun::Invalid(problem)) => return Err(Fault::bad_argument(problem)),
+        Err(NotRun::Invalid(problem)) => return Err(RpcError::bad_argument(problem)),
         Err(why) if as_json => {
             return Ok(json::not_run_reworded(&why, &command, &call.session, |object| {
                 if let NotRun::Unable(reason) = &why {
@@ -86,12 +86,12 @@ pub(super) async fn call(call: &Call, arguments: Arguments) -> Result<Reply, Fau
         }
     };
     let lay_out = if as_json { as_object } else { plain };
-    call.session.blocking(move |session| lay_out(session, &outcome)).await.map_err(Fault::unreadable)
+    call.session.blocking(move |session| lay_out(session, &outcome)).await.map_err(RpcError::unreadable)
 }
 
 /// The old tool shortened nothing, so neither do we while the output fits. Blocks.
 fn presentation(outcome: &Outcome) -> Presentation {
-    let limit = outcome.started.standing.settings.limits.reply_bytes.0;
+    let limit = outcome.started.scope.settings.limits.reply_bytes.0;
     Presentation { max_lines: None, compress: (outcome.started.run.record().extent.bytes <= limit).then_some(false) }
 }
 

@@ -1,20 +1,20 @@
 //! `--compat`: the names, units, defaults and layouts of three other tools, over the one core. See docs/migrating.md.
 
 mod bun_terminal;
+mod fetch_command;
 mod mcp_run;
 mod notes;
 mod setup;
-mod way_back;
 mod wcli0;
 
 use std::sync::Arc;
 
-pub use setup::{Opened, Way, check_flags, open};
+pub use setup::{Channel, Opened, check_flags, open};
 pub use wcli0::METADATA;
 
-use crate::session::{Session, Standing};
+use crate::session::{Scope, Session};
 use crate::text;
-use crate::tools::{self, Arguments, Call, Reply, ToolSpec};
+use crate::tools::{self, Call, RawArguments, Reply, ToolSpec};
 
 #[derive(Clone)]
 pub enum Dialect {
@@ -26,7 +26,7 @@ pub enum Dialect {
 
 /// A JSON-RPC error, where the other tool's clients expect one.
 #[derive(Debug)]
-pub struct Fault {
+pub struct RpcError {
     pub code: i32,
     pub message: String,
 }
@@ -48,23 +48,23 @@ impl Dialect {
     }
 
     /// Blocks.
-    pub fn tools(&self, standing: &Standing) -> Vec<ToolSpec> {
+    pub fn tools(&self, scope: &Scope) -> Vec<ToolSpec> {
         match self {
-            Self::Native => tools::list(standing),
-            Self::BunTerminal => vec![bun_terminal::spec(standing)],
-            Self::McpRun(dialect) => vec![dialect.spec(standing)],
-            Self::Wcli0(dialect) => dialect.tools(standing),
+            Self::Native => tools::list(scope),
+            Self::BunTerminal => vec![bun_terminal::spec(scope)],
+            Self::McpRun(dialect) => vec![dialect.spec(scope)],
+            Self::Wcli0(dialect) => dialect.tools(scope),
         }
     }
 
-    pub async fn call(&self, name: &str, arguments: Arguments, call: &Call) -> Result<Reply, Fault> {
+    pub async fn call(&self, name: &str, arguments: RawArguments, call: &Call) -> Result<Reply, RpcError> {
         let only = |tool| format!("Unknown tool {:?}. The only tool is {tool}.", text::one_line(name, 60));
         match self {
             Self::Native => Ok(tools::call(name, arguments, call).await),
             Self::BunTerminal if name == bun_terminal::TOOL => bun_terminal::call(call, arguments).await,
-            Self::BunTerminal => Err(Fault::bad_argument(only(bun_terminal::TOOL))),
+            Self::BunTerminal => Err(RpcError::bad_argument(only(bun_terminal::TOOL))),
             Self::McpRun(dialect) if name == dialect.tool => mcp_run::call(call, arguments).await,
-            Self::McpRun(dialect) => Err(Fault::bad_argument(only(&dialect.tool))),
+            Self::McpRun(dialect) => Err(RpcError::bad_argument(only(&dialect.tool))),
             Self::Wcli0(dialect) => dialect.call(name, arguments, call).await,
         }
     }
@@ -73,26 +73,26 @@ impl Dialect {
         matches!(self, Self::Wcli0(_))
     }
 
-    pub async fn resources(&self, session: &Arc<Session>) -> Result<Vec<Resource>, Fault> {
+    pub async fn resources(&self, session: &Arc<Session>) -> Result<Vec<Resource>, RpcError> {
         let dialect = self.with_resources()?;
-        session.blocking(move |session| dialect.resources(session)).await.map_err(Fault::refused)
+        session.blocking(move |session| dialect.resources(session)).await.map_err(RpcError::refused)
     }
 
     /// The text and its MIME type.
-    pub async fn read_resource(&self, session: &Arc<Session>, uri: String) -> Result<(String, &'static str), Fault> {
+    pub async fn read_resource(&self, session: &Arc<Session>, uri: String) -> Result<(String, &'static str), RpcError> {
         let dialect = self.with_resources()?;
-        session.blocking(move |session| dialect.read_resource(session, &uri)).await.map_err(Fault::refused)
+        session.blocking(move |session| dialect.read_resource(session, &uri)).await.map_err(RpcError::refused)
     }
 
-    fn with_resources(&self) -> Result<Arc<wcli0::Wcli0>, Fault> {
+    fn with_resources(&self) -> Result<Arc<wcli0::Wcli0>, RpcError> {
         match self {
             Self::Wcli0(dialect) => Ok(Arc::clone(dialect)),
-            _ => Err(Fault { code: -32601, message: "This server has no resources.".to_owned() }),
+            _ => Err(RpcError { code: -32601, message: "This server has no resources.".to_owned() }),
         }
     }
 }
 
-impl Fault {
+impl RpcError {
     /// With the prefix that the TypeScript SDK adds, which clients may match on.
     fn new(code: i32, message: impl Into<String>) -> Self {
         Self { code, message: format!("MCP error {code}: {}", Reply::error(message).text) }
