@@ -17,6 +17,7 @@ pub mod config;
 pub mod keeper;
 
 pub mod runs;
+pub mod sandbox;
 
 pub mod daemon;
 

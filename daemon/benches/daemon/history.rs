@@ -36,10 +36,7 @@ fn fill(scratch: &Scratch) {
             started_at,
             ended_at: Some(started_at),
             extent: chunk.extent(),
-            savings: Savings::default(),
-            reason: None,
-            stages: Vec::new(),
-            children_running: false,
+            ..Record::default()
         };
         let savings = Savings { raw_bytes: chunk.end(), shown_bytes: 60, fetched_bytes: 0 };
         writer.add_delivery(record.id, savings, Some("test result: ok. 8 passed")).unwrap();

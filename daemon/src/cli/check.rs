@@ -40,7 +40,9 @@ impl Check {
             Ok::<_, String>((scope, shell))
         };
         let (scope, shell) = scope().map_err(anyhow::Error::msg)?;
-        let verdict = scope.judge(shell, &super::command_text(&self.command)?, &directory, self.interactive);
+        let verdict = scope
+            .judge(shell, &super::command_text(&self.command)?, &directory, self.interactive)
+            .map_err(String::from);
         let origins: Vec<_> = scope.grant(Some(shell)).policy.layers.into_iter().map(|rules| rules.origin).collect();
         let said = match &verdict {
             _ if self.flags.json => {

@@ -53,7 +53,8 @@ pub(super) async fn call(call: &Call, arguments: RawArguments) -> Result<Reply, 
     let Arguments { command, timeout } = arguments.parse().map_err(RpcError::bad_argument)?;
     let as_json = call.session.options().json;
     if let Some(fetch) = FetchCommand::of(&command) {
-        let (command, cwd) = (text::one_line(&command, 200), call.session.directory().to_string_lossy().into_owned());
+        let (command, cwd) =
+            (text::one_line(&command, 200), call.session.memory.directory().to_string_lossy().into_owned());
         let lay_out = move |printed: Printed| match (printed.failure(), printed.awaited, printed.text) {
             (failure, Some(record), text) if as_json => Object::awaited(&record, text, failure.as_ref()).into_reply(),
             (_, _, text) if as_json => Object::printed(text, command.clone(), cwd.clone()).into_reply(),
@@ -76,7 +77,7 @@ pub(super) async fn call(call: &Call, arguments: RawArguments) -> Result<Reply, 
                 }
             }));
         }
-        Err(NotRun::Blocked(record)) => {
+        Err(NotRun::Blocked(record, _)) => {
             let reason = record.reason.as_deref().unwrap_or_default();
             return Ok(Reply::error(format!("❌ {}\n{reason}", FailureKind::CommandBlocked)).about(&record));
         }

@@ -13,7 +13,7 @@ use super::{Dialect, RpcError, notes};
 use crate::config::{ALLOW_VARIABLE, Commands, Layer, SettingsFile, ShimFlags, parse_flags};
 use crate::environ::Variables;
 use crate::model::{Cause, Record, Status};
-use crate::session::{Command, NotRun, Scope, Session, check_exists};
+use crate::session::{Command, NotRun, Refusal, Scope, Session};
 use crate::shells::{Kind, paths};
 use crate::text;
 use crate::tools::execute::{Outcome, Presentation};
@@ -62,7 +62,9 @@ pub(super) fn set_up(flags: &[OsString], setup: &mut Setup) -> Result<Dialect, S
     }
     if let Some(given) = value(DIRECTORY) {
         let directory = paths::real(&setup.cwd.join(paths::with_home(&given, variables.home().as_deref())));
-        setup.warnings.extend(check_exists(&directory).err().map(|problem| format!("{DIRECTORY}: {problem}")));
+        setup
+            .warnings
+            .extend(paths::check_is_folder(&directory).err().map(|problem| format!("{DIRECTORY}: {problem}")));
         setup.directory = Some(directory);
     }
     let keys = SettingsFile { commands, ..SettingsFile::default() };
@@ -118,7 +120,7 @@ pub(super) async fn call(call: &Call, arguments: RawArguments) -> Result<Reply, 
     let command = Command { text: command, working_dir, shell: Some(SHELL), timeout, ..Command::default() };
     let outcome = match notes::run(call, command).await {
         Ok(outcome) => outcome,
-        Err(NotRun::Blocked(record)) => return Ok(refusal(&record)),
+        Err(NotRun::Blocked(record, why)) => return Ok(refusal(&record, &why)),
         Err(NotRun::Invalid(problem)) => return Ok(Reply::error(problem)),
         Err(NotRun::Unable(problem)) => return Ok(Reply::error(sections("-1", ["", "", &problem]))),
     };
@@ -126,10 +128,10 @@ pub(super) async fn call(call: &Call, arguments: RawArguments) -> Result<Reply, 
 }
 
 /// Names the program that the rules refused, which need not be the command's first.
-fn refusal(record: &Record) -> Reply {
+fn refusal(record: &Record, why: &Refusal) -> Reply {
     let reason = record.reason.as_deref().unwrap_or_default();
-    let part = reason.strip_prefix('`').and_then(|rest| rest.split_once("` is refused")).map(|(part, _)| part);
-    let program = part.unwrap_or(&record.command).split_whitespace().next().unwrap_or_default();
+    let part = if let Refusal::Rule(rule) = why { &rule.part } else { &record.command };
+    let program = part.split_whitespace().next().unwrap_or_default();
     Reply::error(format!("Command not allowed: {}\n{reason}", text::one_line(program, 60))).about(record)
 }
 

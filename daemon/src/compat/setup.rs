@@ -59,7 +59,10 @@ pub fn open(
     let Setup { options, directory, mut warnings, .. } = setup;
     let options = options.restricted_by(&client.variables)?;
     let session = Session::open(daemon, client, options, notify)?;
-    directory.into_iter().for_each(|directory| session.start_in(directory));
+    // A session that is being resumed stays where it was.
+    if let Some(directory) = directory.filter(|_| session.client.state.is_none()) {
+        session.memory.start_in(directory);
+    }
     if let Dialect::Wcli0(dialect) = &dialect {
         warnings.extend(dialect.begin(&session)?);
     }

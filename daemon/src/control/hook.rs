@@ -73,11 +73,7 @@ fn shorten(session: &Session, mut finished: Finished) -> Result<Option<Shortened
         exit_code: finished.exit_code,
         started_at: now - TimeDelta::milliseconds(finished.milliseconds.into()),
         ended_at: Some(now),
-        extent: Default::default(),
-        savings: Default::default(),
-        reason: None,
-        stages: Vec::new(),
-        children_running: false,
+        ..Record::default()
     };
     Ok(Some((replacement.text, Some((record, finished.output)))))
 }

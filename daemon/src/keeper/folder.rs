@@ -11,7 +11,7 @@ use chrono::{DateTime, Utc};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Exit, RunId};
+use crate::model::{Exit, Record, RunId};
 use crate::policy::Grant;
 use crate::sys;
 
@@ -20,6 +20,7 @@ const HEADER: &str = "run.json";
 const EXIT: &str = "exit.json";
 const LOCK: &str = "lock";
 
+/// What is known of a run from its start.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Header {
     pub id: RunId,
@@ -35,6 +36,21 @@ pub struct Header {
     pub grant: Grant,
     pub keeper_pid: u32,
     pub leader_pid: Option<u32>,
+}
+
+impl Header {
+    /// The run's record as it starts.
+    pub fn record(&self) -> Record {
+        Record {
+            id: self.id,
+            command: self.command.clone(),
+            directory: self.directory.clone().into(),
+            shell: self.shell.clone(),
+            session: self.session.clone(),
+            started_at: self.started_at,
+            ..Record::default()
+        }
+    }
 }
 
 #[derive(Clone, Debug)]

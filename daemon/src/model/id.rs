@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 const TIME_FORMAT: &str = "%Y%m%d-%H%M%S";
 
 /// The UTC second in the high bits and a 16-bit suffix, so that ids sort by start and serve as row ids.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 pub struct RunId(pub i64);
 

@@ -11,9 +11,10 @@ use super::{Extent, RunId, Savings};
 
 pub const TIMEOUT_EXIT_CODE: i32 = 124;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
+    #[default]
     Running,
     Completed,
     Failed,
@@ -97,7 +98,7 @@ impl Exit {
 }
 
 /// A run as history shows it. Its JSON form is public: `shellkeep history --json` and the HTTP API.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Record {
     #[serde(rename = "executionId")]

@@ -122,21 +122,15 @@ impl Run {
     pub fn record_in(&self, Phase { conclusion, is_finished }: &Phase, extent: Extent) -> Record {
         let exit = conclusion.as_ref().map(|conclusion| &conclusion.exit);
         Record {
-            id: self.header.id,
-            command: self.header.command.clone(),
-            directory: self.header.directory.clone().into(),
-            shell: self.header.shell.clone(),
-            session: self.header.session.clone(),
             status: exit.map_or(Status::Running, |exit| exit.status()),
             exit_code: exit.and_then(|exit| exit.code),
-            started_at: self.header.started_at,
             ended_at: exit.map(|exit| exit.ended_at),
             extent,
-            savings: Default::default(),
             reason: exit
                 .and_then(|exit| if let Cause::NotStarted(why) = &exit.cause { Some(why.clone()) } else { None }),
             stages: exit.map(|exit| exit.stages.clone()).filter(|stages| stages.len() > 1).unwrap_or_default(),
             children_running: exit.is_some() && !is_finished,
+            ..self.header.record()
         }
     }
 }

@@ -2,94 +2,116 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use shellkeep_link::hello::OsText;
-use tokio_util::sync::CancellationToken;
 
-use super::{Client, Notice, Session};
-use crate::environ::Changes;
+use super::client::{Client, Notice, Notify};
+use super::scope::Scope;
+use crate::environ::{Changes, Variables};
 use crate::model::RunId;
+use crate::runs::Run;
+use crate::shells::Kind;
 
-/// A run that has dropped out of these is read from its start again.
-const MAX_CURSORS: usize = 256;
+/// How many runs each table below holds. A wait on one that has dropped out shows it from its start again.
+const MAX_RUNS: usize = 256;
+
+pub struct Memory {
+    state: Mutex<State>,
+    /// Runs with `persist` whose state is still to be taken over, with the scope and shell that they started in.
+    pub(super) persisting: Mutex<BTreeMap<RunId, (Arc<Run>, Scope, Kind)>>,
+    notify: Notify,
+}
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Memory {
+struct State {
     directory: OsText,
     #[serde(default)]
-    pub variables: Changes,
-    /// How many bytes of each run's output the session has been told about, in runs that were live then.
+    variables: Changes,
+    /// How many bytes of each run's output the session has been shown, for runs that were live then.
     #[serde(default)]
     seen: BTreeMap<RunId, u64>,
     /// The same for finished runs, which must not crowd out the others.
     #[serde(skip)]
     seen_finished: BTreeMap<RunId, u64>,
-    /// Runs that were to persist their state and have not, with the reason that a wait should give.
+    /// Runs that were to persist their state and have not, with the reason.
     #[serde(default)]
-    pub unpersisted: BTreeMap<RunId, String>,
-    /// Those of them that this daemon is following. Each token is cancelled when that is done.
-    #[serde(skip)]
-    pub persisting: BTreeMap<RunId, CancellationToken>,
+    unpersisted: BTreeMap<RunId, String>,
 }
 
 impl Memory {
-    pub fn of(client: &Client) -> Self {
+    pub(super) fn of(client: &Client, notify: Notify) -> Self {
         let kept = client.state.as_ref().and_then(|state| serde_json::from_str(state).ok());
-        kept.unwrap_or_else(|| Self {
-            directory: OsText(client.directory.clone().into()),
-            variables: Changes::default(),
-            seen: BTreeMap::new(),
-            seen_finished: BTreeMap::new(),
-            unpersisted: BTreeMap::new(),
-            persisting: BTreeMap::new(),
-        })
+        let state = kept.unwrap_or_else(|| {
+            let (variables, seen, seen_finished, unpersisted) = Default::default();
+            State { directory: OsText(client.directory.clone().into()), variables, seen, seen_finished, unpersisted }
+        });
+        Self { state: Mutex::new(state), persisting: Mutex::default(), notify }
     }
-}
 
-impl Session {
     pub fn directory(&self) -> PathBuf {
-        self.memory.lock().directory.0.clone().into()
+        self.state.lock().directory.0.clone().into()
     }
 
-    /// Unless the session is being resumed. The sandbox stays drawn around the client's own folder.
+    /// Sets the folder of a session that is being opened, whose shim cannot take notices yet.
     pub fn start_in(&self, directory: PathBuf) {
-        if self.client.state.is_none() {
-            self.memory.lock().directory = OsText(directory.into());
-        }
+        self.state.lock().directory = OsText(directory.into());
     }
 
-    /// The caller has checked that the rules allow it.
+    /// Moves the session. The caller has checked that the rules allow the folder.
     pub fn set_directory(&self, directory: PathBuf) {
-        self.remember(|memory| memory.directory = OsText(directory.into()));
+        self.change(|state| state.directory = OsText(directory.into()));
     }
 
+    pub(super) fn apply_variables(&self, variables: &mut Variables) {
+        variables.apply(&self.state.lock().variables);
+    }
+
+    pub(super) fn add_variables(&self, changes: Changes) {
+        self.change(|state| state.variables.add(changes));
+    }
+
+    /// How many bytes of this run's output the session has been shown.
     pub fn seen(&self, run: RunId) -> u64 {
-        let memory = self.memory.lock();
-        memory.seen.get(&run).max(memory.seen_finished.get(&run)).copied().unwrap_or(0)
+        let state = self.state.lock();
+        state.seen.get(&run).or(state.seen_finished.get(&run)).copied().unwrap_or(0)
     }
 
-    pub fn mark_seen(&self, run: RunId, bytes: u64, is_live: bool) {
-        let bytes = bytes.max(self.seen(run));
-        let note = |cursors: &mut BTreeMap<RunId, u64>| {
-            if cursors.len() >= MAX_CURSORS && !cursors.contains_key(&run) {
-                cursors.pop_first();
-            }
-            cursors.insert(run, bytes);
-        };
+    pub fn set_seen(&self, run: RunId, bytes: u64, is_live: bool) {
         if is_live {
-            return self.remember(|memory| note(&mut memory.seen));
+            return self.change(|state| insert(&mut state.seen, run, bytes));
         }
-        let mut memory = self.memory.lock();
-        memory.seen.remove(&run);
-        note(&mut memory.seen_finished);
+        let mut state = self.state.lock();
+        state.seen.remove(&run);
+        insert(&mut state.seen_finished, run, bytes);
     }
 
-    pub(super) fn remember(&self, change: impl FnOnce(&mut Memory)) {
-        let mut memory = self.memory.lock();
-        change(&mut memory);
-        if let Ok(state) = serde_json::to_string(&*memory) {
+    pub(super) fn unpersisted(&self, run: RunId) -> Option<String> {
+        self.state.lock().unpersisted.get(&run).cloned()
+    }
+
+    pub(super) fn set_unpersisted(&self, run: RunId, reason: Option<String>) {
+        self.change(|state| match reason {
+            Some(reason) => insert(&mut state.unpersisted, run, reason),
+            None => drop(state.unpersisted.remove(&run)),
+        });
+    }
+
+    fn change(&self, change: impl FnOnce(&mut State)) {
+        let mut state = self.state.lock();
+        change(&mut state);
+        if let Ok(state) = serde_json::to_string(&*state) {
             (self.notify)(Notice::State(state));
         }
     }
+}
+
+/// Drops the oldest run from a table that is full.
+fn insert<T>(table: &mut BTreeMap<RunId, T>, run: RunId, value: T) {
+    if table.len() >= MAX_RUNS && !table.contains_key(&run) {
+        table.pop_first();
+    }
+    table.insert(run, value);
 }

@@ -3,16 +3,18 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::sandbox;
+use super::refusal::Refusal;
 use crate::config::Settings;
 use crate::environ::Variables;
 use crate::policy::{Context, Grant, Policy};
 use crate::shells::{Kind, Shell, paths};
-use crate::sys;
+use crate::{sandbox, sys};
 
-/// Carries a run's rules to any shellkeep started inside it, even one with another daemon. It can only tighten.
+/// The variable that carries a run's rules to any shellkeep started inside it, even one with another daemon.
+/// It can only tighten.
 pub(super) const GRANT_VARIABLE: &str = "SHELLKEEP_RULES";
 
+/// The rules that these variables carry from an enclosing run.
 pub fn grant_in(variables: &Variables) -> Result<Grant, String> {
     let parsed = variables.get(GRANT_VARIABLE).map(|json| serde_json::from_slice(json.as_encoded_bytes()));
     parsed.unwrap_or(Ok(Grant::default())).map_err(|error| format!("{GRANT_VARIABLE} is damaged: {error}"))
@@ -21,6 +23,7 @@ pub fn grant_in(variables: &Variables) -> Result<Grant, String> {
 #[derive(Clone)]
 pub struct Scope {
     pub settings: Arc<Settings>,
+    /// The rules of the run that the session was started in.
     pub inherited: Grant,
     /// Where the session began. The sandbox is drawn around this, since the agent can move the other.
     pub first_directory: PathBuf,
@@ -88,13 +91,19 @@ impl Scope {
         Policy { layers: [&own.layers[..], &self.inherited.policy.layers].concat() }
     }
 
+    /// All that binds a run of this shell: the rules that restrict anything, and the sandbox.
     pub fn grant(&self, shell: Option<Kind>) -> Grant {
         let policy = self.policy(shell);
-        let confinements = sandbox::confinement(self, &policy).into_iter().collect();
+        let confinements = self.sandbox().confinement(&policy).into_iter().collect();
         let mut grant = self.inherited.clone();
         let restricting = policy.layers.into_iter().filter(|it| Policy { layers: vec![it.clone()] }.is_restricted());
         grant.tighten(&Grant { policy: Policy { layers: restricting.collect() }, confinements });
         grant
+    }
+
+    pub(super) fn sandbox(&self) -> sandbox::Plan<'_> {
+        let Self { settings, first_directory, variables, inherited, .. } = self;
+        sandbox::Plan { settings, project: first_directory, variables, inherited }
     }
 
     /// Where a path that was given for this shell leads from the session's folder.
@@ -111,19 +120,17 @@ impl Scope {
     }
 
     /// `directory` must be resolved.
-    pub fn check_folder(&self, shell: Option<Kind>, directory: &Path) -> Result<(), String> {
+    pub fn check_folder(&self, shell: Option<Kind>, directory: &Path) -> Result<(), Refusal> {
         if self.policy(shell).allows_dir(directory) {
             return Ok(());
         }
         let allowed = self.allowed_folders(shell).unwrap_or_default();
-        let allowed: Vec<_> = allowed.iter().map(|folder| folder.to_string_lossy()).collect();
-        let allowed = if allowed.is_empty() { "none".to_owned() } else { allowed.join(", ") };
-        Err(format!("{} is outside the allowed folders: {allowed}.", directory.display()))
+        Err(Refusal::OutsideFolders { directory: directory.to_owned(), allowed })
     }
 
     /// `None` when folders are not restricted.
     pub fn allowed_folders(&self, shell: Option<Kind>) -> Option<Vec<PathBuf>> {
-        self.policy(shell).layers.into_iter().filter_map(|rules| rules.allowed_dirs).reduce(sandbox::common)
+        self.policy(shell).layers.into_iter().filter_map(|rules| rules.allowed_dirs).reduce(paths::intersection)
     }
 
     /// The folders whose runs this session may see: those in which it could run something itself.
@@ -140,13 +147,10 @@ impl Scope {
     }
 
     /// The whole verdict on running `command` in `directory` with this scope's variables.
-    pub fn judge(&self, shell: Kind, command: &str, directory: &Path, interactive: bool) -> Result<(), String> {
+    pub fn judge(&self, shell: Kind, command: &str, directory: &Path, interactive: bool) -> Result<(), Refusal> {
         let limit = self.settings.limits.command_bytes.count();
         if command.len() > limit {
-            return Err(format!(
-                "The command has {} bytes, and the limit is {limit} (limits.command_bytes).\nPass long text as stdin.",
-                command.len()
-            ));
+            return Err(Refusal::TooLong { bytes: command.len(), limit });
         }
         self.check_folder(Some(shell), directory)?;
         let home = std::env::home_dir();
@@ -161,6 +165,6 @@ impl Scope {
             interactive,
             max_nesting: self.settings.limits.nesting,
         };
-        self.policy(Some(shell)).judge(command, &context).map_err(|refusal| refusal.to_string())
+        self.policy(Some(shell)).judge(command, &context).map_err(Refusal::Rule)
     }
 }

@@ -96,6 +96,28 @@ pub(super) fn with_slashes(path: &Path) -> String {
     path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
+/// The folders that lie within both lists.
+pub fn intersection(first: Vec<PathBuf>, second: Vec<PathBuf>) -> Vec<PathBuf> {
+    let inside = |folders: &[PathBuf], roots: &[PathBuf]| -> Vec<PathBuf> {
+        folders.iter().filter(|folder| roots.iter().any(|root| folder.starts_with(root))).cloned().collect()
+    };
+    let mut folders = [inside(&first, &second), inside(&second, &first)].concat();
+    folders.sort();
+    folders.dedup();
+    folders
+}
+
+pub fn check_is_folder(directory: &Path) -> Result<(), String> {
+    match directory.metadata() {
+        Ok(found) if found.is_dir() => Ok(()),
+        Ok(_) => Err(format!("{} is not a folder.", directory.display())),
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
+            Err(format!("The folder {} does not exist.", directory.display()))
+        }
+        Err(error) => Err(format!("The folder {} cannot be used: {error}.", directory.display())),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -19,10 +19,7 @@ fn add(writer: &mut Writer, number: i64, directory: &str, output: &[u8]) -> Reco
         started_at,
         ended_at: Some(started_at),
         extent: chunk.extent(),
-        savings: Default::default(),
-        reason: None,
-        stages: Vec::new(),
-        children_running: false,
+        ..Record::default()
     };
     let searchable = format!("{}\n{}", record.command, String::from_utf8_lossy(&output[..output.len().min(2000)]));
     let scan = |visit: crate::model::Visit| {

@@ -2,7 +2,9 @@
 #![allow(unsafe_code)]
 
 mod launch;
+mod pool;
 pub use launch::*;
+pub use pool::blocking;
 
 #[cfg(unix)]
 mod unix;

@@ -1,10 +1,12 @@
 //! `get_current_directory`, `set_current_directory` and `validate_directories`.
 
+use std::path::Path;
+
 use serde::Deserialize;
 
 use super::{Call, Effect, RawArguments, Reply, ToolSpec};
-use crate::session::{Scope, Session, check_exists};
-use crate::shells::Kind;
+use crate::session::{Scope, Session};
+use crate::shells::{Kind, paths};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -44,7 +46,7 @@ pub fn validate_spec(scope: &Scope) -> Option<ToolSpec> {
 
 pub(super) fn get(call: &Call, arguments: RawArguments) -> Result<Reply, String> {
     arguments.parse::<NoArguments>()?;
-    Ok(Reply::text(call.session.directory().to_string_lossy()))
+    Ok(Reply::text(call.session.memory.directory().to_string_lossy()))
 }
 
 pub(super) async fn set(call: &Call, arguments: RawArguments) -> Result<Reply, String> {
@@ -53,8 +55,8 @@ pub(super) async fn set(call: &Call, arguments: RawArguments) -> Result<Reply, S
         let scope = session.scope()?;
         let directory = scope.resolve(None, &path)?;
         scope.check_folder(None, &directory)?;
-        check_exists(&directory)?;
-        session.set_directory(directory.clone());
+        paths::check_is_folder(&directory)?;
+        session.memory.set_directory(directory.clone());
         Ok(Reply::text(format!("Current directory changed to: {}", directory.display())))
     };
     let changed = call.session.blocking(move |session| change(session)).await;
@@ -68,9 +70,12 @@ pub(super) async fn validate(call: &Call, arguments: RawArguments) -> Result<Rep
     }
     let check = move |session: &Session| {
         let scope = session.scope()?;
-        let refusal = |path: &String| {
-            let verdict = scope.resolve(shell, path).and_then(|folder| scope.check_folder(shell, &folder));
-            verdict.err().map(|why| if why.starts_with(path.as_str()) { why } else { format!("{path}: {why}") })
+        let refusal = |path: &String| match scope.resolve(shell, path) {
+            Err(problem) => Some(problem),
+            Ok(folder) => {
+                let named = if folder == Path::new(path) { String::new() } else { format!("{path}: ") };
+                scope.check_folder(shell, &folder).err().map(|refusal| format!("{named}{refusal}"))
+            }
         };
         match directories.iter().filter_map(refusal).collect::<Vec<_>>() {
             refusals if refusals.is_empty() => Ok(Reply::text("All of these folders are allowed.")),

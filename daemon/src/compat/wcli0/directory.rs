@@ -7,7 +7,7 @@ use serde_json::json;
 use super::config::Shell;
 use super::{Wcli0, layer, with_metadata};
 use crate::compat::RpcError;
-use crate::session::{Scope, Session, check_exists};
+use crate::session::{Scope, Session, list_folders};
 use crate::shells::{Kind, paths};
 use crate::tools::directory::{self, Candidates, Destination, NoArguments};
 use crate::tools::{RawArguments, Reply, ToolSpec};
@@ -31,18 +31,21 @@ pub fn get(_: &Wcli0, session: &Session, arguments: RawArguments) -> Result<Repl
 pub fn set(dialect: &Wcli0, session: &Session, arguments: RawArguments) -> Result<Reply, RpcError> {
     let Destination { path } = arguments.parse().map_err(RpcError::bad_argument)?;
     let scope = session.scope().map_err(RpcError::internal)?;
-    Ok(match allowed(dialect, &scope, None, &path).and_then(|folder| check_exists(&folder).map(|()| folder)) {
-        Ok(folder) => {
-            let metadata = json!({"previousDirectory": current(&scope), "newDirectory": folder.to_string_lossy()});
-            let reply = Reply::text(format!("Current directory changed to: {}", folder.display()));
-            session.set_directory(folder);
-            with_metadata(reply, metadata)
-        }
-        Err(why) => with_metadata(
-            Reply::error(format!("Failed to change directory: {why}")),
-            json!({"requestedDirectory": path}),
-        ),
-    })
+    Ok(
+        match allowed(dialect, &scope, None, &path).and_then(|folder| paths::check_is_folder(&folder).map(|()| folder))
+        {
+            Ok(folder) => {
+                let metadata = json!({"previousDirectory": current(&scope), "newDirectory": folder.to_string_lossy()});
+                let reply = Reply::text(format!("Current directory changed to: {}", folder.display()));
+                session.memory.set_directory(folder);
+                with_metadata(reply, metadata)
+            }
+            Err(why) => with_metadata(
+                Reply::error(format!("Failed to change directory: {why}")),
+                json!({"requestedDirectory": path}),
+            ),
+        },
+    )
 }
 
 pub fn validate(dialect: &Wcli0, session: &Session, arguments: RawArguments) -> Result<Reply, RpcError> {
@@ -61,9 +64,7 @@ pub fn validate(dialect: &Wcli0, session: &Session, arguments: RawArguments) -> 
                 json!({}),
             ));
         }
-        let folders = scope.allowed_folders(shell).unwrap_or_default();
-        let folders: Vec<_> = folders.iter().map(|folder| folder.to_string_lossy()).collect();
-        let folders = if folders.is_empty() { "none".to_owned() } else { folders.join(", ") };
+        let folders = list_folders(&scope.allowed_folders(shell).unwrap_or_default());
         let text = format!(
             "These directories are outside the allowed paths: {}. Allowed paths: {folders}.",
             outside.join(", ")
@@ -75,7 +76,8 @@ pub fn validate(dialect: &Wcli0, session: &Session, arguments: RawArguments) -> 
 
 fn allowed(dialect: &Wcli0, scope: &Scope, shell: Option<Kind>, path: &str) -> Result<PathBuf, String> {
     let folder = scope.resolve(shell, &dialect.local_path(shell, path))?;
-    scope.check_folder(shell, &folder).map(|()| folder)
+    scope.check_folder(shell, &folder)?;
+    Ok(folder)
 }
 
 impl Wcli0 {

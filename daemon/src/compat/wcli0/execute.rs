@@ -66,7 +66,7 @@ pub async fn call(dialect: &Arc<Wcli0>, call: &Call, arguments: RawArguments) ->
     let (outcome, dialect) = (notes::run(call, command).await, Arc::clone(dialect));
     let answer = move |session: &Arc<Session>| match outcome {
         Ok(outcome) => reply(&dialect, session, &outcome, max_lines).map_err(RpcError::unreadable),
-        Err(NotRun::Blocked(record)) => refusal(&dialect, session, &record, given.shell, names_folder),
+        Err(NotRun::Blocked(record, _)) => refusal(&dialect, session, &record, given.shell, names_folder),
         Err(NotRun::Invalid(problem)) => Err(RpcError::bad_argument(problem)),
         Err(NotRun::Unable(problem)) => Err(RpcError::internal(problem)),
     };

@@ -130,7 +130,7 @@ pub fn not_run_reworded(why: &NotRun, command: &str, session: &Session, reword: 
         object.into_reply()
     };
     match why {
-        NotRun::Blocked(record) => {
+        NotRun::Blocked(record, _) => {
             let reason = record.reason.as_deref().unwrap_or_default();
             refuse(Object::about(record, LONGEST_COMMAND), FailureKind::CommandBlocked, reason).about(record)
         }
@@ -138,7 +138,7 @@ pub fn not_run_reworded(why: &NotRun, command: &str, session: &Session, reword: 
             let command = crate::redact::Secrets::of_environment(session.client.variables.iter()).mask_command(command);
             let command = command[..command.floor_char_boundary(LONGEST_COMMAND)].to_owned();
             let object =
-                Object { command, cwd: session.directory().to_string_lossy().into_owned(), ..Object::default() };
+                Object { command, cwd: session.memory.directory().to_string_lossy().into_owned(), ..Object::default() };
             refuse(object, FailureKind::ExecutionError, reason)
         }
     }

@@ -41,9 +41,6 @@ pub async fn run(call: &Call, command: Command, patience: Patience) -> Result<Ou
     let (interactive, persist) = (command.interactive, command.persist);
     let started = call.session.start(command, &call.cancelled).await?;
     let run: Arc<Run> = Arc::clone(&started.run);
-    if persist {
-        call.session.persist_when_ended(&started);
-    }
     let reply_due = call.began + started.scope.settings.reply_within.0;
     let goal = match patience {
         Patience::ToTheEnd => Goal::end_by(Instant::now() + FOR_EVER),
@@ -60,7 +57,11 @@ pub async fn run(call: &Call, command: Command, patience: Patience) -> Result<Ou
     }
     let phase = run.phase();
     let record = run.record_in(&phase, Extent::default());
-    let persist_trouble = if phase.conclusion.is_some() { call.session.persist_trouble(record.id).await } else { None };
+    let persist_trouble = if phase.conclusion.is_some() {
+        call.session.persist(record.id).err().map(|why| format!("not persisted: {why}"))
+    } else {
+        None
+    };
     let is_bare_cd = record.command.starts_with("cd ") && !record.command.trim().contains(['&', ';', '|', '\n']);
     let forgets_folder = is_bare_cd && !persist && record.status == Status::Completed;
     Ok(Outcome { started, record, conclusion: phase.conclusion, persist_trouble, forgets_folder })
@@ -117,7 +118,11 @@ impl Outcome {
     /// Accounts for a reply that is about to be sent.
     pub fn deliver(&self, session: &Session, excerpts: &[Excerpt], reply: Reply) -> Reply {
         let run = &self.started.run;
-        session.mark_seen(run.header.id, excerpts.first().map_or(0, |it| it.extent.bytes), self.record.is_live());
+        session.memory.set_seen(
+            run.header.id,
+            (excerpts.first().map_or(0, |it| it.extent.bytes)).max(session.memory.seen(run.header.id)),
+            self.record.is_live(),
+        );
         if run.header.keep {
             let raw_bytes = excerpts.iter().map(|excerpt| excerpt.raw_bytes).sum();
             let savings = Savings { raw_bytes, shown_bytes: reply.text.len() as u64, fetched_bytes: 0 };

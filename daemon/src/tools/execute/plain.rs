@@ -38,7 +38,7 @@ pub(super) fn reply(session: &Session, outcome: &Outcome, presentation: Presenta
 
 pub(super) fn not_run(why: &NotRun) -> Reply {
     match why {
-        NotRun::Blocked(record) => {
+        NotRun::Blocked(record, _) => {
             let reason = record.reason.as_deref().unwrap_or_default();
             Reply::error(format!("{}\n{reason}", FailureKind::CommandBlocked)).about(record)
         }

@@ -70,7 +70,11 @@ pub(super) async fn call(call: &Call, arguments: RawArguments) -> Result<Reply, 
         waited = Some(wait(call, &entry, Goal { for_children, from, ..goal }).await);
     }
     let has_ended = entry.live().is_none_or(|run| run.phase().conclusion.is_some());
-    let persist_trouble = if has_ended { call.session.persist_trouble(entry.id()).await } else { None };
+    let persist_trouble = if has_ended {
+        call.session.persist(entry.id()).err().map(|why| format!("not persisted: {why}"))
+    } else {
+        None
+    };
     let allowance =
         Allowance { deadline: call.began + scope.settings.reply_within.0, cancelled: call.cancelled.clone() };
     let search = search.map(|pattern| (pattern, allowance));
@@ -180,8 +184,8 @@ fn selected(
             }
             None => {}
         }
-        if page.start.is_some_and(|start| start <= session.seen(id)) {
-            session.mark_seen(id, page.end, record.is_live());
+        if page.start.is_some_and(|start| start <= session.memory.seen(id)) {
+            session.memory.set_seen(id, (page.end).max(session.memory.seen(id)), record.is_live());
         }
     }
     if record.is_live()

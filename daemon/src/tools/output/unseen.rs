@@ -15,7 +15,7 @@ pub fn unseen(
     waited: &Waited,
     max_lines: Option<usize>,
 ) -> Result<Reply, String> {
-    let (record, from) = (entry.record(), session.seen(entry.id()));
+    let (record, from) = (entry.record(), session.memory.seen(entry.id()));
     let excerpt = excerpt::awaited(entry, from, &scope.settings, budget(scope), max_lines).map_err(unreadable)?;
     let mut reply = Reply::text(if excerpt.shown.text.is_empty() { "(no new output)" } else { &excerpt.shown.text });
     if !excerpt.shown.gaps.is_empty() {
@@ -24,7 +24,11 @@ pub fn unseen(
     reply.push_note(&status_note(entry, &record, Some(waited)));
     // A cancelled call's reply reaches nobody.
     if *waited != Waited::Cancelled {
-        session.mark_seen(record.id, excerpt.extent.bytes, record.is_live());
+        session.memory.set_seen(
+            record.id,
+            (excerpt.extent.bytes).max(session.memory.seen(record.id)),
+            record.is_live(),
+        );
     }
     if entry.is_kept() {
         let savings = Savings { raw_bytes: excerpt.raw_bytes, shown_bytes: reply.text.len() as u64, fetched_bytes: 0 };

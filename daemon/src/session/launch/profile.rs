@@ -4,33 +4,31 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use super::Scope;
+use crate::config::Settings;
 use crate::environ::Variables;
 use crate::shells::Kind;
 use crate::text;
 
 const LIST_SEPARATOR: &str = if cfg!(windows) { ";" } else { ":" };
 
-/// `${NAME}` anywhere. `~` and `$NAME` only as the first folder of a path, since a password may hold either.
+/// What is expanded in a profile's value: `${NAME}` anywhere, but `~` and `$NAME` only as the first folder of a path,
+/// since a password may hold either.
 static REFERENCE: LazyLock<Option<Regex>> = LazyLock::new(|| {
     Regex::new(&format!(r"\$\{{(?<braced>[^}}]+)\}}|(?<before>^|{LIST_SEPARATOR})(?:~|\$(?<bare>\w+))")).ok()
 });
 
-impl Scope {
-    pub(super) fn apply_profile(&mut self, name: &str, shell: Kind) -> Result<(), String> {
-        let profiles = &self.settings.profiles;
-        let profile = profiles.get(name).ok_or_else(|| {
-            let names: Vec<_> = profiles.keys().map(String::as_str).collect();
-            format!("Unknown profile {}. The profiles are: {}.", text::one_line(name, 60), names.join(", "))
-        })?;
-        if !profile.shells.0.is_empty() && !profile.shells.0.contains(&shell) {
-            let shells: Vec<_> = profile.shells.0.iter().map(|kind| kind.name()).collect();
-            return Err(format!("The profile {name} is for {}, not {shell}.", shells.join(", ")));
-        }
-        let before = self.variables.clone();
-        profile.env.iter().for_each(|(name, value)| self.variables.set(name, expanded(value, &before)));
-        Ok(())
+pub(super) fn apply(settings: &Settings, name: &str, shell: Kind, variables: &mut Variables) -> Result<(), String> {
+    let profile = settings.profiles.get(name).ok_or_else(|| {
+        let names: Vec<_> = settings.profiles.keys().map(String::as_str).collect();
+        format!("Unknown profile {}. The profiles are: {}.", text::one_line(name, 60), names.join(", "))
+    })?;
+    if !profile.shells.0.is_empty() && !profile.shells.0.contains(&shell) {
+        let shells: Vec<_> = profile.shells.0.iter().map(|kind| kind.name()).collect();
+        return Err(format!("The profile {name} is for {}, not {shell}.", shells.join(", ")));
     }
+    let before = variables.clone();
+    profile.env.iter().for_each(|(name, value)| variables.set(name, expanded(value, &before)));
+    Ok(())
 }
 
 fn expanded(value: &str, variables: &Variables) -> String {

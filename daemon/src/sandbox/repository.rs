@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use crate::shells::paths;
 
-/// It may lie outside the project: above it, or behind the `.git` file of a linked worktree or a submodule.
+/// The repository's own folder, to which git writes. It may lie outside the project: above it,
+/// or behind the `.git` file of a linked worktree or a submodule.
 pub(super) fn git_folder(project: &Path) -> Option<PathBuf> {
     let (top, dot_git) = project.ancestors().find_map(|top| Some((top, top.join(".git").symlink_metadata().ok()?)))?;
     if dot_git.is_dir() {
@@ -43,7 +44,7 @@ fn core_worktree(config: &str) -> Option<String> {
     Some(unquoted.replace("\\\"", "\"").replace(r"\\", r"\"))
 }
 
-/// Only a plain file: reading a pipe that a command has put in its place would never end.
+/// The text of a plain file. Reading a pipe that a command has put in its place would never end.
 fn read(file: &Path) -> Option<String> {
     Some(fs::read_to_string(Some(file).filter(|file| file.is_file())?).ok()?.trim().to_owned())
 }

@@ -1,0 +1,60 @@
+//! The second step of a launch: asks the rules. Whatever they say, the command gets an id and is masked for history.
+
+use chrono::Utc;
+
+use super::command::NotRun;
+use super::resolve::Resolved;
+use crate::keeper::Header;
+use crate::model::{Record, Status};
+use crate::redact::Secrets;
+use crate::session::refusal::Refusal;
+use crate::session::state::Session;
+
+/// A refused command is recorded up to this length.
+const LONGEST_REFUSED: usize = 8 << 10;
+
+/// A command that the rules let run.
+pub(super) struct Allowed {
+    pub header: Header,
+    /// `None` when masking is off.
+    pub secrets: Option<Secrets>,
+}
+
+/// Blocks.
+pub(super) fn judge(session: &Session, resolved: &Resolved) -> Result<Allowed, NotRun> {
+    let Resolved { command, scope, shell, grant, directory, path_source } = resolved;
+    let verdict = scope.judge(shell.kind, &command.text, directory, command.interactive);
+    let text = if verdict.is_ok() { &command.text } else { clipped(&command.text) };
+    let secrets = session.secrets(scope, text);
+    let masked = |text: &str| secrets.as_ref().map_or_else(|| text.to_owned(), |secrets| secrets.mask_command(text));
+    let path = scope.variables.get("PATH").unwrap_or_default().to_string_lossy();
+    let header = Header {
+        id: session.daemon.runs.next_id(),
+        command: masked(text),
+        directory: directory.to_string_lossy().into_owned(),
+        shell: shell.kind.name().to_owned(),
+        session: session.client.id.clone(),
+        started_at: Utc::now(),
+        interactive: command.interactive,
+        keep: scope.settings.history.enabled,
+        grant: grant.clone(),
+        keeper_pid: 0,
+        leader_pid: None,
+    };
+    session.debug(|| {
+        let source = path_source.as_deref().unwrap_or("the run that this client is in");
+        format!("PATH (from {source}): {path}\ncwd: {}\ncommand: {}", header.directory, header.command)
+    });
+    let Err(mut refusal) = verdict else { return Ok(Allowed { header, secrets }) };
+    let (reason, ended_at) = (Some(masked(&refusal.to_string())), Some(header.started_at));
+    if let Refusal::Rule(rule) = &mut refusal {
+        rule.part = masked(&rule.part);
+    }
+    Err(NotRun::Blocked(Record { status: Status::Blocked, reason, ended_at, ..header.record() }.into(), refusal.into()))
+}
+
+/// The start of a long command. It ends at a space, so that no secret is cut in half and then missed by the mask.
+fn clipped(command: &str) -> &str {
+    let start = &command[..command.floor_char_boundary(LONGEST_REFUSED)];
+    if start.len() == command.len() { command } else { start.rsplit_once(char::is_whitespace).map_or(start, |it| it.0) }
+}

@@ -1,0 +1,43 @@
+//! The last step of a launch: writes down all that a keeper needs to run the command.
+
+use shellkeep_link::hello::OsText;
+
+use super::command::NotRun;
+use super::judge::Allowed;
+use super::resolve::Resolved;
+use crate::keeper::Spec;
+use crate::session::scope::Scope;
+use crate::shells::paths;
+use crate::sys::Wiring;
+
+/// Also hands back the scope that the command runs in. Blocks.
+pub(super) fn spec(
+    resolved: Resolved,
+    Allowed { header, secrets }: Allowed,
+    umask: u32,
+) -> Result<(Spec, Scope), NotRun> {
+    let Resolved { command, scope, shell, directory, .. } = resolved;
+    // Only now, so that a folder which the rules forbid is refused whether or not it exists.
+    let advice = if command.working_dir.is_none() { " Choose another with set_current_directory." } else { "" };
+    paths::check_is_folder(&directory).map_err(|problem| NotRun::Unable(problem + advice))?;
+    let usual_timeout = scope.settings.shells.get(&shell.kind).filter(|_| !command.open_ended).map(|it| it.timeout.0);
+    let spec = Spec {
+        header,
+        shell,
+        command: command.text,
+        directory: OsText(directory.into()),
+        environment: scope.variables.iter().map(|(name, value)| (OsText(name.into()), OsText(value.into()))).collect(),
+        umask,
+        wiring: match (command.interactive, command.split_streams) {
+            (true, _) => Wiring::Terminal,
+            (_, true) => Wiring::Split,
+            _ => Wiring::Merged,
+        },
+        stdin: command.stdin,
+        timeout: command.timeout.or(usual_timeout),
+        output_cap: scope.settings.limits.output_bytes.0,
+        secrets,
+        wants_state: command.persist,
+    };
+    Ok((spec, scope))
+}

@@ -1,0 +1,174 @@
+//! A session: who the client is, which settings and rules bind it, and what it remembers.
+
+use std::sync::Arc;
+
+use super::client::{Client, Notice, Notify};
+use super::memory::Memory;
+use super::scope::{Scope, grant_in};
+use crate::config::{Options, Overlay, Settings};
+use crate::daemon::Daemon;
+use crate::environ;
+use crate::model::{LoginPath, RunId};
+use crate::policy::Grant;
+use crate::redact::Secrets;
+use crate::runs::Entry;
+use crate::{sys, text};
+
+pub struct Session {
+    pub daemon: Arc<Daemon>,
+    pub client: Client,
+    pub memory: Memory,
+    /// The rules of the run that the client was started in.
+    inherited: Grant,
+    overlay: Overlay,
+    notify: Notify,
+    _presence: Option<Arc<()>>,
+}
+
+impl Session {
+    /// Opens an agent's session, unless the settings cannot be used. Blocks, but never for PATH detection.
+    pub fn open(
+        daemon: Arc<Daemon>,
+        client: Client,
+        options: Options,
+        notify: impl Fn(Notice) + Send + Sync + 'static,
+    ) -> Result<Arc<Self>, String> {
+        let session =
+            Self { _presence: Some(daemon.count_session()), ..Self::unchecked(daemon, client, options, notify)? };
+        let scope = session.scope()?;
+        scope.check_usable()?;
+        scope.sandbox().check_default_folder(|| scope.policy(scope.shell(None).ok().map(|shell| shell.kind)))?;
+        if !session.inherited.is_restricted() {
+            session.daemon.login_paths.warm(&session.client.variables);
+        }
+        Ok(Arc::new(session))
+    }
+
+    /// Opens a session without checking the settings: the `shellkeep` command must work even while they are broken.
+    pub fn unchecked(
+        daemon: Arc<Daemon>,
+        client: Client,
+        options: Options,
+        notify: impl Fn(Notice) + Send + Sync + 'static,
+    ) -> Result<Self, String> {
+        let (inherited, notify): (_, Notify) = (inherited_by(&daemon, &client)?, Arc::new(notify));
+        let memory = Memory::of(&client, Arc::clone(&notify));
+        Ok(Self { daemon, client, memory, inherited, overlay: Overlay::new(options), notify, _presence: None })
+    }
+
+    pub fn options(&self) -> &Options {
+        &self.overlay.options
+    }
+
+    /// The settings in force. Blocks, to see whether a file has changed.
+    pub fn settings(&self) -> Result<Arc<Settings>, String> {
+        self.overlay.settings(&self.daemon.settings)
+    }
+
+    /// The settings as they were when last read.
+    pub fn last_settings(&self) -> Option<Arc<Settings>> {
+        self.overlay.last_settings()
+    }
+
+    /// The session as it stands now, with the client's own PATH. Blocks.
+    pub fn scope(&self) -> Result<Scope, String> {
+        self.settings().map(|settings| self.scope_under(settings))
+    }
+
+    /// The same, under the last valid settings: a slip in them must not prevent reading and stopping runs. Blocks.
+    pub fn last_good_scope(&self) -> Result<Scope, String> {
+        self.scope().or_else(|error| self.last_settings().map(|settings| self.scope_under(settings)).ok_or(error))
+    }
+
+    fn scope_under(&self, settings: Arc<Settings>) -> Scope {
+        Scope {
+            settings,
+            inherited: self.inherited.clone(),
+            first_directory: self.client.directory.clone(),
+            directory: self.memory.directory(),
+            variables: self.client.variables.clone(),
+        }
+    }
+
+    /// The same with the login shell's PATH merged in, which may take a few seconds the first time.
+    pub fn scope_with_login_path(&self) -> Result<(Scope, Option<LoginPath>), String> {
+        let mut scope = self.scope()?;
+        // The daemon would run the SHELL of a restricted run's choosing, outside that run's rules.
+        let login = (!self.inherited.is_restricted()).then(|| self.daemon.login_paths.get(&self.client.variables));
+        if let Some(login) = &login {
+            self.merge_path(&mut scope, login);
+        }
+        Ok((scope, login))
+    }
+
+    /// The same with whatever the cache knows of that PATH, which takes no time.
+    pub fn scope_with_known_path(&self) -> Result<Scope, String> {
+        let mut scope = self.scope()?;
+        if let Some(login) = self.daemon.login_paths.known(&self.client.variables) {
+            self.merge_path(&mut scope, &login);
+        }
+        Ok(scope)
+    }
+
+    fn merge_path(&self, scope: &mut Scope, login: &LoginPath) {
+        let own = self.client.variables.get("PATH").unwrap_or_default();
+        scope.variables.set("PATH", environ::merged(own, login.path.as_ref()));
+    }
+
+    pub fn refresh_login_path(&self) {
+        if !self.inherited.is_restricted() {
+            self.daemon.login_paths.refresh(&self.client.variables);
+        }
+    }
+
+    /// Whether this connection was made from inside a run that has rules.
+    pub fn is_inside_restricted_run(&self) -> bool {
+        self.inherited.is_restricted()
+    }
+
+    /// A run that this session may see. Blocks.
+    pub fn find(&self, scope: &Scope, id: RunId) -> Result<Entry, String> {
+        let entry = self.daemon.runs.find(id).map_err(|missing| missing.to_string())?;
+        if !scope.can_see(entry.directory()) {
+            return Err(format!("Run {id} is outside this session's allowed folders."));
+        }
+        Ok(entry)
+    }
+
+    /// What to mask in this command and its output. `None` when masking is off.
+    pub fn secrets(&self, scope: &Scope, command: &str) -> Option<Secrets> {
+        let is_replaced = |name: &str, value| scope.variables.get(name) != Some(value);
+        let replaced =
+            self.client.variables.iter().filter(|(name, value)| name.to_str().is_none_or(|it| is_replaced(it, *value)));
+        scope.settings.history.mask_secrets.then(|| {
+            let mut secrets = Secrets::of_environment(scope.variables.iter().chain(replaced));
+            secrets.add_from_command(command);
+            secrets
+        })
+    }
+
+    /// Does blocking work on the session, off the async thread.
+    pub async fn blocking<T: Send + 'static>(
+        self: &Arc<Self>,
+        work: impl FnOnce(&Arc<Self>) -> T + Send + 'static,
+    ) -> T {
+        let session = Arc::clone(self);
+        sys::blocking(move || work(&session)).await
+    }
+
+    pub(super) fn debug(&self, text: impl FnOnce() -> String) {
+        if self.options().debug {
+            text().lines().for_each(|line| (self.notify)(Notice::Debug(text::plain(line.as_bytes()).into())));
+        }
+    }
+}
+
+/// The rules that a client takes from the run that it was started in. A process can clear its variables, but on Linux
+/// it cannot leave its keeper.
+fn inherited_by(daemon: &Daemon, client: &Client) -> Result<Grant, String> {
+    let mut grant = grant_in(&client.variables)?;
+    if let Some(run) = daemon.runs.around(client.pid) {
+        grant.tighten(&run.header.grant);
+    }
+    Ok(grant)
+}
