@@ -5,14 +5,15 @@ use std::sync::mpsc::Sender;
 
 use shellkeep_link::hello::json_line;
 
-use super::supervise::Message;
-use super::{Event, RunFolder};
+use super::folder::RunFolder;
+use super::inbox::Message;
+use super::protocol::Event;
 use crate::sys::{KeeperListener, Writer};
 
 pub(super) struct Link(pub Writer);
 
 impl Link {
-    /// The daemon may have gone, and the run goes on without it.
+    /// Sends an event, and ignores a failure: if the daemon has gone, the run goes on without it.
     pub fn send(&mut self, event: &Event) {
         let _ = json_line(event).and_then(|line| self.0.write_all(&line)).and_then(|()| self.0.flush());
     }
@@ -31,7 +32,7 @@ pub(super) fn listen(folder: &RunFolder, inbox: Sender<Message>) -> io::Result<(
     let listener = KeeperListener::bind(&folder.socket())?;
     let serve = move || {
         while let Ok((reader, writer)) = listener.accept() {
-            let _ = inbox.send(Message::Adopted(Link(writer)));
+            let _ = inbox.send(Message::Adopted(writer));
             forward_orders(BufReader::new(reader), &inbox);
         }
     };

@@ -4,6 +4,7 @@
 //! and sends [`Event`]s, over its stdio or, for a later daemon, over a socket in its folder.
 
 mod folder;
+mod inbox;
 mod link;
 mod protocol;
 mod sink;

@@ -8,12 +8,13 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use shellkeep_link::hello::OsText;
 
-use super::Header;
+use super::folder::Header;
 use crate::model::{Chunk, Exit};
 use crate::redact::Secrets;
 use crate::shells::{FinalState, Shell};
 use crate::sys::Wiring;
 
+/// All that a keeper needs to run one command.
 #[derive(Serialize, Deserialize)]
 pub struct Spec {
     pub header: Header,
@@ -48,10 +49,11 @@ pub enum Event {
     /// The keeper cannot make its folder.
     Unable(String),
     Grew,
-    /// The keeper closes the link when the output is complete, which may be much later.
+    /// The shell has ended. The keeper closes the link when the output is complete, which may be much later.
     Ended(Conclusion),
 }
 
+/// How a command ended, with what the keeper tells its daemon and does not write to the disk.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Conclusion {
     pub exit: Exit,

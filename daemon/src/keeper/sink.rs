@@ -6,8 +6,8 @@ use std::sync::mpsc::Sender;
 
 use parking_lot::Mutex;
 
-use super::Unsaved;
-use super::supervise::Message;
+use super::inbox::Message;
+use super::protocol::Unsaved;
 use crate::redact::{Masker, Secrets};
 use crate::spool::{SpoolWriter, Stream};
 use crate::sys::Reader;
@@ -39,7 +39,7 @@ impl Sink {
         Self { spool, secrets, maskers, masked, unfinished, short: Some(Vec::new()), announced: false }
     }
 
-    /// What is typed into a terminal is often a command, whose passwords the terminal echoes.
+    /// Adds the passwords in typed text to what is masked: the text is often a command, and the terminal echoes it.
     pub fn expect_echo(&mut self, keys: &str) {
         let Some(mut secrets) = self.secrets.clone() else { return };
         secrets.add_from_command(&keys.replace('\r', "\n"));
@@ -57,7 +57,7 @@ impl Sink {
         self.pass_on(stream, whole);
     }
 
-    /// For when the shell has ended: what looked like the start of a character may be the last of binary output.
+    /// Passes on the bytes that looked like the start of a character. Once the shell has ended, no rest will come.
     pub fn release_unfinished(&mut self) {
         for stream in [Stream::Stdout, Stream::Stderr] {
             let bytes = std::mem::take(&mut self.unfinished[stream as usize]);

@@ -8,11 +8,12 @@ use std::sync::mpsc::{self, Sender};
 use chrono::Utc;
 use parking_lot::Mutex;
 
-use super::folder::Draft;
+use super::folder::{Draft, RunFolder};
+use super::inbox::Message;
 use super::link::{self, Link};
+use super::protocol::{Conclusion, Event, Order, Spec};
 use super::sink::{self, Sink};
-use super::supervise::{Message, Supervisor};
-use super::{Conclusion, Event, Order, RunFolder, Spec};
+use super::supervise::Supervisor;
 use crate::model::{Cause, Exit};
 use crate::redact::{Masker, Secrets};
 use crate::shells::{NO_PROGRAMS_FROM_FOLDER, Reporting};

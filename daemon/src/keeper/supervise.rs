@@ -8,9 +8,10 @@ use chrono::Utc;
 use parking_lot::Mutex;
 
 use super::folder::Draft;
+use super::inbox::Message;
 use super::link::Link;
+use super::protocol::{Conclusion, Event, Order};
 use super::sink::Sink;
-use super::{Conclusion, Event, Order};
 use crate::model::{Cause, Exit, TIMEOUT_EXIT_CODE};
 use crate::redact::Masker;
 use crate::shells::Report;
@@ -20,24 +21,17 @@ use crate::sys::{Ending, ReportChannel, Tree, TreeEvent};
 const DRAIN: Duration = Duration::from_millis(100);
 /// After every process has ended, how long a stream that something else holds open may stay silent.
 const ORPHANED_STREAM: Duration = Duration::from_secs(1);
-/// From TERM to KILL.
+/// The time from TERM to KILL.
 const GRACE: Duration = Duration::from_secs(2);
 /// KILL is repeated, for processes that were being forked as the last one went out.
 const KILL_AGAIN: Duration = Duration::from_millis(100);
 /// After this, a process that even KILL does not end (stuck on a dead disk, or another user's) holds up no reply.
 const UNKILLABLE: Duration = Duration::from_secs(4);
+/// After this long without output, the maskers let go of what they held back in case it began a secret.
 const QUIET: Duration = Duration::from_millis(100);
 
 /// Tearing this process down would take a core from the reply that is on its way.
 const REPLY_FIRST: Duration = Duration::from_millis(1);
-
-pub(super) enum Message {
-    Order(Order),
-    Adopted(Link),
-    Tree(TreeEvent),
-    Wrote,
-    StreamEnded,
-}
 
 pub(super) struct Supervisor {
     tree: Tree,
@@ -125,8 +119,8 @@ impl Supervisor {
                 drop(self.keyboard.as_ref().map(|keyboard| keyboard.send(text)));
             }
             Message::Order(Order::Stop) => self.stop(Cause::Stopped),
-            Message::Adopted(link) => {
-                self.link = link;
+            Message::Adopted(writer) => {
+                self.link = Link(writer);
                 self.has_news = true;
                 if let Some(conclusion) = &self.conclusion {
                     self.link.send(&Event::Ended(conclusion.clone()));
