@@ -20,6 +20,7 @@ pub mod runs;
 pub mod sandbox;
 
 pub mod daemon;
+pub mod output;
 
 pub mod session;
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use chrono::{TimeDelta, Utc};
 use serde_json::json;
-use shellkeep::model::{Chunk, Record, RunId, Savings, Status, Visit};
+use shellkeep::model::{Chunk, Record, RunId, Savings, Status};
 
 use crate::harness::Scratch;
 use crate::measure::medians;
@@ -19,8 +19,7 @@ fn fill(scratch: &Scratch) {
     for number in 0..RUNS {
         let lines = (0..8).map(|test| format!("test module_{}::case_{:x} ... ok\n", number % 97, number * 7919 + test));
         let output: String = lines.chain([format!("test result: ok. 8 passed; marker-{number}-end\n")]).collect();
-        let (chunk, started_at) =
-            (Chunk { offset: 0, first_line: 1, bytes: output.as_bytes() }, first + TimeDelta::seconds(number));
+        let (chunk, started_at) = (Chunk::whole(output.as_bytes()), first + TimeDelta::seconds(number));
         let record = Record {
             id: RunId::first_at(started_at),
             command: format!("cargo test module_{}", number % 97),
@@ -40,11 +39,7 @@ fn fill(scratch: &Scratch) {
         };
         let savings = Savings { raw_bytes: chunk.end(), shown_bytes: 60, fetched_bytes: 0 };
         writer.add_delivery(record.id, savings, Some("test result: ok. 8 passed")).unwrap();
-        let scan = |visit: Visit| {
-            let _ = visit(chunk);
-            Ok(())
-        };
-        writer.add_run(&record, &format!("{}\n{output}", record.command), &scan).unwrap();
+        writer.add_run(&record, &format!("{}\n{output}", record.command), &chunk).unwrap();
         if number % 50 == 0 {
             writer.commit().unwrap();
         }

@@ -10,7 +10,7 @@ use shellkeep_link::Places;
 
 use crate::compress::{Compressor, Request};
 use crate::config::SettingsSource;
-use crate::model::Chunk;
+use crate::model::{Chunk, Place};
 
 /// Shorten a command's output, read from stdin, as a reply would; needs no daemon
 #[derive(clap::Args)]
@@ -33,8 +33,11 @@ impl Compress {
         let stderr = self.stderr.as_ref().map(open).transpose()?;
         let budget = settings.limits.reply_bytes.count();
         let request = Request { command: &self.command, budget, max_lines: None, compress: true };
-        let mut feeder =
-            Feeder { compressor: Compressor::new(&settings.filters, request), line: 1, is_inside_line: false };
+        let mut feeder = Feeder {
+            compressor: Compressor::new(&settings.filters, request),
+            place: Place::START,
+            is_inside_line: false,
+        };
         feeder.feed(io::stdin())?;
         stderr.map(|file| feeder.feed(file)).transpose()?;
         io::stdout().write_all(feeder.compressor.finish(Some(self.exit_code)).text.as_bytes())?;
@@ -44,7 +47,7 @@ impl Compress {
 
 struct Feeder {
     compressor: Compressor,
-    line: u64,
+    place: Place,
     is_inside_line: bool,
 }
 
@@ -64,8 +67,8 @@ impl Feeder {
     }
 
     fn take(&mut self, bytes: &[u8]) {
-        self.compressor.feed(self.line, bytes);
-        self.line = Chunk { offset: 0, first_line: self.line, bytes }.next_line();
+        self.compressor.feed(self.place.line, bytes);
+        self.place = Chunk { start: self.place, bytes }.after();
         self.is_inside_line = !bytes.ends_with(b"\n");
     }
 }

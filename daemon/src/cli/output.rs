@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use super::connection::Connection;
 use crate::control::Request;
 use crate::model::RunId;
-use crate::tools::output::Part;
+use crate::output::Part;
 
 /// Print a run's whole output
 #[derive(clap::Args)]

@@ -93,7 +93,7 @@ pub(super) async fn call(call: &Call, arguments: RawArguments) -> Result<Reply, 
 /// The old tool shortened nothing, so neither do we while the output fits. Blocks.
 fn presentation(outcome: &Outcome) -> Presentation {
     let limit = outcome.started.scope.settings.limits.reply_bytes.0;
-    Presentation { max_lines: None, compress: (outcome.started.run.record().extent.bytes <= limit).then_some(false) }
+    Presentation { max_lines: None, compress: (outcome.entry().record().extent.bytes <= limit).then_some(false) }
 }
 
 fn plain(session: &Session, outcome: &Outcome) -> io::Result<Reply> {

@@ -8,10 +8,11 @@ use clap::Parser;
 
 use super::RpcError;
 use crate::model::{Record, RunId, Savings, Status};
+use crate::output::Part;
 use crate::runs::Entry;
 use crate::session::{Scope, Session};
 use crate::tools::execute::{Failure, FailureKind};
-use crate::tools::output::{self, Part, Window};
+use crate::tools::output::{self, Window};
 use crate::tools::waiting::{Goal, wait};
 use crate::tools::{Call, Reply, excerpt};
 
@@ -97,8 +98,8 @@ impl FetchCommand {
                 printed.push_note(&format!("{again} --lines 1-{}` for any of these lines", excerpt.extent.lines));
             }
         } else {
-            let last_line = self.part.last_line();
-            let window = Window { from: self.part.start(), last_line, max_lines: usize::MAX, budget };
+            let last_line = self.part.selection().last_line;
+            let window = Window { from: self.part.selection().from, last_line, max_lines: usize::MAX, budget };
             let page = output::read(entry, window, self.raw)?;
             printed.text = record.reason.clone().filter(|_| record.extent.bytes == 0).unwrap_or(page.text);
             let last_line = last_line.min(record.extent.lines);

@@ -29,7 +29,7 @@ pub(super) fn time_limit(outcome: &Outcome) -> Duration {
 pub(super) fn streams(outcome: &Outcome, presentation: Presentation) -> io::Result<[Excerpt; 2]> {
     let reserved = LAYOUT_BYTES + notes(outcome, &[]).iter().map(|note| note.len() + 3).sum::<usize>();
     let (filters, request) = (&outcome.started.scope.settings.filters, presentation.request(outcome, reserved));
-    excerpt::split(&outcome.started.run, filters, request, outcome.record.exit_code)
+    excerpt::split(&outcome.entry(), filters, request, outcome.record.exit_code)
 }
 
 /// Judged by stderr, where there is any. Blocks.

@@ -12,6 +12,7 @@ use super::{Request, Response, RunRequest};
 use crate::config::Options;
 use crate::daemon::Daemon;
 use crate::model::{Record, RunId};
+use crate::output::{Follow, Form};
 use crate::runs::Entry;
 use crate::session::{Client, Command, Notice, Session};
 use crate::store::Query;
@@ -77,8 +78,9 @@ async fn carry_out(
         Request::History(query) => json(history(&session, query).await?),
         Request::Delete { ids, query } => json(delete(&session, ids, query).await?),
         Request::Output { id, raw, follow, part } => {
-            let entry = find(&session, id).await?;
-            let sending = gone.run_until_cancelled(send_output(&session, &entry, part, raw, follow, responder));
+            let form = Form { raw, follows: follow, whole_lines: !raw };
+            let follow = Follow::new(find(&session, id).await?, part.selection(), form, None);
+            let sending = gone.run_until_cancelled(send_output(follow, &session.daemon.closing, responder));
             json(sending.await.transpose().map_err(|error| error.to_string())?)
         }
         Request::Hook(request) => json(super::hook::answer(&session, *request, &gone).await?),

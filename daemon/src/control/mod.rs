@@ -14,9 +14,9 @@ pub use answer::answer;
 use crate::config::Flags;
 use crate::hook::HookRequest;
 use crate::model::RunId;
+use crate::output::Part;
 use crate::shells::Kind;
 use crate::store::Query;
-use crate::tools::output::Part;
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::compress::{Compressor, Request, Shown};
 use crate::config::Settings;
-use crate::model::{Chunk, RunId};
+use crate::model::{Chunk, Place, RunId, Source};
 
 /// In less room than this, beside the note, nothing useful can be shown.
 const LEAST_ROOM: usize = 64;
@@ -58,12 +58,15 @@ impl Finished {
     fn compress(&self, settings: &Settings, budget: usize, compress: bool) -> Shown {
         let request = Request { command: &self.command, budget, max_lines: None, compress };
         let mut compressor = Compressor::new(&settings.filters, request);
-        self.whole().pieces().for_each(|piece| compressor.feed(piece.first_line, piece.bytes));
+        let (mut place, mut buffer) = (Place::START, Vec::new());
+        while let Ok(Some(chunk)) = self.whole().next_chunk(&mut place, &mut buffer) {
+            compressor.feed(chunk.start.line, chunk.bytes);
+        }
         compressor.finish(self.exit_code)
     }
 
     fn whole(&self) -> Chunk<'_> {
-        Chunk { offset: 0, first_line: 1, bytes: self.output.as_bytes() }
+        Chunk::whole(self.output.as_bytes())
     }
 
     /// The note that says how to fetch omitted lines. `None` if they cannot be fetched, in which case no line may be

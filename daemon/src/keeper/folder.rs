@@ -11,7 +11,7 @@ use chrono::{DateTime, Utc};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Exit, Record, RunId};
+use crate::model::{Conditions, Exit, Record, RunId};
 use crate::policy::Grant;
 use crate::sys;
 
@@ -34,6 +34,8 @@ pub struct Header {
     /// Whether the run goes into history.
     pub keep: bool,
     pub grant: Grant,
+    #[serde(default)]
+    pub conditions: Conditions,
     pub keeper_pid: u32,
     pub leader_pid: Option<u32>,
 }
@@ -48,6 +50,7 @@ impl Header {
             shell: self.shell.clone(),
             session: self.session.clone(),
             started_at: self.started_at,
+            conditions: self.conditions.clone(),
             ..Record::default()
         }
     }

@@ -3,13 +3,11 @@
 //! A [`Spec`] only ever goes to a keeper of the daemon's own version. Orders and events also pass between versions,
 //! so each side ignores what it does not know.
 
-use std::time::Duration;
-
 use serde::{Deserialize, Serialize};
 use shellkeep_link::hello::OsText;
 
 use super::folder::Header;
-use crate::model::{Chunk, Exit};
+use crate::model::{Chunk, Exit, Place};
 use crate::redact::Secrets;
 use crate::shells::{FinalState, Shell};
 use crate::sys::Wiring;
@@ -25,7 +23,6 @@ pub struct Spec {
     pub umask: u32,
     pub wiring: Wiring,
     pub stdin: Option<String>,
-    pub timeout: Option<Duration>,
     pub output_cap: u64,
     /// `None` turns masking off.
     pub secrets: Option<Secrets>,
@@ -77,7 +74,7 @@ pub struct Unsaved {
 
 impl Unsaved {
     pub fn chunk(&self) -> Chunk<'_> {
-        Chunk { offset: self.offset, first_line: self.first_line, bytes: &self.bytes }
+        Chunk { start: Place { offset: self.offset, line: self.first_line }, bytes: &self.bytes }
     }
 }
 

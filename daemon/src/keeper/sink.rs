@@ -8,8 +8,9 @@ use parking_lot::Mutex;
 
 use super::inbox::Message;
 use super::protocol::Unsaved;
+use crate::model::Stream;
 use crate::redact::{Masker, Secrets};
-use crate::spool::{SpoolWriter, Stream};
+use crate::spool::SpoolWriter;
 use crate::sys::Reader;
 
 /// What a pipe holds.
@@ -92,7 +93,7 @@ impl Sink {
 
     pub fn unsaved(&self) -> Option<Unsaved> {
         let chunk = Some(self.spool.unsaved()).filter(|chunk| !chunk.bytes.is_empty())?;
-        Some(Unsaved { offset: chunk.offset, first_line: chunk.first_line, bytes: chunk.bytes.to_vec() })
+        Some(Unsaved { offset: chunk.start.offset, first_line: chunk.start.line, bytes: chunk.bytes.to_vec() })
     }
 }
 

@@ -14,10 +14,10 @@ use super::link::{self, Link};
 use super::protocol::{Conclusion, Event, Order, Spec};
 use super::sink::{self, Sink};
 use super::supervise::Supervisor;
-use crate::model::{Cause, Exit};
+use crate::model::{Cause, Exit, Stream};
 use crate::redact::{Masker, Secrets};
 use crate::shells::{NO_PROGRAMS_FROM_FOLDER, Reporting};
-use crate::spool::{SpoolWriter, Stream};
+use crate::spool::SpoolWriter;
 use crate::sys::{self, Launch, ReportChannel, Streams, Tree, Wiring, Writer};
 
 const REHEARSAL: &[u8] = br#"{"header":{"id":"20260101-000000-0000","started_at":"2026-01-01T00:00:00Z",
@@ -67,7 +67,11 @@ pub fn main(folder: PathBuf) -> io::Result<()> {
     let sink = Arc::new(Mutex::new(Sink::new(spool, spec.secrets.take())));
     let open_streams = 1 + usize::from(streams.errors.is_some());
     let keyboard = start_threads(&tree, streams, &mut spec, &sink, &inbox).inspect_err(|_| tree.kill())?;
-    Supervisor::new(tree, link, sink, keyboard, report, exit_draft).run(&messages, open_streams, spec.timeout);
+    Supervisor::new(tree, link, sink, keyboard, report, exit_draft).run(
+        &messages,
+        open_streams,
+        spec.header.conditions.timeout,
+    );
     Ok(())
 }
 

@@ -5,9 +5,11 @@ mod login_path;
 mod output;
 mod record;
 mod savings;
+mod source;
 
 pub use id::{IdSource, RunId};
 pub use login_path::LoginPath;
-pub use output::{Chunk, Extent, Position, Visit};
-pub use record::{Cause, Exit, Record, Status, TIMEOUT_EXIT_CODE};
+pub use output::{Chunk, Extent, Place, Position, Stream};
+pub use record::{Cause, Conditions, Exit, Record, Status, TIMEOUT_EXIT_CODE};
 pub use savings::Savings;
+pub use source::{Source, decode_spans, encode_span};

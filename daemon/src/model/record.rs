@@ -3,11 +3,14 @@
 use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
+use std::time::Duration;
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use super::{Extent, RunId, Savings};
+use super::id::RunId;
+use super::output::Extent;
+use super::savings::Savings;
 
 pub const TIMEOUT_EXIT_CODE: i32 = 124;
 
@@ -97,6 +100,19 @@ impl Exit {
     }
 }
 
+/// What a command was started under, as far as that can explain a failure.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Conditions {
+    pub timeout: Option<Duration>,
+    pub is_sandboxed: bool,
+    /// stdout and stderr had a pipe each.
+    pub has_split_streams: bool,
+    pub path: String,
+    /// What last set that PATH, if it is known.
+    pub path_source: Option<String>,
+}
+
 /// A run as history shows it. Its JSON form is public: `shellkeep history --json` and the HTTP API.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -123,6 +139,15 @@ pub struct Record {
     pub stages: Vec<i32>,
     /// The command has ended, but processes that it started have not.
     pub children_running: bool,
+    /// The signal that ended the shell.
+    #[serde(skip)]
+    pub signal: Option<i32>,
+    /// The disk would not take the end of the output.
+    #[serde(skip)]
+    pub disk_was_full: bool,
+    /// The store keeps these only for a run that did not succeed.
+    #[serde(skip)]
+    pub conditions: Conditions,
 }
 
 impl Record {

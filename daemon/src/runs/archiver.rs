@@ -14,7 +14,7 @@ use super::maintenance::Maintenance;
 use super::{Run, Unarchived};
 use crate::config::SettingsSource;
 use crate::keeper::RunFolder;
-use crate::model::{Chunk, LoginPath, Record, RunId, Savings, Visit};
+use crate::model::{Chunk, LoginPath, Record, RunId, Savings};
 use crate::store::{self, Writer};
 
 const MAX_QUEUED: usize = 256;
@@ -85,17 +85,13 @@ impl Archiver {
     pub async fn add(&self, mut record: Record, output: Vec<u8>, reply: Option<(Savings, String)>) -> bool {
         let later = self.clone();
         self.write(move |writer| {
-            let whole = Chunk { offset: 0, first_line: 1, bytes: &output };
+            let whole = Chunk::whole(&output);
             record.extent = whole.extent();
             if let Some((savings, text)) = reply {
                 writer.add_delivery(record.id, savings, Some(&text))?;
             }
-            let scan = |visit: Visit| {
-                let _ = whole.pieces().try_for_each(visit);
-                Ok(())
-            };
-            let text = searchable(&record, &|_, visit| scan(visit))?;
-            if writer.add_unindexed(&record, &text, &scan)? {
+            let text = searchable(&record, &whole)?;
+            if writer.add_unindexed(&record, &text, &whole)? {
                 // The caller need not wait for the index. It comes at once all the same, before any later flush.
                 later.write(move |writer| writer.index(&record, &text));
                 later.send(Job::Flush(oneshot::channel().0));

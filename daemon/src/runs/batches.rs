@@ -12,9 +12,9 @@ use tokio::sync::oneshot;
 use super::archiver::{Job, Write};
 use super::listing::searchable;
 use super::maintenance::Maintenance;
-use super::{Archiver, Run, Unarchived};
+use super::{Archiver, Entry, Run, Unarchived};
 use crate::keeper::Conclusion;
-use crate::model::{Position, RunId};
+use crate::model::RunId;
 use crate::store::{self, Writer};
 
 const BATCH_EVERY: Duration = Duration::from_millis(250);
@@ -123,8 +123,7 @@ fn is_no_longer_needed(run: &Run) -> bool {
     run.is_shown_whole.load(Ordering::Relaxed) || run.phase().conclusion.is_some_and(is_old)
 }
 
-fn store_run(writer: &mut Writer, run: &Run) -> store::Result<()> {
-    let record = run.record();
-    let text = searchable(&record, &|from, visit| run.scan(from, visit))?;
-    writer.add_run(&record, &text, &|visit| run.scan(Position::Offset(0), visit))
+fn store_run(writer: &mut Writer, run: &Arc<Run>) -> store::Result<()> {
+    let (record, output) = Entry::InFolder(Arc::clone(run)).snapshot()?;
+    writer.add_run(&record, &searchable(&record, &*output)?, &*output)
 }

@@ -4,9 +4,10 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::folder_output::FolderOutput;
 use super::{Run, Runs};
-use crate::model::{Position, Record, RunId, Visit};
-use crate::store::{self, Store};
+use crate::model::{Record, RunId, Source};
+use crate::store::{self, Store, StoredOutput};
 
 #[derive(Clone)]
 pub enum Entry {
@@ -66,19 +67,27 @@ impl Entry {
         !matches!(self, Self::InFolder(run) if !run.header.keep)
     }
 
-    /// Blocks.
-    pub fn record(&self) -> Record {
+    /// The output as it stands now. Blocks.
+    pub fn output(&self) -> io::Result<Arc<dyn Source>> {
+        Ok(match self {
+            Self::InFolder(run) => Arc::new(FolderOutput::of(run)?),
+            Self::Stored(record, store) => Arc::new(StoredOutput { store: Arc::clone(store), run: record.id }),
+        })
+    }
+
+    /// The record and the output as they stand at one moment. Blocks.
+    pub fn snapshot(&self) -> io::Result<(Record, Arc<dyn Source>)> {
         match self {
-            Self::InFolder(run) => run.record(),
-            Self::Stored(record, _) => Record::clone(record),
+            Self::InFolder(run) => FolderOutput::of(run).and_then(|it| Ok((it.record()?, Arc::new(it) as _))),
+            Self::Stored(record, _) => Ok((Record::clone(record), self.output()?)),
         }
     }
 
-    /// Visits the output in order, starting at or before `from`. Blocks.
-    pub fn scan(&self, from: Position, visit: Visit) -> io::Result<()> {
+    /// The record as it stands now. An output that cannot be read counts as empty. Blocks.
+    pub fn record(&self) -> Record {
         match self {
-            Self::InFolder(run) => run.scan(from, visit),
-            Self::Stored(record, store) => store.scan(record.id, from, visit).map_err(io::Error::other),
+            Self::InFolder(run) => self.snapshot().map_or_else(|_| run.record_in(&run.phase()), |(record, _)| record),
+            Self::Stored(record, _) => Record::clone(record),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::{fmt, io};
 
 use super::Entry;
-use crate::model::{Chunk, Position};
+use crate::model::{Chunk, Place, Position};
 use crate::text;
 
 /// A longer line comes in several pieces.
@@ -39,8 +39,8 @@ pub struct Gap {
 impl Gap {
     /// What lies between a chunk and the one before it, which ended at this offset and line.
     pub fn before(chunk: &Chunk, (offset, line): (u64, u64)) -> Option<Self> {
-        let last_line = chunk.first_line.saturating_sub(1).max(line);
-        (chunk.offset > offset).then(|| Self { first_line: line, last_line, bytes: chunk.offset - offset })
+        let last_line = chunk.start.line.saturating_sub(1).max(line);
+        (chunk.start.offset > offset).then(|| Self { first_line: line, last_line, bytes: chunk.start.offset - offset })
     }
 }
 
@@ -73,10 +73,13 @@ impl Entry {
     ) -> io::Result<()> {
         let mut splitter = Splitter { from, is_of_interest, visit, reached: None, open: Vec::new(), open_at: (0, 0) };
         let mut flow = ControlFlow::Continue(());
-        self.scan(from, &mut |chunk| {
+        let (output, mut buffer) = (self.output()?, Vec::new());
+        let mut place = output.seek(from)?;
+        while flow.is_continue()
+            && let Some(chunk) = output.next_chunk(&mut place, &mut buffer)?
+        {
             flow = splitter.take(chunk);
-            flow
-        })?;
+        }
         if flow.is_continue() {
             let _ = splitter.flush();
         }
@@ -101,17 +104,14 @@ impl Splitter<'_> {
             Position::Line(wanted) => line <= wanted,
             Position::Offset(wanted) => offset <= wanted,
         };
-        let reached = self.reached.or((!is_before_start(chunk.offset, chunk.first_line)).then_some((0, 1)));
+        let reached = self.reached.or((!is_before_start(chunk.start.offset, chunk.start.line)).then_some((0, 1)));
         let gap = reached.and_then(|reached| Gap::before(&chunk, reached));
-        if let Some(gap) = gap.filter(|gap| !is_before_start(chunk.offset, gap.last_line + 1)) {
+        if let Some(gap) = gap.filter(|gap| !is_before_start(chunk.start.offset, gap.last_line + 1)) {
             self.flush()?;
             (self.visit)(Item::Gap(gap))?;
         }
-        self.reached = Some((chunk.end(), chunk.next_line()));
-        let Chunk { mut offset, first_line: mut line, mut bytes } = match self.from {
-            Position::Offset(wanted) => chunk.from_offset(wanted),
-            Position::Line(wanted) => chunk.from_line(wanted),
-        };
+        self.reached = Some((chunk.end(), chunk.after().line));
+        let Chunk { start: Place { mut offset, mut line }, mut bytes } = chunk.split_at(self.from).1;
         let mut has_skimmed = false;
         while let Some(end) = memchr::memchr(b'\n', bytes) {
             let (piece, rest) = bytes.split_at(end + 1);
@@ -126,8 +126,8 @@ impl Splitter<'_> {
                 && let Some(before_last) = memchr::memrchr_iter(b'\n', bytes).nth(1)
                 && !(self.is_of_interest)(&bytes[..before_last])
             {
-                let skipped = Chunk { offset, first_line: line, bytes: &bytes[..=before_last] };
-                (offset, line, bytes) = (skipped.end(), skipped.next_line(), &bytes[before_last + 1..]);
+                let skipped = Chunk { start: Place { offset, line }, bytes: &bytes[..=before_last] };
+                (offset, line, bytes) = (skipped.end(), skipped.after().line, &bytes[before_last + 1..]);
             }
         }
         if self.open.is_empty() {

@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::io;
-use std::ops::ControlFlow;
 
-use super::{Run, Runs};
-use crate::model::{Extent, Position, Record, Visit};
+use super::{Entry, Run, Runs};
+use crate::model::{Position, Record, Source};
 use crate::store::{self, Query, SHORTEST_INDEXED};
 use crate::text;
 
@@ -18,17 +17,17 @@ impl Runs {
         // Taken first: a run that is archived meanwhile is then seen twice rather than not at all.
         let unarchived: Vec<_> = self.unarchived.lock().values().rev().cloned().collect();
         let is_listed = |run: &Run| run.header.keep || !run.phase().is_finished;
-        let admitted = unarchived
-            .iter()
-            .filter(|run| is_listed(run) && query.admits(&run.record_in(&run.phase(), Extent::default())));
-        let found = admitted.map(|run| (run, run.record())).filter(|(run, record)| match &query.search {
-            Some(wanted) if wanted.chars().count() < SHORTEST_INDEXED => contains(&record.command, wanted),
+        let admitted =
+            unarchived.into_iter().filter(|run| is_listed(run) && query.admits(&run.record_in(&run.phase())));
+        let found = admitted.map(Entry::InFolder).filter(|entry| match &query.search {
+            Some(wanted) if wanted.chars().count() < SHORTEST_INDEXED => contains(&entry.record().command, wanted),
             Some(wanted) => {
-                searchable(record, &|from, visit| run.scan(from, visit)).is_ok_and(|text| contains(&text, wanted))
+                let text = entry.snapshot().and_then(|(record, output)| searchable(&record, &*output));
+                text.is_ok_and(|text| contains(&text, wanted))
             }
             None => true,
         });
-        let mut records: BTreeMap<_, _> = found.take(query.limit).map(|(_, record)| (record.id, record)).collect();
+        let mut records: BTreeMap<_, _> = found.take(query.limit).map(|entry| (entry.id(), entry.record())).collect();
         records.extend(self.store.list(query)?.into_iter().map(|record| (record.id, record)));
         Ok(records.into_values().rev().take(query.limit).collect())
     }
@@ -39,18 +38,18 @@ fn contains(text: &str, wanted: &str) -> bool {
 }
 
 /// The command, and the start and end of its output as a person would see them.
-pub(super) fn searchable(record: &Record, scan: &dyn Fn(Position, Visit) -> io::Result<()>) -> io::Result<String> {
+pub(super) fn searchable(record: &Record, output: &dyn Source) -> io::Result<String> {
     let total = record.extent.bytes;
     let halves = [0..SEARCHABLE_BYTES, total.saturating_sub(SEARCHABLE_BYTES).max(SEARCHABLE_BYTES)..total];
     let mut raw = Vec::new();
     for range in halves.into_iter().filter(|range| range.start < total) {
-        scan(Position::Offset(range.start), &mut |chunk| {
-            let wanted = chunk.from_offset(range.start);
-            raw.extend_from_slice(
-                &wanted.bytes[..wanted.bytes.len().min(range.end.saturating_sub(wanted.offset) as usize)],
-            );
-            if chunk.end() < range.end { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-        })?;
+        let (mut place, mut buffer) = (output.seek(Position::Offset(range.start))?, Vec::new());
+        while place.offset < range.end
+            && let Some(chunk) = output.next_chunk(&mut place, &mut buffer)?
+        {
+            let (before_end, _) = chunk.split_at(Position::Offset(range.end));
+            raw.extend_from_slice(before_end.split_at(Position::Offset(range.start)).1.bytes);
+        }
     }
     let command = &record.command[..record.command.floor_char_boundary(SEARCHABLE_BYTES as usize)];
     Ok(format!("{command}\n{}", text::plain(&raw)))

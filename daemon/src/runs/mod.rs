@@ -1,10 +1,11 @@
-//! Every run, live or stored: starting, following, finding, recovering and archiving.
+//! Every run, live or stored: starting, watching, finding, recovering and archiving.
 //!
 //! A run is served from its folder until the archiver has committed it to the store, so no reply waits for SQLite.
 
 mod archiver;
 mod batches;
 mod entry;
+mod folder_output;
 mod lines;
 mod listing;
 mod maintenance;

@@ -1,4 +1,4 @@
-//! Follows a run to its end, whether this daemon started its keeper or an earlier one did.
+//! Watches a run to its end, whether this daemon started its keeper or an earlier one did.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;

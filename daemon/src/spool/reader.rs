@@ -1,95 +1,83 @@
 //! Reads a spool, possibly while it is being written.
 
 use std::fs::{self, File};
-use std::io::{self, Read};
-use std::ops::ControlFlow;
-use std::path::Path;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
 
-use super::{Segment, Stream};
-use crate::model::{Chunk, Extent, Position, Visit};
+use super::segment::{output_file, spans_file, start_of};
+use crate::model::{Chunk, Place, Position, Source, decode_spans};
 
-const CHUNK_SIZE: u64 = Chunk::MAX_BYTES as u64;
-
-/// Visits the output in order, starting at or before `from`.
-pub fn scan(folder: &Path, from: Position, visit: Visit) -> io::Result<()> {
-    let segments = segments(folder)?;
-    let first = segments.iter().rposition(|segment| from.is_reached_from(segment.offset, segment.first_line));
-    for &segment in &segments[first.unwrap_or(0)..] {
-        if scan_segment(folder, segment, visit)?.is_break() {
-            break;
-        }
-    }
-    Ok(())
+/// A spool as it stood when it was opened.
+#[derive(Default)]
+pub struct Spool {
+    folder: PathBuf,
+    segments: Vec<Place>,
+    end: u64,
 }
 
-/// Visits the whole output in order, each piece with the stream that it came from.
-pub fn scan_streams(folder: &Path, visit: &mut dyn FnMut(Stream, Chunk)) -> io::Result<()> {
-    for segment in segments(folder)? {
-        let table = fs::read(segment.stderr_spans(folder)).unwrap_or_default();
-        let number = |bytes: [u8; 4]| u64::from(u32::from_le_bytes(bytes));
-        let pairs = table.as_chunks::<4>().0.as_chunks::<2>().0.iter();
-        let starts_and_lengths = pairs.map(|&[start, length]| (segment.offset + number(start), number(length)));
-        let mut spans = starts_and_lengths.map(|(start, length)| start..start + length).peekable();
-        let _ = scan_segment(folder, segment, &mut |mut chunk| {
-            while !chunk.bytes.is_empty() {
-                while spans.next_if(|span| span.end <= chunk.offset).is_some() {}
-                let (stream, end) = match spans.peek() {
-                    Some(span) if span.start <= chunk.offset => (Stream::Stderr, span.end),
-                    Some(span) => (Stream::Stdout, span.start),
-                    None => (Stream::Stdout, chunk.end()),
-                };
-                let rest = chunk.from_offset(end);
-                visit(stream, Chunk { bytes: &chunk.bytes[..chunk.bytes.len() - rest.bytes.len()], ..chunk });
-                chunk = rest;
+impl Spool {
+    pub fn open(folder: &Path) -> io::Result<Self> {
+        let mut spool = Self { folder: folder.to_owned(), ..Self::default() };
+        for entry in unless_deleted(fs::read_dir(folder))?.into_iter().flatten() {
+            spool.segments.extend(entry?.file_name().to_str().and_then(start_of));
+        }
+        spool.segments.sort();
+        // The newest segment may still be empty.
+        while let Some(&last) = spool.segments.last()
+            && spool.end == 0
+        {
+            match unless_deleted(fs::metadata(output_file(folder, last)))?.map_or(0, |file| file.len()) {
+                0 => drop(spool.segments.pop()),
+                size => spool.end = last.offset + size,
             }
-            ControlFlow::Continue(())
-        })?;
-    }
-    Ok(())
-}
-
-pub fn extent(folder: &Path) -> io::Result<Extent> {
-    let mut extent = Extent::default();
-    // The newest segment may still be empty.
-    for segment in segments(folder)?.into_iter().rev() {
-        let _ = scan_segment(folder, segment, &mut |chunk| {
-            extent = chunk.extent();
-            ControlFlow::Continue(())
-        })?;
-        if extent.bytes > 0 {
-            break;
         }
+        Ok(spool)
     }
-    Ok(extent)
+
+    /// The segment that holds this offset, and those after it.
+    fn segments_from(&self, offset: u64) -> impl Iterator<Item = Place> {
+        self.segments[self.segments.iter().rposition(|start| start.offset <= offset).unwrap_or(0)..].iter().copied()
+    }
 }
 
-fn segments(folder: &Path) -> io::Result<Vec<Segment>> {
-    let mut segments = Vec::new();
-    for entry in fs::read_dir(folder)? {
-        segments.extend(entry?.file_name().to_str().and_then(Segment::named));
+impl Source for Spool {
+    fn seek(&self, position: Position) -> io::Result<Place> {
+        let is_early_enough = |start: &Place| match position {
+            // A segment can start inside a line.
+            Position::Line(line) => start.line < line,
+            Position::Offset(offset) => start.offset <= offset,
+        };
+        Ok(self.segments.iter().copied().rfind(is_early_enough).unwrap_or(Place::START))
     }
-    segments.sort();
-    Ok(segments)
-}
 
-fn scan_segment(folder: &Path, segment: Segment, visit: Visit) -> io::Result<ControlFlow<()>> {
-    let file = match File::open(segment.output(folder)) {
-        // The keeper dropped it since the listing, which the caller sees as a gap.
-        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(ControlFlow::Continue(())),
-        file => file?,
-    };
-    let Segment { mut offset, mut first_line } = segment;
-    let mut left = file.metadata()?.len();
-    let mut buffer = vec![0; left.min(CHUNK_SIZE) as usize];
-    while left > 0 {
-        let bytes = &mut buffer[..left.min(CHUNK_SIZE) as usize];
-        (&file).read_exact(bytes)?;
-        left -= bytes.len() as u64;
-        let chunk = Chunk { offset, first_line, bytes };
-        if visit(chunk).is_break() {
-            return Ok(ControlFlow::Break(()));
+    fn read(&self, from: Place, buffer: &mut Vec<u8>) -> io::Result<Option<Place>> {
+        for segment in self.segments_from(from.offset).take_while(|_| from.offset < self.end) {
+            let Some(mut file) = unless_deleted(File::open(output_file(&self.folder, segment)))? else { continue };
+            let (start, before) = (from.max(segment), buffer.len());
+            file.seek(SeekFrom::Start(start.offset - segment.offset))?;
+            buffer.resize(before + (self.end - start.offset).min(Chunk::MAX_BYTES as u64) as usize, 0);
+            let length = file.read(&mut buffer[before..]).inspect_err(|_| buffer.truncate(before))?;
+            buffer.truncate(before + length);
+            if length > 0 {
+                return Ok(Some(start));
+            }
         }
-        (offset, first_line) = (chunk.end(), chunk.next_line());
+        Ok(None)
     }
-    Ok(ControlFlow::Continue(()))
+
+    fn stderr_spans(&self, within: Range<u64>) -> io::Result<Vec<Range<u64>>> {
+        let mut spans = Vec::new();
+        for segment in self.segments_from(within.start).take_while(|segment| segment.offset < within.end) {
+            let table = unless_deleted(fs::read(spans_file(&self.folder, segment)))?.unwrap_or_default();
+            spans.extend(decode_spans(segment.offset, &table, &within));
+        }
+        Ok(spans)
+    }
+}
+
+/// A missing file is no error. A segment that the keeper has dropped reads as a gap, and a folder that someone has
+/// deleted as no output, since the run's status is still worth having.
+fn unless_deleted<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    result.map(Some).or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(None) } else { Err(error) })
 }

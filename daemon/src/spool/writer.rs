@@ -5,8 +5,8 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::{Segment, Stream};
-use crate::model::Chunk;
+use super::segment::{output_file, spans_file};
+use crate::model::{Chunk, Place, Stream, encode_span};
 use crate::sys;
 
 /// Bounds how much a reader scans to find a line.
@@ -17,29 +17,27 @@ const MAX_UNSAVED: usize = 8 << 10;
 pub struct SpoolWriter {
     folder: PathBuf,
     cap: u64,
-    segment: Segment,
+    /// Where the segment that is being written starts.
+    segment: Place,
     /// `None` after a failed write, until a new segment can be started.
     file: Option<File>,
     spans: Option<File>,
-    offset: u64,
-    line: u64,
+    end: Place,
     /// The finished segments of the second half, with their sizes.
-    tail: VecDeque<(Segment, u64)>,
+    tail: VecDeque<(Place, u64)>,
     dropped: u64,
     unsaved: Vec<u8>,
 }
 
 impl SpoolWriter {
     pub fn create(folder: &Path) -> io::Result<Self> {
-        let segment = Segment { offset: 0, first_line: 1 };
         Ok(Self {
             folder: folder.to_owned(),
             cap: u64::MAX,
-            segment,
-            file: Some(sys::private_file().open(segment.output(folder))?),
+            segment: Place::START,
+            file: Some(sys::private_file().open(output_file(folder, Place::START))?),
             spans: None,
-            offset: 0,
-            line: 1,
+            end: Place::START,
             tail: VecDeque::new(),
             dropped: 0,
             unsaved: Vec::new(),
@@ -53,7 +51,8 @@ impl SpoolWriter {
     /// The end of the output, if the disk would not take it.
     pub fn unsaved(&self) -> Chunk<'_> {
         let lines = memchr::memchr_iter(b'\n', &self.unsaved).count() as u64;
-        Chunk { offset: self.offset - self.unsaved.len() as u64, first_line: self.line - lines, bytes: &self.unsaved }
+        let start = Place { offset: self.end.offset - self.unsaved.len() as u64, line: self.end.line - lines };
+        Chunk { start, bytes: &self.unsaved }
     }
 
     /// Never fails: on a full disk the command goes on, and what could not be written becomes a gap.
@@ -61,7 +60,7 @@ impl SpoolWriter {
         let size = (self.cap / 16).clamp(64, MAX_SEGMENT);
         while !bytes.is_empty() {
             // A full segment runs on to the end of its line, unless that line is enormous.
-            let used = self.offset - self.segment.offset;
+            let used = self.end.offset - self.segment.offset;
             let allowed = &bytes[..bytes.len().min((size + size / 2).saturating_sub(used) as usize)];
             let room = allowed.len().min(size.saturating_sub(used) as usize);
             let line_end = memchr::memchr(b'\n', &allowed[room..]).map(|at| room + at + 1);
@@ -90,33 +89,31 @@ impl SpoolWriter {
             self.unsaved.extend_from_slice(piece);
             self.unsaved.drain(..self.unsaved.len().saturating_sub(MAX_UNSAVED));
         }
-        let chunk = Chunk { offset: self.offset, first_line: self.line, bytes: piece };
-        (self.offset, self.line) = (chunk.end(), chunk.next_line());
+        self.end = Chunk { start: self.end, bytes: piece }.after();
     }
 
     fn note_stderr(&mut self, length: usize) -> io::Result<()> {
         let file = match &mut self.spans {
             Some(file) => file,
-            None => self.spans.insert(sys::private_file().open(self.segment.stderr_spans(&self.folder))?),
+            None => self.spans.insert(sys::private_file().open(spans_file(&self.folder, self.segment))?),
         };
-        let start = (self.offset - self.segment.offset) as u32;
-        file.write_all([start.to_le_bytes(), (length as u32).to_le_bytes()].as_flattened())
+        file.write_all(&encode_span(self.segment.offset, &(self.end.offset..self.end.offset + length as u64)))
     }
 
     fn start_segment(&mut self) {
-        let path = self.segment.output(&self.folder);
+        let path = output_file(&self.folder, self.segment);
         match fs::metadata(&path).map_or(0, |file| file.len()) {
             0 => self.remove(self.segment),
             size if self.segment.offset >= self.cap / 2 => self.tail.push_back((self.segment, size)),
             _ => {}
         }
-        self.segment = Segment { offset: self.offset, first_line: self.line };
-        self.file = sys::private_file().open(self.segment.output(&self.folder)).ok();
+        self.segment = self.end;
+        self.file = sys::private_file().open(output_file(&self.folder, self.segment)).ok();
         self.spans = None;
     }
 
     fn keep_within_cap(&mut self) {
-        while self.offset - self.dropped > self.cap
+        while self.end.offset - self.dropped > self.cap
             && self.tail.len() > 1
             && let Some((oldest, size)) = self.tail.pop_front()
         {
@@ -125,8 +122,8 @@ impl SpoolWriter {
         }
     }
 
-    fn remove(&self, segment: Segment) {
-        let _ = fs::remove_file(segment.output(&self.folder));
-        let _ = fs::remove_file(segment.stderr_spans(&self.folder));
+    fn remove(&self, segment: Place) {
+        let _ = fs::remove_file(output_file(&self.folder, segment));
+        let _ = fs::remove_file(spans_file(&self.folder, segment));
     }
 }

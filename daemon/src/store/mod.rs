@@ -20,6 +20,7 @@ use parking_lot::Mutex;
 use rusqlite::Connection;
 
 pub use open::{examine, open, set_aside_so_far};
+pub use output::StoredOutput;
 pub use query::{Query, SHORTEST_INDEXED};
 pub use retention::Retention;
 pub use totals::{Period, Totals};

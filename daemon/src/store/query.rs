@@ -15,7 +15,8 @@ pub const SHORTEST_INDEXED: usize = 3;
 pub(super) const LOOKED_UP_SINGLY: usize = 1000;
 
 const RECORD: &str = "SELECT id, command, directory, shell, session, status, exit_code, started_at, ended_at, bytes,
-    lines, raw_bytes, shown_bytes, fetched_bytes, reason, stages FROM runs LEFT JOIN savings ON run = id WHERE id = ?";
+    lines, raw_bytes, shown_bytes, fetched_bytes, reason, stages, signal, disk_was_full, conditions
+    FROM runs LEFT JOIN savings ON run = id WHERE id = ?";
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -169,5 +170,8 @@ fn record(row: &Row) -> rusqlite::Result<Record> {
         reason: row.get(14)?,
         stages: serde_json::from_str(row.get_ref(15)?.as_str()?).unwrap_or_default(),
         children_running: false,
+        signal: row.get(16)?,
+        disk_was_full: row.get(17)?,
+        conditions: serde_json::from_str(row.get_ref(18)?.as_str_or_null()?.unwrap_or("{}")).unwrap_or_default(),
     })
 }

@@ -1,13 +1,11 @@
-use std::ops::ControlFlow;
-
 use chrono::{TimeDelta, Utc};
 
 use super::*;
-use crate::model::{Chunk, Position, Record, RunId, Status};
+use crate::model::{Chunk, Place, Record, RunId, Source, Status};
 
 fn add(writer: &mut Writer, number: i64, directory: &str, output: &[u8]) -> Record {
     let started_at = time((Utc::now() - TimeDelta::days(100 - number)).timestamp_millis());
-    let chunk = Chunk { offset: 0, first_line: 1, bytes: output };
+    let chunk = Chunk::whole(output);
     let record = Record {
         id: RunId::first_at(started_at),
         command: format!("make target{number}"),
@@ -22,11 +20,7 @@ fn add(writer: &mut Writer, number: i64, directory: &str, output: &[u8]) -> Reco
         ..Record::default()
     };
     let searchable = format!("{}\n{}", record.command, String::from_utf8_lossy(&output[..output.len().min(2000)]));
-    let scan = |visit: crate::model::Visit| {
-        let _ = visit(chunk);
-        Ok(())
-    };
-    writer.batch(|writer| writer.add_run(&record, &searchable, &scan)).unwrap();
+    writer.batch(|writer| writer.add_run(&record, &searchable, &chunk)).unwrap();
     record
 }
 
@@ -89,11 +83,7 @@ fn retention_removes_the_oldest_and_shrinks_the_file() {
     let left = store.list(&Query { limit: 100, ..Query::default() }).unwrap();
     assert!(left.iter().eq(runs.iter().rev().take(left.len())));
     assert!(store.was_removed(runs[0].id).unwrap() && !store.was_removed(RunId(7)).unwrap());
-    let mut bytes = 0;
-    let mut measure = |chunk: Chunk| {
-        bytes += chunk.bytes.len();
-        ControlFlow::Continue(())
-    };
-    store.scan(runs[99].id, Position::Line(1), &mut measure).unwrap();
-    assert_eq!(bytes, 50_000);
+    let mut bytes = Vec::new();
+    StoredOutput { store: store.into(), run: runs[99].id }.read(Place::START, &mut bytes).unwrap();
+    assert_eq!(bytes.len(), 50_000);
 }

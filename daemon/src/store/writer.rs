@@ -1,14 +1,12 @@
 //! Adds runs and what agents were sent about them. Writes gather in a transaction until [`Writer::commit`].
 
-use std::io;
-use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use rusqlite::{Connection, OptionalExtension, params};
 
 use super::{Result, open};
-use crate::model::{Chunk, Record, RunId, Savings, Visit};
+use crate::model::{Place, Record, RunId, Savings, Source, Status, encode_span};
 
 /// A large output is committed in parts of this size, which bounds the write-ahead log.
 const PART_BYTES: usize = 2 << 20;
@@ -50,37 +48,24 @@ impl Writer {
     }
 
     /// Safe to repeat after a crash. The row comes last, so that a run is never seen with part of its output.
-    pub fn add_run(
-        &mut self,
-        record: &Record,
-        searchable: &str,
-        scan_output: &dyn Fn(Visit) -> io::Result<()>,
-    ) -> Result<()> {
-        if self.add_unindexed(record, searchable, scan_output)? { self.index(record, searchable) } else { Ok(()) }
+    pub fn add_run(&mut self, record: &Record, searchable: &str, output: &dyn Source) -> Result<()> {
+        if self.add_unindexed(record, searchable, output)? { self.index(record, searchable) } else { Ok(()) }
     }
 
     /// The first half of [`Self::add_run`], after which the run can be read. Returns whether it is new.
-    pub fn add_unindexed(
-        &mut self,
-        record: &Record,
-        searchable: &str,
-        scan_output: &dyn Fn(Visit) -> io::Result<()>,
-    ) -> Result<bool> {
+    pub fn add_unindexed(&mut self, record: &Record, searchable: &str, output: &dyn Source) -> Result<bool> {
         self.begin()?;
         let known = "SELECT 1 FROM runs WHERE id = ?1 UNION ALL SELECT 1 FROM removed WHERE id = ?1";
         if self.connection.prepare_cached(known)?.exists([record.id.0])? {
             return Ok(false);
         }
         self.connection.prepare_cached("DELETE FROM chunks WHERE run = ?")?.execute([record.id.0])?;
-        let (mut stored, mut outcome) = (0, Ok(()));
-        scan_output(&mut |chunk| {
-            outcome = self.add_chunk(record.id, chunk, &mut stored);
-            if outcome.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-        })?;
-        outcome?;
-        let weight = ROW_BYTES + record.command.len() + stored + searchable.len() * INDEX_FACTOR;
+        let conditions = serde_json::to_string(&record.conditions).ok().filter(|_| record.status != Status::Completed);
+        let row_bytes = ROW_BYTES + record.command.len() + conditions.as_ref().map_or(0, String::len);
+        let weight = row_bytes + self.add_chunks(record.id, output)? + searchable.len() * INDEX_FACTOR;
         let insert = "INSERT INTO runs (id, status, exit_code, started_at, ended_at, bytes, lines, weight, directory,
-                      shell, session, reason, stages, command) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+                      shell, session, reason, stages, command, signal, disk_was_full, conditions)
+                      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
         self.connection.prepare_cached(insert)?.execute(params![
             record.id.0,
             record.status.name(),
@@ -96,6 +81,9 @@ impl Writer {
             record.reason,
             serde_json::json!(record.stages).to_string(),
             record.command,
+            record.signal,
+            record.disk_was_full,
+            conditions,
         ])?;
         Ok(true)
     }
@@ -112,17 +100,24 @@ impl Writer {
         Ok(())
     }
 
-    fn add_chunk(&mut self, run: RunId, chunk: Chunk, stored: &mut usize) -> Result<()> {
-        let data = self.compressor.compress(chunk.bytes)?;
-        let insert = "INSERT INTO chunks (run, offset, first_line, data) VALUES (?, ?, ?, ?)";
-        let values = params![run.0, chunk.offset as i64, chunk.first_line as i64, data];
-        self.connection.prepare_cached(insert)?.execute(values)?;
-        if (*stored + data.len()) / PART_BYTES > *stored / PART_BYTES {
-            self.commit()?;
-            self.begin()?;
+    /// Returns how many bytes they take.
+    fn add_chunks(&mut self, run: RunId, output: &dyn Source) -> Result<usize> {
+        let (mut place, mut buffer, mut stored) = (Place::START, Vec::new(), 0);
+        while let Some(chunk) = output.next_chunk(&mut place, &mut buffer)? {
+            let (Place { offset, line }, data) = (chunk.start, self.compressor.compress(chunk.bytes)?);
+            let spans = output.stderr_spans(offset..chunk.end())?;
+            let spans: Vec<u8> = spans.iter().flat_map(|span| encode_span(offset, span)).collect();
+            let insert =
+                "INSERT INTO chunks (run, offset, first_line, data, stderr) VALUES (?, ?, ?, ?, nullif(?, x''))";
+            self.connection.prepare_cached(insert)?.execute(params![run.0, offset as i64, line as i64, data, spans])?;
+            let before = stored;
+            stored += data.len() + spans.len();
+            if stored / PART_BYTES > before / PART_BYTES {
+                self.commit()?;
+                self.begin()?;
+            }
         }
-        *stored += data.len();
-        Ok(())
+        Ok(stored)
     }
 
     /// Adds to a run's savings. Only the first `reply` is kept.

@@ -107,7 +107,7 @@ pub async fn wait(call: &Call, entry: &Entry, mut goal: Goal) -> Waited {
     let (mut last_end, mut progress_at) = (None, call.began + PROGRESS_EVERY);
     loop {
         let run = entry.live().filter(|run| goal.for_children || run.phase().conclusion.is_none());
-        let news = run.filter(|_| reads_output).map(|run| run.news());
+        let news = run.filter(|_| reads_output).map(|run| run.changed());
         if goal.until.is_some() || news.is_some() {
             let (entry, cancelled) = (entry.clone(), call.cancelled.clone());
             let look = move |_: &_| (goal.look(&entry, cancelled), goal);

@@ -10,11 +10,11 @@ use serde_json::json;
 use super::config::{Config, Logging, MOST_LINES};
 use super::journal::Logged;
 use super::log_files::Saved;
-use super::tail::{Tail, tails};
 use super::{Wcli0, count, describe, with_metadata};
 use crate::compat::{RpcError, notes};
 use crate::compress::Shown;
 use crate::model::{Cause, Record, RunId, Status};
+use crate::output::{Room, Tail, tails};
 use crate::session::{Command, NotRun, Scope, Session};
 use crate::shells::Kind;
 use crate::text;
@@ -107,7 +107,8 @@ fn reply(dialect: &Wcli0, session: &Session, outcome: &Outcome, max_lines: Optio
     let limit = outcome.started.scope.settings.limits.reply_bytes.count();
     let budget = limit.saturating_sub(RESERVED_BYTES + ours.sum::<usize>());
     let max_lines = if logging.enable_truncation { max_lines.unwrap_or(logging.max_output_lines) } else { u64::MAX };
-    let ([stdout, stderr], extent) = tails(&outcome.started.run, max_lines, budget)?;
+    let (Record { extent, .. }, output) = outcome.entry().snapshot()?;
+    let [stdout, stderr] = tails(&output, 0, Room { lines: max_lines as usize, bytes: budget })?;
 
     let (is_cut, shown) = (stdout.is_cut || stderr.is_cut, stdout.shown_lines + stderr.shown_lines);
     let total = extent.lines.max(stdout.total_lines + stderr.total_lines);

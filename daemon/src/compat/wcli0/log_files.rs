@@ -1,7 +1,6 @@
 //! `logDirectory`: a copy of each run's stored output, which is already masked, in a file that only its owner reads.
 
 use std::io::{self, Write};
-use std::ops::ControlFlow;
 use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -13,7 +12,8 @@ use super::config::Logging;
 use crate::compat::setup::Setup;
 use crate::environ::Variables;
 use crate::model::{Position, RunId};
-use crate::runs::{Entry, Item, Run};
+use crate::output::{Cursor, Item, Selection};
+use crate::runs::{Entry, Run};
 use crate::shells::paths;
 use crate::{sys, text};
 
@@ -86,8 +86,9 @@ impl LogFiles {
     }
 
     fn write(&self, run: &Arc<Run>) -> io::Result<Saved> {
-        let record = run.record();
-        let from = record.extent.bytes.saturating_sub(self.logging.max_log_size);
+        let (record, output) = Entry::InFolder(Arc::clone(run)).snapshot()?;
+        let size = record.extent.bytes;
+        let from = size.saturating_sub(self.logging.max_log_size);
         let mut log = format!(
             "# Execution ID: {}\n# Timestamp: {}\n# Shell: {}\n# Working Directory: {}\n# Command: {}\n\
              # Exit Code: {}\n# Total Lines: {}\n\n{}",
@@ -101,20 +102,18 @@ impl LogFiles {
             if from > 0 { "[Log truncated to fit size limit]\n" } else { "" },
         );
         let mut is_whole = from == 0;
-        Entry::InFolder(Arc::clone(run)).lines(Position::Offset(from), &mut |item| {
+        let mut cursor = Cursor::open(&output, Selection::starting_at(Position::Offset(from)))?;
+        while let Some(item) = cursor.read_line()? {
             match item {
                 // The rest of a cut line, unless that is all there is.
-                Item::Piece(piece)
-                    if from > 0 && piece.offset == from && piece.ends_line() && piece.end() < record.extent.bytes => {}
-                Item::Piece(piece) if piece.offset >= record.extent.bytes => return ControlFlow::Break(()),
-                Item::Piece(piece) => log.push_str(&text::plain(piece.bytes)),
+                Item::Text(line) if from > 0 && line.start.offset == from && line.ends_line() && line.end() < size => {}
+                Item::Text(line) => log.push_str(&text::plain(line.bytes)),
                 Item::Gap(gap) => {
                     is_whole = false;
                     log.push_str(&format!("\n{gap}\n"));
                 }
             }
-            ControlFlow::Continue(())
-        })?;
+        }
         self.make_folder()?;
         let (mut file, path) = (tempfile::NamedTempFile::new_in(&self.folder)?, self.path_of(record.id));
         file.write_all(log.as_bytes())?;

@@ -13,7 +13,6 @@ mod log_views;
 mod output;
 mod resources;
 mod section;
-mod tail;
 mod transport;
 
 use std::ffi::OsString;

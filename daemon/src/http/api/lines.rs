@@ -1,27 +1,22 @@
 //! A run's output for a viewer: a window of numbered lines, and which lines match a pattern.
 
 use std::num::NonZeroU64;
-use std::ops::ControlFlow;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use axum::Json;
 use axum::extract::State;
-use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::{Failure, NamedRun, Parameters, Web, at_most};
+use crate::http::REQUEST_TIME;
 use crate::model::Position;
-use crate::runs::{Item, Piece};
-use crate::{text, tools};
+use crate::output::{Cursor, Deadline, Gap, Item, Line, Lines, Pattern, Resume, Selection};
 
 /// Shared out among a window's lines. Of one that is over its share, the start or its first match is shown.
 const WINDOW_BYTES: u64 = 1 << 20;
 const LONGEST_LINE: u64 = 50_000;
-const BEFORE_MATCH: usize = 200;
 const MOST_MARKS: usize = 100;
-/// How much of a long line's last piece is searched again with the next, for a match that spans the two.
-const OVERLAP: usize = 4096;
 /// A search answers with what it has after this long, and says where to go on.
 const SEARCH_TIME: Duration = Duration::from_millis(300);
 
@@ -38,21 +33,21 @@ impl LinesQuery {
         self.start_line.map_or(1, u64::from)
     }
 
-    fn pattern(&self) -> Result<Option<Regex>, Failure> {
+    fn pattern(&self) -> Result<Option<Pattern>, Failure> {
         let given = self.search.as_ref().filter(|text| !text.is_empty());
-        given.map(|text| tools::pattern("search", text)).transpose().map_err(Failure::bad_request)
+        given.map(|text| Pattern::new("search", text, true)).transpose().map_err(Failure::bad_request)
     }
 }
 
 #[derive(Default, Serialize)]
 pub(super) struct Window {
-    lines: Vec<Line>,
-    gaps: Vec<Unstored>,
+    lines: Vec<MarkedLine>,
+    gaps: Vec<Gap>,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Line {
+struct MarkedLine {
     number: u64,
     /// Plain text and matches in turn.
     parts: Vec<String>,
@@ -61,73 +56,41 @@ struct Line {
     whole_bytes: Option<u64>,
 }
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Unstored {
-    first_line: u64,
-    last_line: u64,
-    bytes: u64,
-}
-
 pub(super) async fn window(
     State(web): State<Arc<Web>>,
     NamedRun(entry): NamedRun,
-    Parameters(wanted): Parameters<LinesQuery>,
+    Parameters(query): Parameters<LinesQuery>,
 ) -> Result<Json<Window>, Failure> {
-    let limit = at_most("limit", wanted.limit, 200, 1000)?;
-    let end = wanted.first().saturating_add(limit);
+    let (limit, deadline) = (at_most("limit", query.limit, 200, 1000)?, Deadline::after(REQUEST_TIME));
+    let _cancels_with_the_request = deadline.cancelled.clone().drop_guard();
     let read = move |_: &Web| {
-        let share = (WINDOW_BYTES / entry.record().extent.lines.clamp(1, limit)).min(LONGEST_LINE) as usize;
-        let (pattern, mut window, mut seam, mut bytes) = (wanted.pattern()?, Window::default(), Seam::default(), 0);
-        entry.lines(Position::Line(wanted.first()), &mut |item| {
-            let piece = match item {
-                Item::Piece(piece) if piece.line >= end => return ControlFlow::Break(()),
-                Item::Piece(piece) => piece,
-                Item::Gap(gap) => {
-                    let (first_line, last_line, bytes) = (gap.first_line, gap.last_line, gap.bytes);
-                    window.gaps.push(Unstored { first_line, last_line, bytes });
-                    return ControlFlow::Continue(());
-                }
-            };
-            let line = seam.with_text(piece, |text| Line::new(piece.line, text, pattern.as_ref(), share));
-            match window.lines.last_mut().filter(|last| last.number == piece.line) {
-                Some(last) => {
-                    if last.parts.len() == 1 && line.parts.len() > 1 {
-                        *last = line;
-                    }
-                    bytes += piece.bytes.len() as u64;
-                    last.whole_bytes = Some(bytes);
-                }
-                None => {
-                    bytes = piece.bytes.len() as u64;
-                    window.lines.push(line);
-                }
+        let ((record, output), pattern) = (entry.snapshot()?, query.pattern()?);
+        let share = (WINDOW_BYTES / record.extent.lines.clamp(1, limit)).min(LONGEST_LINE) as usize;
+        let cursor = Cursor::open(&output, Selection::lines(query.first(), query.first().saturating_add(limit - 1)))?;
+        let (mut lines, mut window) = (Lines::new(cursor, share, pattern.clone(), deadline), Window::default());
+        while let Some(item) = lines.read()? {
+            match item {
+                Item::Text(line) => window.lines.push(marked(&line, pattern.as_ref())),
+                Item::Gap(gap) => window.gaps.push(gap),
             }
-            ControlFlow::Continue(())
-        })?;
+        }
         Ok(Json(window))
     };
     web.blocking(read).await
 }
 
-impl Line {
-    fn new(number: u64, text: &str, pattern: Option<&Regex>, longest: usize) -> Self {
-        let found = || pattern.iter().flat_map(|pattern| pattern.find_iter(text)).filter(|found| !found.is_empty());
-        let far = found().next().filter(|first| first.end() > longest);
-        let start = far.map_or(0, |first| text.floor_char_boundary(first.start().saturating_sub(BEFORE_MATCH)));
-        let end = text.floor_char_boundary(start + longest);
-        let (mut parts, mut at) = (Vec::new(), start);
-        for found in found().take_while(|found| found.start() < end).take(MOST_MARKS) {
-            let until = found.end().min(end);
-            parts.extend([&text[at..found.start()], &text[found.start()..until]].map(str::to_owned));
-            at = until;
-        }
-        parts.push(text[at..end].to_owned());
-        Self { number, parts, whole_bytes: (end - start < text.len()).then_some(text.len() as u64) }
+fn marked(line: &Line, pattern: Option<&Pattern>) -> MarkedLine {
+    let (text, mut parts, mut at) = (&line.text, Vec::new(), 0);
+    let found = pattern.filter(|_| line.is_match).into_iter().flat_map(|pattern| pattern.regex.find_iter(text));
+    for found in found.filter(|found| !found.is_empty()).take(MOST_MARKS) {
+        parts.extend([&text[at..found.start()], found.as_str()].map(str::to_owned));
+        at = found.end();
     }
+    parts.push(text[at..].to_owned());
+    MarkedLine { number: line.number, parts, whole_bytes: line.is_clipped().then_some(line.bytes) }
 }
 
-#[derive(Default, Serialize)]
+#[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Matches {
     lines: Vec<u64>,
@@ -138,46 +101,32 @@ pub(super) struct Matches {
 pub(super) async fn matches(
     State(web): State<Arc<Web>>,
     NamedRun(entry): NamedRun,
-    Parameters(wanted): Parameters<LinesQuery>,
+    Parameters(query): Parameters<LinesQuery>,
 ) -> Result<Json<Matches>, Failure> {
-    let limit = at_most("limit", wanted.limit, 1000, 100_000)? as usize;
+    let (limit, deadline) = (at_most("limit", query.limit, 1000, 100_000)? as usize, Deadline::after(SEARCH_TIME));
+    let _cancels_with_the_request = deadline.cancelled.clone().drop_guard();
     let search = move |_: &Web| {
-        let pattern = wanted.pattern()?.ok_or_else(|| Failure::bad_request("`search` is missing."))?;
-        let (mut found, mut seam, deadline) = (Matches::default(), Seam::default(), Instant::now() + SEARCH_TIME);
-        let mut last_line = None;
-        entry.lines(Position::Line(wanted.first()), &mut |item| {
-            let Item::Piece(piece) = item else { return ControlFlow::Continue(()) };
-            let is_next_line = last_line.replace(piece.line).is_some_and(|last| last != piece.line);
-            if is_next_line && (found.lines.len() >= limit || Instant::now() > deadline) {
-                found.next_line = Some(piece.line);
-                return ControlFlow::Break(());
+        let pattern = query.pattern()?.ok_or_else(|| Failure::bad_request("`search` is missing."))?;
+        let ((record, output), mut from, mut found) = (entry.snapshot()?, Position::Line(query.first()), Vec::new());
+        loop {
+            let cursor = Cursor::open(&output, Selection::starting_at(from))?;
+            let mut lines = Lines::matching(cursor, 0, pattern.clone(), deadline.clone());
+            while found.len() < limit
+                && let Some(item) = lines.read()?
+            {
+                found.extend(item.text().map(|line| line.number));
             }
-            if seam.with_text(piece, |text| pattern.is_match(text)) && found.lines.last() != Some(&piece.line) {
-                found.lines.push(piece.line);
-            }
-            ControlFlow::Continue(())
-        })?;
-        Ok(Json(found))
+            let next_line = match lines.stopped_at {
+                // The caller can only go on from the start of a line.
+                Some(Resume { offset: Some(offset), .. }) if !deadline.cancelled.is_cancelled() => {
+                    from = Position::Offset(offset);
+                    continue;
+                }
+                Some(stop) => Some(stop.line),
+                None => found.get(limit - 1).filter(|last| **last < record.extent.lines).map(|last| last + 1),
+            };
+            return Ok(Json(Matches { lines: found, next_line }));
+        }
     };
     web.blocking(search).await
-}
-
-/// The end of the last piece, while its line goes on.
-#[derive(Default)]
-struct Seam {
-    bytes: Vec<u8>,
-    end: u64,
-}
-
-impl Seam {
-    fn with_text<T>(&mut self, piece: Piece, read: impl FnOnce(&str) -> T) -> T {
-        let joined = (!self.bytes.is_empty() && self.end == piece.offset).then(|| [&self.bytes, piece.bytes].concat());
-        let result = read(text::plain(joined.as_deref().unwrap_or(piece.bytes)).trim_end_matches('\n'));
-        self.bytes.clear();
-        if !piece.ends_line() {
-            self.bytes.extend_from_slice(&piece.bytes[piece.bytes.len().saturating_sub(OVERLAP)..]);
-            self.end = piece.end();
-        }
-        result
-    }
 }

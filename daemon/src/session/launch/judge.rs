@@ -5,7 +5,7 @@ use chrono::Utc;
 use super::command::NotRun;
 use super::resolve::Resolved;
 use crate::keeper::Header;
-use crate::model::{Record, Status};
+use crate::model::{Conditions, Record, Status};
 use crate::redact::Secrets;
 use crate::session::refusal::Refusal;
 use crate::session::state::Session;
@@ -28,6 +28,7 @@ pub(super) fn judge(session: &Session, resolved: &Resolved) -> Result<Allowed, N
     let secrets = session.secrets(scope, text);
     let masked = |text: &str| secrets.as_ref().map_or_else(|| text.to_owned(), |secrets| secrets.mask_command(text));
     let path = scope.variables.get("PATH").unwrap_or_default().to_string_lossy();
+    let usual_timeout = scope.settings.shells.get(&shell.kind).filter(|_| !command.open_ended).map(|it| it.timeout.0);
     let header = Header {
         id: session.daemon.runs.next_id(),
         command: masked(text),
@@ -38,6 +39,13 @@ pub(super) fn judge(session: &Session, resolved: &Resolved) -> Result<Allowed, N
         interactive: command.interactive,
         keep: scope.settings.history.enabled,
         grant: grant.clone(),
+        conditions: Conditions {
+            timeout: command.timeout.or(usual_timeout),
+            is_sandboxed: !grant.confinements.is_empty(),
+            has_split_streams: command.split_streams,
+            path: path.to_string(),
+            path_source: path_source.clone(),
+        },
         keeper_pid: 0,
         leader_pid: None,
     };

@@ -38,7 +38,7 @@ impl Session {
             if cancelled.is_cancelled() {
                 return Err(NotRun::Unable("The call was cancelled.".to_owned()));
             }
-            let (persisting, timeout) = (spec.wants_state.then_some(spec.shell.kind), spec.timeout);
+            let (persisting, timeout) = (spec.wants_state.then_some(spec.shell.kind), spec.header.conditions.timeout);
             Ok((
                 session.daemon.runs.start(spec, scope.settings.limits.concurrent_runs.into()),
                 scope,

@@ -20,7 +20,6 @@ pub(super) fn spec(
     // Only now, so that a folder which the rules forbid is refused whether or not it exists.
     let advice = if command.working_dir.is_none() { " Choose another with set_current_directory." } else { "" };
     paths::check_is_folder(&directory).map_err(|problem| NotRun::Unable(problem + advice))?;
-    let usual_timeout = scope.settings.shells.get(&shell.kind).filter(|_| !command.open_ended).map(|it| it.timeout.0);
     let spec = Spec {
         header,
         shell,
@@ -34,7 +33,6 @@ pub(super) fn spec(
             _ => Wiring::Merged,
         },
         stdin: command.stdin,
-        timeout: command.timeout.or(usual_timeout),
         output_cap: scope.settings.limits.output_bytes.0,
         secrets,
         wants_state: command.persist,

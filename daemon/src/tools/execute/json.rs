@@ -100,7 +100,7 @@ pub fn reworded(
     let (mut request, mut failure, mut rounds) = (presentation.request(outcome, 0), None, 1..SHRINKING_ROUNDS);
     // JSON's escapes lengthen text by a factor that depends on the text.
     loop {
-        let excerpts = excerpt::split(&outcome.started.run, &settings.filters, request, record.exit_code)?;
+        let excerpts = excerpt::split(&outcome.entry(), &settings.filters, request, record.exit_code)?;
         let [stdout, stderr] = excerpts.each_ref().map(|excerpt| excerpt.shown.text.clone());
         let shown = stdout.len() + stderr.len();
         failure = failure.or_else(|| Failure::of(session, outcome, if stderr.is_empty() { &stdout } else { &stderr }));

@@ -6,7 +6,7 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use crate::keeper::Conclusion;
-use crate::model::{Extent, Record, Savings, Status};
+use crate::model::{Record, Savings, Status};
 use crate::runs::{Entry, Run};
 use crate::session::{Command, NotRun, Session, Started};
 use crate::tools::excerpt::Excerpt;
@@ -56,7 +56,7 @@ pub async fn run(call: &Call, command: Command, patience: Patience) -> Result<Ou
         run.stop().await;
     }
     let phase = run.phase();
-    let record = run.record_in(&phase, Extent::default());
+    let record = run.record_in(&phase);
     let persist_trouble = if phase.conclusion.is_some() {
         call.session.persist(record.id).err().map(|why| format!("not persisted: {why}"))
     } else {

@@ -1,7 +1,6 @@
 //! `get_command_output`.
 
 mod page;
-mod part;
 mod search;
 mod unseen;
 
@@ -12,7 +11,6 @@ use regex::Regex;
 use serde::Deserialize;
 
 pub use page::{Page, Window, read};
-pub use part::Part;
 pub use search::{Found, Search};
 pub use unseen::{status_note, unseen};
 

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::selection::Selection;
 use crate::model::Position;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, clap::Args, Serialize, Deserialize)]
@@ -15,12 +16,9 @@ pub struct Part {
 }
 
 impl Part {
-    pub fn start(self) -> Position {
-        self.lines.map_or(Position::Offset(self.offset.unwrap_or(0)), |(first, _)| Position::Line(first))
-    }
-
-    pub fn last_line(self) -> u64 {
-        self.lines.map_or(u64::MAX, |(_, last)| last)
+    pub fn selection(self) -> Selection {
+        let from_offset = Selection::starting_at(Position::Offset(self.offset.unwrap_or(0)));
+        self.lines.map_or(from_offset, |(first, last)| Selection::lines(first, last))
     }
 }
 

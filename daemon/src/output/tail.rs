@@ -1,25 +1,30 @@
 //! The last lines of a run's stdout and stderr, in bounded memory.
 
 use std::io;
+use std::sync::Arc;
 
-use crate::model::{Chunk, Extent};
-use crate::runs::Run;
+use super::cursor::Item;
+use super::selection::Room;
+use super::streams::by_stream;
+use crate::model::{Chunk, Source};
 use crate::text;
 
-/// Escapes and redrawn lines take up bytes that will not be shown.
+/// How much more is held than will be shown, since escapes and redrawn lines take up bytes.
 const SPARE_BYTES: usize = 1 << 20;
 
 #[derive(Default)]
 pub struct Tail {
     pub text: String,
-    /// In `text`.
+    /// How many lines `text` has.
     pub shown_lines: u64,
     pub total_lines: u64,
+    /// Something came before `text`.
     pub is_cut: bool,
     /// Its one line is shown without its start.
     pub is_clipped: bool,
 }
 
+/// The last bytes of one stream.
 #[derive(Default)]
 struct Ending {
     bytes: Vec<u8>,
@@ -28,29 +33,28 @@ struct Ending {
     has_lost_start: bool,
 }
 
-/// Each stream is sure of half of the lines and bytes, and may use what the other leaves. Blocks.
-pub fn tails(run: &Run, max_lines: u64, budget: usize) -> io::Result<([Tail; 2], Extent)> {
-    let (mut endings, mut extent) = (<[Ending; 2]>::default(), Extent::default());
-    run.scan_streams(&mut |stream, chunk| {
+/// Looks only at the output from the byte at `from`. Each stream is sure of half of the room, and may use what the
+/// other leaves.
+pub fn tails(source: &Arc<dyn Source>, from: u64, room: Room) -> io::Result<[Tail; 2]> {
+    let (mut endings, max_lines, budget) = (<[Ending; 2]>::default(), room.lines as u64, room.bytes);
+    by_stream(source, from, |stream, item| {
         let ending = &mut endings[stream as usize];
-        // The size cap dropped the middle, and what came before it is not the end.
-        if chunk.offset > extent.bytes {
-            ending.has_lost_start = true;
-            ending.bytes.clear();
+        match item {
+            Item::Text(chunk) => ending.push(chunk, budget + SPARE_BYTES),
+            // What came before a gap is not the end.
+            Item::Gap(_) => (ending.bytes, ending.has_lost_start) = (Vec::new(), true),
         }
-        ending.push(chunk, budget + SPARE_BYTES);
-        extent = chunk.extent();
     })?;
     let [stdout, stderr] = endings;
     let least = stdout.last(max_lines / 2, budget / 2);
     let stderr = stderr.last(max_lines - least.shown_lines, budget - least.text.len());
-    Ok(([stdout.last(max_lines - stderr.shown_lines, budget - stderr.text.len()), stderr], extent))
+    Ok([stdout.last(max_lines - stderr.shown_lines, budget - stderr.text.len()), stderr])
 }
 
 impl Ending {
     fn push(&mut self, chunk: Chunk, keep: usize) {
-        self.line_feeds += chunk.next_line() - chunk.first_line;
-        self.has_open_line = chunk.bytes.last().map_or(self.has_open_line, |&byte| byte != b'\n');
+        self.line_feeds += chunk.after().line - chunk.start.line;
+        self.has_open_line = !chunk.ends_line();
         self.bytes.extend_from_slice(chunk.bytes);
         if self.bytes.len() > 2 * keep {
             self.bytes.drain(..self.bytes.len() - keep);

@@ -1,0 +1,43 @@
+//! Which part of an output is wanted, how much of it fits, and where to go on.
+
+use crate::model::Position;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Selection {
+    pub from: Position,
+    /// Inclusive.
+    pub last_line: u64,
+}
+
+impl Selection {
+    pub const ALL: Self = Self::starting_at(Position::Offset(0));
+
+    pub const fn starting_at(from: Position) -> Self {
+        Self { from, last_line: u64::MAX }
+    }
+
+    pub const fn lines(first: u64, last_line: u64) -> Self {
+        Self { from: Position::Line(first), last_line }
+    }
+}
+
+/// The most text that a caller can take.
+#[derive(Clone, Copy, Debug)]
+pub struct Room {
+    pub lines: usize,
+    pub bytes: usize,
+}
+
+impl Room {
+    pub const fn bytes(bytes: usize) -> Self {
+        Self { lines: usize::MAX, bytes }
+    }
+}
+
+/// Where a read that stopped early can go on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Resume {
+    pub line: u64,
+    /// The byte, if it stopped inside that line.
+    pub offset: Option<u64>,
+}

@@ -1,0 +1,34 @@
+//! Takes an output apart into stdout and stderr again.
+
+use std::io;
+use std::sync::Arc;
+
+use super::cursor::{Cursor, Item};
+use super::selection::Selection;
+use crate::model::{Chunk, Position, Source, Stream};
+
+/// Visits the output in order from the byte at `from`, each piece with the stream that it came from. A gap goes with
+/// the stream that follows it. Unless the run told its streams apart, all of it is stdout.
+pub fn by_stream(source: &Arc<dyn Source>, from: u64, mut visit: impl FnMut(Stream, Item<Chunk>)) -> io::Result<()> {
+    let (mut cursor, mut gap) = (Cursor::open(source, Selection::starting_at(Position::Offset(from)))?, None);
+    while let Some(item) = cursor.read()? {
+        let mut rest = match item {
+            Item::Text(chunk) => chunk,
+            Item::Gap(found) => {
+                gap = Some(found);
+                continue;
+            }
+        };
+        let spans = source.stderr_spans(rest.start.offset..rest.end())?.into_iter();
+        let ends = spans.flat_map(|span| [(Stream::Stdout, span.start), (Stream::Stderr, span.end)]);
+        for (stream, end) in ends.chain([(Stream::Stdout, rest.end())]) {
+            let piece;
+            (piece, rest) = rest.split_at(Position::Offset(end));
+            if !piece.bytes.is_empty() {
+                gap.take().into_iter().for_each(|gap| visit(stream, Item::Gap(gap)));
+                visit(stream, Item::Text(piece));
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,72 @@
+//! The output of a run that still has its folder.
+
+use std::io;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::run::{Phase, Run};
+use crate::keeper::{Conclusion, Unsaved};
+use crate::model::{Chunk, Extent, Place, Position, Record, Source};
+use crate::spool::Spool;
+
+/// The spool, followed by whatever the keeper sent along with the run's end.
+pub(super) struct FolderOutput {
+    /// Keeps the folder from being removed.
+    run: Arc<Run>,
+    phase: Phase,
+    spool: Spool,
+}
+
+impl FolderOutput {
+    pub fn of(run: &Arc<Run>) -> io::Result<Self> {
+        // The phase first: once it says that the run has finished, the spool is complete.
+        let mut output = Self { run: Arc::clone(run), phase: run.phase(), spool: Spool::default() };
+        if output.short().is_none() || run.header.conditions.has_split_streams {
+            output.spool = Spool::open(&run.folder.0)?;
+        }
+        Ok(output)
+    }
+
+    /// The record that goes with exactly this output.
+    pub fn record(&self) -> io::Result<Record> {
+        Ok(Record { extent: self.measure()?, ..self.run.record_in(&self.phase) })
+    }
+
+    /// Counts lines on from where the last count ended, so that asking again and again reads only what is new.
+    fn measure(&self) -> io::Result<Extent> {
+        let (mut place, mut buffer) = (self.seek(Position::Offset(u64::MAX))?, Vec::new());
+        let (counted_to, mut extent) = *self.run.measured.lock();
+        place = place.max(counted_to);
+        while let Some(chunk) = self.next_chunk(&mut place, &mut buffer)? {
+            extent = chunk.extent();
+            *self.run.measured.lock() = (chunk.after(), extent);
+        }
+        Ok(extent)
+    }
+
+    fn conclusion(&self) -> Option<&Conclusion> {
+        self.phase.conclusion.as_deref()
+    }
+
+    fn short(&self) -> Option<Chunk<'_>> {
+        Some(Chunk::whole(self.conclusion()?.short_output.as_ref()?.as_bytes()))
+    }
+}
+
+impl Source for FolderOutput {
+    fn seek(&self, position: Position) -> io::Result<Place> {
+        self.spool.seek(position)
+    }
+
+    fn read(&self, from: Place, buffer: &mut Vec<u8>) -> io::Result<Option<Place>> {
+        let sent = self.short().or_else(|| self.conclusion()?.unsaved.as_ref().map(Unsaved::chunk));
+        match (self.spool.read(from, buffer)?, sent) {
+            (None, Some(sent)) => sent.read(from, buffer),
+            (found, _) => Ok(found),
+        }
+    }
+
+    fn stderr_spans(&self, within: Range<u64>) -> io::Result<Vec<Range<u64>>> {
+        self.spool.stderr_spans(within)
+    }
+}
