@@ -24,6 +24,8 @@ pub mod output;
 
 pub mod session;
 
+pub mod report;
+
 pub mod hook;
 pub mod install;
 pub mod tools;

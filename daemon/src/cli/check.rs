@@ -6,10 +6,10 @@ use shellkeep_link::Places;
 
 use crate::config::{Flags, Overlay, SettingsSource};
 use crate::environ::Variables;
+use crate::report::Failure;
 use crate::session::{Scope, grant_in};
 use crate::shells::{Kind, paths};
 use crate::text;
-use crate::tools::execute::FailureKind;
 
 /// Say whether the rules let a command run here, without running it; exits 1 if not
 #[derive(clap::Args)]
@@ -50,7 +50,7 @@ impl Check {
             }
             Ok(()) if origins.is_empty() => "Allowed: no rules are in force.".to_owned(),
             Ok(()) => format!("Allowed: every command in it passes the rules of {}.", origins.join(" and ")),
-            Err(reason) => format!("{}\n{reason}", FailureKind::CommandBlocked),
+            Err(reason) => format!("{}\n{reason}", Failure::BLOCKED),
         };
         super::print(&text::plain(said.as_bytes()))?;
         Ok(if verdict.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE })

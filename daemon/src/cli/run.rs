@@ -8,8 +8,8 @@ use anyhow::Context;
 use super::connection::Connection;
 use crate::config::Flags;
 use crate::control::{Request, RunRequest};
+use crate::report::Reply;
 use crate::shells::Kind;
-use crate::tools::Reply;
 
 const REFUSED: u8 = 126;
 /// As `env` and `timeout` have it: the trouble is ours, not the command's.

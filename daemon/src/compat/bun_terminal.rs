@@ -1,21 +1,22 @@
 //! `--compat bun-terminal`: one tool, whose timeout is in milliseconds.
 
 use std::ffi::OsString;
-use std::io;
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::fetch_command::{FetchCommand, Printed};
+use super::execute::{self, ONE_TOOL};
+use super::fetch_command::FetchCommand;
 use super::setup::Setup;
-use super::{Dialect, RpcError, notes};
+use super::{Dialect, RpcError};
 use crate::config::{ShimFlags, parse_flags};
 use crate::model::{Record, Status};
-use crate::session::{Command, NotRun, Scope, Session};
-use crate::text;
-use crate::tools::execute::json::{self, Object};
-use crate::tools::execute::{Failure, FailureKind, Outcome, Presentation, missing_program};
-use crate::tools::{Call, Effect, RawArguments, Reply, ToolSpec};
+use crate::report::{Compression, Excerpt, Failure, Occasion, Reply, Report};
+use crate::session::{Command, NotRun, Scope};
+use crate::text::{self, PushLines};
+use crate::tools::render::json::Object;
+use crate::tools::{Call, Effect, RawArguments, ToolSpec};
 
 pub(super) const TOOL: &str = "execute_command";
 const LONGEST_TIMEOUT_MS: f64 = 300_000.0;
@@ -52,103 +53,98 @@ pub(super) fn spec(scope: &Scope) -> ToolSpec {
 pub(super) async fn call(call: &Call, arguments: RawArguments) -> Result<Reply, RpcError> {
     let Arguments { command, timeout } = arguments.parse().map_err(RpcError::bad_argument)?;
     let as_json = call.session.options().json;
+    let lay_out = move |report: &Report, excerpt: &Excerpt| {
+        if as_json { object(report, excerpt).into_reply() } else { plain(report, excerpt) }
+    };
     if let Some(fetch) = FetchCommand::of(&command) {
-        let (command, cwd) =
-            (text::one_line(&command, 200), call.session.memory.directory().to_string_lossy().into_owned());
-        let lay_out = move |printed: Printed| match (printed.failure(), printed.awaited, printed.text) {
-            (failure, Some(record), text) if as_json => Object::awaited(&record, text, failure.as_ref()).into_reply(),
-            (_, _, text) if as_json => Object::printed(text, command.clone(), cwd.clone()).into_reply(),
-            (Some(failure), Some(record), text) => {
-                Reply { is_error: true, ..Reply::text(format!("{}\n\n[stdout]: {text}", headline(&failure, &record))) }
-            }
-            (_, _, text) => Reply::text(if text.is_empty() { "(no output)".to_owned() } else { text }),
+        let (command, session) = (text::one_line(&command, 200), Arc::clone(&call.session));
+        let lay_out = move |report: &Report, excerpt: &Excerpt| match report.occasion {
+            Occasion::Read if as_json => object(report, excerpt).printed_by(&command, &session).into_reply(),
+            _ => lay_out(report, excerpt),
         };
         return fetch.answer(call, lay_out).await;
     }
     let timeout =
         timeout.filter(|it| *it > 0.0).map(|it| Duration::from_millis(it.min(LONGEST_TIMEOUT_MS).ceil() as u64));
-    let outcome = match notes::run(call, Command { text: command.clone(), timeout, ..Command::default() }).await {
+    let outcome = match execute::run(call, Command { text: command.clone(), timeout, ..Command::default() }).await {
         Ok(outcome) => outcome,
         Err(NotRun::Invalid(problem)) => return Err(RpcError::bad_argument(problem)),
-        Err(why) if as_json => {
-            return Ok(json::not_run_reworded(&why, &command, &call.session, |object| {
-                if let NotRun::Unable(reason) = &why {
-                    (object.hint, object.raw_error) = (Some(NOT_STARTED_HINT.to_owned()), Some(reason.clone()));
-                }
-            }));
-        }
-        Err(NotRun::Blocked(record, _)) => {
-            let reason = record.reason.as_deref().unwrap_or_default();
-            return Ok(Reply::error(format!("❌ {}\n{reason}", FailureKind::CommandBlocked)).about(&record));
-        }
-        Err(NotRun::Unable(reason)) => {
-            let kind = FailureKind::ExecutionError;
-            return Ok(Reply::error(format!("❌ {kind} (exit -1)\n{reason}\n\n💡 {NOT_STARTED_HINT}")));
-        }
+        Err(why) => return Ok(not_run(call, &why, &command).about_refusal(&why)),
     };
-    let lay_out = if as_json { as_object } else { plain };
-    call.session.blocking(move |session| lay_out(session, &outcome)).await.map_err(RpcError::unreadable)
+    let word = move |report: &mut Report| {
+        // The old tool shortened nothing, so neither do we while the output fits.
+        let mut style = report.first_style(None, None);
+        if style.compression == Compression::On {
+            style.compression = Compression::IfTooLong;
+        }
+        report.reply(|budget| report.summary(style, budget), |excerpt| lay_out(report, excerpt))
+    };
+    Ok(outcome.reply(call, word).await?)
 }
 
-/// The old tool shortened nothing, so neither do we while the output fits. Blocks.
-fn presentation(outcome: &Outcome) -> Presentation {
-    let limit = outcome.started.scope.settings.limits.reply_bytes.0;
-    Presentation { max_lines: None, compress: (outcome.entry().record().extent.bytes <= limit).then_some(false) }
+fn not_run(call: &Call, why: &NotRun, command: &str) -> Reply {
+    let (failure, is_blocked) = (Failure::from(why), matches!(why, NotRun::Blocked(..)));
+    let (kind, reason) = (failure.kind(), failure.message());
+    if !call.session.options().json {
+        let unable = format!("❌ {kind} (exit -1)\n{reason}\n\n💡 {NOT_STARTED_HINT}");
+        return Reply::error(if is_blocked { format!("❌ {kind}\n{reason}") } else { unable });
+    }
+    let mut object = Object::not_run(why, command, &call.session);
+    if !is_blocked {
+        (object.hint, object.raw_error) = (Some(NOT_STARTED_HINT.to_owned()), object.error_message.clone());
+    }
+    object.into_reply()
 }
 
-fn plain(session: &Session, outcome: &Outcome) -> io::Result<Reply> {
-    let excerpts = notes::streams(outcome, presentation(outcome))?;
-    let [stdout, stderr] = excerpts.each_ref().map(|excerpt| excerpt.shown.text.as_str());
-    let failure = notes::failure(session, outcome, [stdout, stderr]).map(|it| reworded(it, outcome, stderr));
-    let mut reply = match &failure {
+fn plain(report: &Report, Excerpt { stdout, stderr, omission, .. }: &Excerpt) -> Reply {
+    let (record, failure) = (&report.record, report.failure());
+    let mut text = match failure {
         Some(failure) => {
-            let mut text = headline(failure, &outcome.record);
-            for (tag, stream) in [("", stderr), ("[stdout]: ", stdout)] {
-                text.extend((!stream.trim().is_empty()).then(|| format!("\n\n{tag}{}", stream.trim())));
-            }
-            Reply { is_error: true, ..Reply::text(text) }
+            let (kind, code) = (failure.kind(), record.exit_code.unwrap_or(-1));
+            let streams =
+                [("", stderr.trim()), ("[stdout]: ", stdout.trim())].into_iter().filter(|(_, it)| !it.is_empty());
+            let streams: String = streams.map(|(tag, stream)| format!("\n\n{tag}{stream}")).collect();
+            format!("❌ {kind} (exit {code})\n{}{streams}", message(failure, record))
         }
-        None if !stderr.trim().is_empty() => Reply::text(format!("{stdout}\n[stderr]: {}", stderr.trim())),
-        None if stdout.is_empty() && outcome.record.status != Status::Running => Reply::text("(no output)"),
-        None => Reply::text(stdout),
+        None if !stderr.trim().is_empty() => format!("{stdout}\n[stderr]: {}", stderr.trim()),
+        None if stdout.is_empty() && record.status != Status::Running => "(no output)".to_owned(),
+        None => stdout.clone(),
     };
-    notes::notes(outcome, &excerpts).iter().for_each(|note| reply.push_note(note));
-    reply.text.extend(failure.and_then(|failure| failure.hint).map(|hint| format!("\n\n💡 {hint}")));
-    Ok(outcome.deliver(session, &excerpts, reply))
+    report.notes(*omission, &ONE_TOOL).iter().for_each(|note| text.push_note(note));
+    text.extend(failure.and_then(|failure| advice(failure, record)).map(|advice| format!("\n\n💡 {advice}")));
+    Reply { is_error: failure.is_some(), ..Reply::text(text) }
 }
 
-fn headline(Failure { kind, message, .. }: &Failure, record: &Record) -> String {
-    format!("❌ {kind} (exit {})\n{message}", record.exit_code.unwrap_or(-1))
-}
-
-fn as_object(session: &Session, outcome: &Outcome) -> io::Result<Reply> {
-    json::reworded(session, outcome, presentation(outcome), |object, failure, excerpts| {
-        object.notes = notes::notes(outcome, excerpts);
-        if let Some(failure) = failure {
-            let Failure { kind, message, hint } = reworded(failure.clone(), outcome, &object.stderr);
-            let is_ours = kind == FailureKind::ExecutionError || outcome.record.status == Status::TimedOut;
-            object.raw_error = is_ours.then(|| failure.message.clone());
-            (object.error_message, object.hint) = (Some(message), hint.map(notes::reword_hint));
-        }
-    })
+fn object(report: &Report, excerpt: &Excerpt) -> Object {
+    let mut object = Object::of(report, excerpt, &ONE_TOOL);
+    if let Some(failure) = report.failure() {
+        let is_our_error = matches!(failure, Failure::TimedOut(_) | Failure::NotStarted(_) | Failure::Lost);
+        object.raw_error = is_our_error.then(|| failure.message());
+        object.error_message = Some(message(failure, &report.record));
+        object.hint = advice(failure, &report.record).or(object.hint);
+    }
+    object
 }
 
 /// In the words and units that its clients know.
-fn reworded(failure: Failure, outcome: &Outcome, stderr: &str) -> Failure {
-    let Failure { kind, message, hint } = failure;
-    let (message, hint) = match kind {
-        FailureKind::CommandNotFound => {
-            let first_word = outcome.record.command.split_whitespace().next().unwrap_or_default();
-            let name = text::one_line(missing_program(stderr).unwrap_or(first_word), 60);
-            let message = format!("Command not found. The command '{name}' does not exist or is not in PATH.");
-            (message, Some(format!("{NOT_FOUND_HINT} {}", hint.unwrap_or_default())))
+fn message(failure: &Failure, record: &Record) -> String {
+    match failure {
+        Failure::CommandNotFound { name, .. } => {
+            let name = name.as_deref().or(record.command.split_whitespace().next()).unwrap_or_default();
+            format!("Command not found. The command '{}' does not exist or is not in PATH.", text::one_line(name, 60))
         }
-        FailureKind::Timeout if outcome.record.status == Status::TimedOut => {
-            let limit = notes::time_limit(outcome);
-            let message = format!("Command timed out after {}ms ({}s).", limit.as_millis(), limit.as_secs_f64());
-            (message, Some(format!("`timeout` is in milliseconds, and can be up to {LONGEST_TIMEOUT_MS}.")))
+        Failure::TimedOut(limit) => {
+            format!("Command timed out after {}ms ({}s).", limit.as_millis(), limit.as_secs_f64())
         }
-        _ => (message, hint),
-    };
-    Failure { kind, message, hint }
+        _ => failure.message(),
+    }
+}
+
+fn advice(failure: &Failure, record: &Record) -> Option<String> {
+    let ours = failure.advice(record, &ONE_TOOL);
+    match failure {
+        Failure::CommandNotFound { .. } => Some(format!("{NOT_FOUND_HINT} {}", ours?)),
+        Failure::TimedOut(_) => Some(format!("`timeout` is in milliseconds, and can be up to {LONGEST_TIMEOUT_MS}.")),
+        _ => ours,
+    }
 }

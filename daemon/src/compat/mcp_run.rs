@@ -1,23 +1,23 @@
 //! `--compat mcp-run`: one tool, set up by `MCP_RUN_*` variables.
 
 use std::ffi::OsString;
-use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::fetch_command::{FetchCommand, Printed};
+use super::execute::{self, ONE_TOOL};
+use super::fetch_command::FetchCommand;
 use super::setup::Setup;
-use super::{Dialect, RpcError, notes};
+use super::{Dialect, RpcError};
 use crate::config::{ALLOW_VARIABLE, Commands, Layer, SettingsFile, ShimFlags, parse_flags};
 use crate::environ::Variables;
-use crate::model::{Cause, Record, Status};
-use crate::session::{Command, NotRun, Refusal, Scope, Session};
+use crate::model::{Record, Status};
+use crate::report::{Excerpt, Failure, Occasion, Reply, Report};
+use crate::session::{Command, NotRun, Refusal, Scope};
 use crate::shells::{Kind, paths};
-use crate::text;
-use crate::tools::execute::{Outcome, Presentation};
-use crate::tools::{Call, Effect, RawArguments, Reply, ToolSpec};
+use crate::text::{self, PushLines};
+use crate::tools::{Call, Effect, RawArguments, ToolSpec};
 
 const DIRECTORY: &str = "MCP_RUN_WORKING_DIRECTORY";
 const TIMEOUT: &str = "MCP_RUN_TIMEOUT";
@@ -108,23 +108,25 @@ pub(super) async fn call(call: &Call, arguments: RawArguments) -> Result<Reply, 
     let Arguments { command, working_directory, timeout, compress } =
         arguments.parse().map_err(RpcError::bad_argument)?;
     if let Some(fetch) = FetchCommand::of(&command) {
-        let lay_out = |printed: Printed| {
-            let code = printed.awaited.as_ref().map_or_else(|| "0".to_owned(), exit_code);
-            Reply { is_error: printed.failure().is_some(), ..Reply::text(sections(&code, [&printed.text, "", ""])) }
-        };
         return fetch.answer(call, lay_out).await;
     }
     let timeout =
         timeout.filter(|it| (1..=i32::MAX.into()).contains(it)).map(|it| Duration::from_secs(it.unsigned_abs()));
     let working_dir = working_directory.filter(|folder| !folder.is_empty());
     let command = Command { text: command, working_dir, shell: Some(SHELL), timeout, ..Command::default() };
-    let outcome = match notes::run(call, command).await {
+    let outcome = match execute::run(call, command).await {
         Ok(outcome) => outcome,
         Err(NotRun::Blocked(record, why)) => return Ok(refusal(&record, &why)),
         Err(NotRun::Invalid(problem)) => return Ok(Reply::error(problem)),
         Err(NotRun::Unable(problem)) => return Ok(Reply::error(sections("-1", ["", "", &problem]))),
     };
-    call.session.blocking(move |session| reply(session, &outcome, compress)).await.map_err(RpcError::unreadable)
+    let word = move |report: &mut Report| {
+        report.reply(
+            |budget| report.summary(report.first_style(compress, None), budget),
+            |excerpt| lay_out(report, excerpt),
+        )
+    };
+    Ok(outcome.reply(call, word).await?)
 }
 
 /// Names the program that the rules refused, which need not be the command's first.
@@ -135,29 +137,23 @@ fn refusal(record: &Record, why: &Refusal) -> Reply {
     Reply::error(format!("Command not allowed: {}\n{reason}", text::one_line(program, 60))).about(record)
 }
 
-/// Blocks.
-fn reply(session: &Session, outcome: &Outcome, compress: Option<bool>) -> io::Result<Reply> {
-    let excerpts = notes::streams(outcome, Presentation { max_lines: None, compress })?;
-    let [stdout, stderr] = excerpts.each_ref().map(|excerpt| excerpt.shown.text.as_str());
-    let failure = notes::failure(session, outcome, [stdout, stderr]);
-    let error = match outcome.conclusion.as_ref().map(|conclusion| &conclusion.exit.cause) {
-        None | Some(Cause::Exited) => String::new(),
-        Some(Cause::TimedOut) => format!("Command timed out after {}s", notes::time_limit(outcome).as_secs_f64()),
-        Some(_) => failure.as_ref().map(|failure| failure.message.clone()).unwrap_or_default(),
+fn lay_out(report: &Report, excerpt: &Excerpt) -> Reply {
+    let error = match report.failure() {
+        Some(Failure::TimedOut(limit)) => format!("Command timed out after {}s", limit.as_secs_f64()),
+        Some(failure) if !failure.is_own_exit() => failure.message(),
+        _ => String::new(),
     };
-    let code = exit_code(&outcome.record);
-    let mut reply = Reply { is_error: failure.is_some(), ..Reply::text(sections(&code, [stdout, stderr, &error])) };
-    let notes = notes::notes(outcome, &excerpts);
-    reply.text.extend((!notes.is_empty()).then_some('\n'));
-    notes.iter().for_each(|note| reply.push_note(note));
-    Ok(outcome.deliver(session, &excerpts, reply))
-}
-
-fn exit_code(record: &Record) -> String {
-    match record.status {
+    let code = match report.record.status {
+        // It is `shellkeep output` that has succeeded.
+        _ if report.occasion == Occasion::Read => "0".to_owned(),
         Status::Running => "none yet".to_owned(),
-        _ => record.exit_code.unwrap_or(-1).to_string(),
-    }
+        _ => report.record.exit_code.unwrap_or(-1).to_string(),
+    };
+    let (mut text, notes) =
+        (sections(&code, [&excerpt.stdout, &excerpt.stderr, &error]), report.notes(excerpt.omission, &ONE_TOOL));
+    text.extend((!notes.is_empty()).then_some('\n'));
+    notes.iter().for_each(|note| text.push_note(note));
+    Reply { is_error: report.failure().is_some(), ..Reply::text(text) }
 }
 
 fn sections(exit_code: &str, parts: [&str; 3]) -> String {

@@ -1,9 +1,9 @@
 //! `--compat`: the names, units, defaults and layouts of three other tools, over the one core. See docs/migrating.md.
 
 mod bun_terminal;
+mod execute;
 mod fetch_command;
 mod mcp_run;
-mod notes;
 mod setup;
 mod wcli0;
 
@@ -12,9 +12,10 @@ use std::sync::Arc;
 pub use setup::{Channel, Opened, check_flags, open};
 pub use wcli0::METADATA;
 
+use crate::report::{Reply, Unreadable};
 use crate::session::{Scope, Session};
 use crate::text;
-use crate::tools::{self, Call, RawArguments, Reply, ToolSpec};
+use crate::tools::{self, Call, RawArguments, ToolSpec};
 
 #[derive(Clone)]
 pub enum Dialect {
@@ -79,9 +80,9 @@ impl Dialect {
     }
 
     /// The text and its MIME type.
-    pub async fn read_resource(&self, session: &Arc<Session>, uri: String) -> Result<(String, &'static str), RpcError> {
+    pub async fn read_resource(&self, call: &Call, uri: String) -> Result<(Reply, &'static str), RpcError> {
         let dialect = self.with_resources()?;
-        session.blocking(move |session| dialect.read_resource(session, &uri)).await.map_err(RpcError::refused)
+        call.blocking(move |call| dialect.read_resource(call, &uri)).await.map_err(RpcError::refused)
     }
 
     fn with_resources(&self) -> Result<Arc<wcli0::Wcli0>, RpcError> {
@@ -109,8 +110,10 @@ impl RpcError {
     fn internal(message: impl Into<String>) -> Self {
         Self::new(-32603, message)
     }
+}
 
-    fn unreadable(error: std::io::Error) -> Self {
-        Self::internal(format!("The command ran, but its output cannot be read: {error}"))
+impl From<Unreadable> for RpcError {
+    fn from(error: Unreadable) -> Self {
+        Self::internal(error)
     }
 }

@@ -13,12 +13,12 @@ use crate::config::Options;
 use crate::daemon::Daemon;
 use crate::model::{Record, RunId};
 use crate::output::{Follow, Form};
+use crate::report::{Reply, deliver};
 use crate::runs::Entry;
 use crate::session::{Client, Command, Notice, Session};
 use crate::store::Query;
 use crate::sys::AsyncWriter;
-use crate::tools::execute::{self, Patience, Presentation};
-use crate::tools::{Call, Reply};
+use crate::tools::{Call, ReplyWhen, execute};
 
 /// `gone` is cancelled when the caller closes its end.
 pub async fn answer(
@@ -108,9 +108,13 @@ async fn run(session: &Arc<Session>, request: RunRequest, gone: CancellationToke
     let timeout = flags.timeout.map(|seconds| seconds.0);
     let command = Command { text: command, shell, profile, stdin, timeout, open_ended: true, ..Command::default() };
     let (session, leaving) = (Arc::clone(session), session.daemon.closing.clone());
-    let call = Call { session, cancelled: gone, leaving, progress: None, began: Instant::now() };
-    let patience = if background { Patience::Background } else { Patience::ToTheEnd };
-    execute::answer(&call, command, patience, Presentation::default()).await
+    let call = Call { session, cancelled: gone, leaving, began: Instant::now() };
+    let when = if background { ReplyWhen::Started } else { ReplyWhen::Ended };
+    let mut reply = execute::answer(&call, command, when, None, None).await?;
+    if !call.cancelled.is_cancelled() {
+        deliver(&call.session, &mut reply);
+    }
+    Ok(reply)
 }
 
 /// The owner sees every run, whatever the settings allow agents; a command under rules sees what its session could.

@@ -9,7 +9,7 @@ use crate::hook::{Finished, HookRequest};
 use crate::model::{Record, Savings, Status};
 use crate::session::Session;
 use crate::shells::{Kind, paths};
-use crate::text;
+use crate::{report, text};
 
 /// A replacement, and the original if the replacement counts on its being stored.
 type Shortened = (String, Option<(Record, String)>);
@@ -23,9 +23,8 @@ pub(super) async fn answer(
     let runs = &session.daemon.runs;
     match request {
         HookRequest::Fetched { id, bytes } => {
-            if session.blocking(move |session| session.daemon.runs.find(id).is_ok_and(|run| run.is_kept())).await {
-                runs.archiver.note_delivery(id, Savings { fetched_bytes: bytes, ..Savings::default() }, None);
-            }
+            let entry = session.blocking(move |session| session.daemon.runs.find(id)).await;
+            entry.iter().for_each(|entry| report::note_fetch(session, entry, bytes));
             Ok(None)
         }
         HookRequest::Shorten(finished) => {

@@ -1,26 +1,32 @@
 //! Answers MCP requests with the tools.
 
+use std::collections::VecDeque;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
+use std::time::Duration;
 
 use futures_util::FutureExt;
 use parking_lot::Mutex;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, DiscoverResult, ErrorCode, Implementation,
-    ListResourcesResult, ListToolsResult, MetaObject, PaginatedRequestParams, ProgressNotificationParam,
-    ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, Resource, ResourceContents,
-    ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
+    CallToolRequestParams, CallToolResponse, CallToolResult, CancelledNotificationParam, ContentBlock, DiscoverResult,
+    ErrorCode, Implementation, ListResourcesResult, ListToolsResult, MetaObject, PaginatedRequestParams,
+    ProgressNotificationParam, ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, RequestId,
+    Resource, ResourceContents, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
 };
-use rmcp::service::RequestContext;
+use rmcp::service::{NotificationContext, RequestContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
-use tokio::time::Instant;
+use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 
 use crate::compat::{Dialect, RpcError};
 use crate::config::Settings;
+use crate::report::{Delivery, Reply, deliver};
 use crate::session::Session;
-use crate::tools::{Call, Effect, RawArguments, Reply, ToolSpec};
+use crate::tools::{Call, Effect, RawArguments, ToolSpec};
 
+const PROGRESS_EVERY: Duration = Duration::from_secs(2);
+/// How many replies are remembered, in case a cancellation crosses one.
+const RECENT_REPLIES: usize = 64;
 const PANICKED: &str = "shellkeep met an internal error, which is in its log. A command that had started goes on: \
     find it with list_commands.";
 
@@ -31,18 +37,35 @@ pub struct Handler {
     leaving: CancellationToken,
     /// The settings that the client's tool list was made from.
     listed: Arc<Mutex<Option<Arc<Settings>>>>,
+    delivered: Arc<Mutex<VecDeque<(RequestId, Delivery)>>>,
 }
 
 impl Handler {
     pub fn new(session: Arc<Session>, leaving: CancellationToken) -> Self {
-        Self { session, dialect: Dialect::Native, leaving, listed: Arc::default() }
+        Self { session, dialect: Dialect::Native, leaving, listed: Arc::default(), delivered: Arc::default() }
     }
 
     pub fn speaking(self, dialect: Dialect) -> Self {
         Self { dialect, ..self }
     }
 
-    /// Clients of the stateless revision list the tools again by themselves.
+    fn begin_call(&self, context: &RequestContext<RoleServer>) -> Call {
+        let (session, leaving) = (Arc::clone(&self.session), self.leaving.clone());
+        Call { session, cancelled: context.ct.clone(), leaving, began: Instant::now() }
+    }
+
+    /// Records a reply that is about to be sent. A cancelled request's is not sent.
+    fn deliver(&self, reply: &mut Reply, context: &RequestContext<RoleServer>) {
+        if !context.ct.is_cancelled()
+            && let Some(delivery) = deliver(&self.session, reply)
+        {
+            let mut delivered = self.delivered.lock();
+            delivered.push_front((context.id.clone(), delivery));
+            delivered.truncate(RECENT_REPLIES);
+        }
+    }
+
+    /// Tells the client if its tool list is stale. Clients of the stateless revision list the tools again by themselves.
     async fn announce_new_settings(&self, context: &RequestContext<RoleServer>) {
         let is_stale =
             |listed: &mut Arc<Settings>| self.session.last_settings().is_some_and(|now| !Arc::ptr_eq(listed, &now));
@@ -60,7 +83,7 @@ impl ServerHandler for Handler {
             .with_server_info(Implementation::new(self.dialect.server_name(), shellkeep_link::version()))
     }
 
-    /// In the stateless revision `listChanged` would promise `subscriptions/listen`.
+    /// Leaves out `listChanged`, which in the stateless revision would promise `subscriptions/listen`.
     async fn discover(&self, _: RequestContext<RoleServer>) -> Result<DiscoverResult, ErrorData> {
         let mut info = self.get_info();
         info.capabilities.tools = Some(Default::default());
@@ -88,17 +111,23 @@ impl ServerHandler for Handler {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let call = Call {
-            session: Arc::clone(&self.session),
-            cancelled: context.ct.clone(),
-            leaving: self.leaving.clone(),
-            progress: progress(&context),
-            began: Instant::now(),
-        };
+        let call = self.begin_call(&context);
         let calling = self.dialect.call(&request.name, RawArguments(request.arguments.unwrap_or_default()), &call);
-        let reply = AssertUnwindSafe(calling).catch_unwind().await.unwrap_or_else(|_| Ok(Reply::error(PANICKED)));
+        let reply = tokio::select! {
+            reply = AssertUnwindSafe(calling).catch_unwind() => reply.unwrap_or_else(|_| Ok(Reply::error(PANICKED))),
+            never = send_progress(&context, call.began) => never,
+        };
         self.announce_new_settings(&context).await;
-        Ok(result(reply.map_err(error)?).into())
+        let mut reply = reply.map_err(error)?;
+        self.deliver(&mut reply, &context);
+        Ok(result(reply).into())
+    }
+
+    /// A client ignores the reply to a request that it has cancelled, even one that was already on its way.
+    async fn on_cancelled(&self, cancelled: CancelledNotificationParam, _: NotificationContext<RoleServer>) {
+        let delivered = self.delivered.lock();
+        let crossed = delivered.iter().find(|(id, _)| cancelled.request_id.as_ref() == Some(id));
+        crossed.into_iter().for_each(|(_, delivery)| delivery.take_back(&self.session));
     }
 
     async fn list_resources(
@@ -114,14 +143,17 @@ impl ServerHandler for Handler {
     async fn read_resource(
         &self,
         request: ReadResourceRequestParams,
-        _: RequestContext<RoleServer>,
+        context: RequestContext<RoleServer>,
     ) -> Result<ReadResourceResponse, ErrorData> {
-        let (text, mime_type) = survive(self.dialect.read_resource(&self.session, request.uri.clone())).await?;
-        Ok(ReadResourceResult::new(vec![ResourceContents::text(text, request.uri).with_mime_type(mime_type)]).into())
+        let (mut reply, mime_type) =
+            survive(self.dialect.read_resource(&self.begin_call(&context), request.uri.clone())).await?;
+        self.deliver(&mut reply, &context);
+        Ok(ReadResourceResult::new(vec![ResourceContents::text(reply.text, request.uri).with_mime_type(mime_type)])
+            .into())
     }
 }
 
-/// `rmcp` leaves a request unanswered if its handler panics.
+/// Turns a panic into an error, since `rmcp` would leave the request unanswered.
 async fn survive<T>(work: impl Future<Output = Result<T, RpcError>>) -> Result<T, ErrorData> {
     let outcome = AssertUnwindSafe(work).catch_unwind().await;
     outcome.map_err(|_| ErrorData::internal_error(PANICKED, None))?.map_err(error)
@@ -131,14 +163,15 @@ fn error(RpcError { code, message }: RpcError) -> ErrorData {
     ErrorData::new(ErrorCode(code), message, None)
 }
 
-fn progress(context: &RequestContext<RoleServer>) -> Option<Box<dyn Fn(u64) + Send + Sync>> {
-    let (token, peer) = (context.meta.get_progress_token()?, context.peer.clone());
-    Some(Box::new(move |seconds| {
-        let note = ProgressNotificationParam::new(token.clone(), seconds as f64)
-            .with_message(format!("running for {seconds} s"));
-        let peer = peer.clone();
-        tokio::spawn(async move { peer.notify_progress(note).await });
-    }))
+/// Tells a client that has asked for progress how long its call has taken. Never returns.
+async fn send_progress<T>(context: &RequestContext<RoleServer>, began: Instant) -> T {
+    let Some(token) = context.meta.get_progress_token() else { return std::future::pending().await };
+    loop {
+        sleep(PROGRESS_EVERY).await;
+        let seconds = began.elapsed().as_secs();
+        let note = ProgressNotificationParam::new(token.clone(), seconds as f64);
+        let _ = context.peer.notify_progress(note.with_message(format!("running for {seconds} s"))).await;
+    }
 }
 
 fn tool(spec: &ToolSpec) -> Tool {
@@ -152,8 +185,8 @@ fn tool(spec: &ToolSpec) -> Tool {
     tool
 }
 
-/// Never `structuredContent`: some clients then drop the text.
-fn result(Reply { text, is_error, meta }: Reply) -> CallToolResult {
+/// The result has no `structuredContent`, since some clients then drop the text.
+fn result(Reply { text, is_error, meta, .. }: Reply) -> CallToolResult {
     let content = vec![ContentBlock::text(text)];
     let mut result = if is_error { CallToolResult::error(content) } else { CallToolResult::success(content) };
     result.meta = (!meta.is_empty()).then_some(MetaObject(meta));

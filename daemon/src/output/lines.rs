@@ -1,7 +1,7 @@
 //! Numbered lines of text, each matched against a pattern. Every search is made of these, so all have the same
 //! deadline, and treat an enormous line alike.
 
-use std::io;
+use std::{fmt, io};
 
 use super::cursor::{Cursor, Item};
 use super::deadline::Deadline;
@@ -35,6 +35,17 @@ pub struct Line {
 impl Line {
     pub fn is_clipped(&self) -> bool {
         (self.text.len() as u64) < self.bytes
+    }
+}
+
+/// The text, and where to read on if it is only a part of the line.
+impl fmt::Display for Line {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let Self { text, offset, has_start, .. } = self;
+        if !self.is_clipped() {
+            return formatter.write_str(text);
+        }
+        write!(formatter, "{}{text}… [line cut; read it from offset {offset}]", if *has_start { "" } else { "…" })
     }
 }
 

@@ -27,7 +27,7 @@ pub use page::{Page, page};
 pub use part::Part;
 pub use pattern::Pattern;
 pub use search::{Found, search};
-pub use selection::{Resume, Room, Selection};
+pub use selection::{Resume, Room, Selection, line_number};
 pub use streams::by_stream;
 pub use tail::{Tail, tails};
 pub use wait::{Goal, Quiet, wait};

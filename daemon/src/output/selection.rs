@@ -1,5 +1,7 @@
 //! Which part of an output is wanted, how much of it fits, and where to go on.
 
+use std::fmt;
+
 use crate::model::Position;
 
 #[derive(Clone, Copy, Debug)]
@@ -40,4 +42,23 @@ pub struct Resume {
     pub line: u64,
     /// The byte, if it stopped inside that line.
     pub offset: Option<u64>,
+}
+
+/// As the argument of `get_command_output` that goes on from there.
+impl fmt::Display for Resume {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self.offset {
+            Some(offset) => write!(formatter, "offset {offset}"),
+            None => write!(formatter, "startLine {}", self.line),
+        }
+    }
+}
+
+/// The line that a caller means, counting back from the last of `total` if it is negative. 0 lies before the first.
+pub fn line_number(argument: &str, given: i64, total: u64) -> Result<u64, String> {
+    match given {
+        0 => Err(format!("{argument} cannot be 0: lines count from 1, or back from -1.")),
+        ..0 => Ok((total + 1).saturating_sub(given.unsigned_abs())),
+        _ => Ok(given.unsigned_abs()),
+    }
 }

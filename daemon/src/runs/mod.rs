@@ -6,7 +6,6 @@ mod archiver;
 mod batches;
 mod entry;
 mod folder_output;
-mod lines;
 mod listing;
 mod maintenance;
 mod run;
@@ -28,7 +27,6 @@ use tokio::io::AsyncWriteExt;
 
 pub use archiver::Archiver;
 pub use entry::{Entry, Missing};
-pub use lines::{Gap, Item, Piece};
 pub use run::{Hold, Phase, Run};
 use spare::Spare;
 

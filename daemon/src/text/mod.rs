@@ -4,4 +4,4 @@ mod screen;
 mod wording;
 
 pub use screen::{escaped, plain};
-pub use wording::{byte_size, in_plain_types, nearest, one_line, unknown_field};
+pub use wording::{PushLines, byte_size, in_plain_types, nearest, one_line, start, unknown_field};

@@ -14,6 +14,31 @@ pub fn one_line(text: &str, max_chars: usize) -> String {
     line
 }
 
+/// At most the first `max_bytes` of `text`, cut between characters.
+pub fn start(text: &str, max_bytes: usize) -> &str {
+    &text[..text.floor_char_boundary(max_bytes)]
+}
+
+/// Builds a reply line by line.
+pub trait PushLines {
+    /// Adds text that starts on a line of its own.
+    fn push_line(&mut self, line: &str);
+
+    /// Adds our own words, set apart from a command's.
+    fn push_note(&mut self, note: &str) {
+        self.push_line(&format!("[{note}]"));
+    }
+}
+
+impl PushLines for String {
+    fn push_line(&mut self, line: &str) {
+        if !(self.is_empty() || self.ends_with('\n') || line.is_empty()) {
+            self.push('\n');
+        }
+        self.push_str(line);
+    }
+}
+
 /// The known word that `word` is most likely a slip for, in any letter case.
 pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word = word.to_lowercase();

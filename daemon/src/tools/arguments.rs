@@ -1,6 +1,5 @@
 //! Turns a call's JSON into a tool's arguments, or says what is wrong with it.
 
-use regex::{Regex, RegexBuilder};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
@@ -19,7 +18,6 @@ const OTHER_NAMES: &[(&str, &[&str])] = &[
     ("wait", &["timeout"]),
     ("maxLines", &["limit", "lines"]),
 ];
-const MAX_REGEX_BYTES: usize = 2 << 20;
 
 pub struct RawArguments(pub Map<String, Value>);
 
@@ -50,7 +48,8 @@ impl RawArguments {
     }
 }
 
-/// Models write `"30"` for 30, `"true"` for true and 10.0 for 10, and a refusal would cost a turn.
+/// The value that one of the wrong type plainly stands for. Models write `"30"` for 30, `"true"` for true and 10.0 for
+/// 10, and a refusal would cost a turn.
 fn plainly_meant(value: &Value) -> Option<Value> {
     match value {
         Value::String(text) => text.parse().ok().filter(|it: &Value| it.is_number() || it.is_boolean()),
@@ -71,13 +70,4 @@ fn unknown(name: &str, known: &[&str]) -> String {
         None => format!("The arguments are {}.", known.join(", ")),
     };
     format!("Unknown argument `{}`. {advice}", text::one_line(name, 60))
-}
-
-/// In any letter case.
-pub fn pattern(argument: &str, pattern: &str) -> Result<Regex, String> {
-    RegexBuilder::new(pattern).case_insensitive(true).size_limit(MAX_REGEX_BYTES).build().map_err(|error| {
-        let message = error.to_string();
-        let cause = message.lines().last().unwrap_or_default().trim_start_matches("error: ");
-        format!("`{argument}` is not a valid regular expression: {cause}. A backslash makes a symbol literal.")
-    })
 }

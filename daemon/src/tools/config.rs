@@ -2,9 +2,12 @@
 
 use serde_json::{Map, Value, json};
 
+use super::arguments::RawArguments;
+use super::call::Call;
 use super::directory::NoArguments;
-use super::{Call, Effect, RawArguments, Reply, ToolSpec};
+use super::spec::{Effect, ToolSpec};
 use crate::policy::Policy;
+use crate::report::Reply;
 use crate::session::Session;
 
 pub(super) fn spec() -> ToolSpec {

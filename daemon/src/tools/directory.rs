@@ -4,7 +4,10 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use super::{Call, Effect, RawArguments, Reply, ToolSpec};
+use super::arguments::RawArguments;
+use super::call::Call;
+use super::spec::{Effect, ToolSpec};
+use crate::report::Reply;
 use crate::session::{Scope, Session};
 use crate::shells::{Kind, paths};
 

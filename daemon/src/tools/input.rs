@@ -1,13 +1,14 @@
 //! `send_input`.
 
-use std::sync::Arc;
-
 use serde::Deserialize;
 
-use super::waiting::{Goal, Quiet, wait};
-use super::{Call, Effect, RawArguments, Reply, ToolSpec, output};
+use super::arguments::RawArguments;
+use super::call::Call;
+use super::output;
+use super::spec::{Effect, ToolSpec};
 use crate::model::{Position, RunId};
-use crate::runs::Entry;
+use crate::output::{Goal, Quiet, wait};
+use crate::report::{Failure, Occasion, Reply, Report};
 use crate::session::Scope;
 
 /// A terminal silently drops the rest of a longer line.
@@ -42,28 +43,25 @@ pub(super) async fn call(call: &Call, arguments: RawArguments) -> Result<Reply, 
     }
     let keys =
         given.input.as_deref().map(keys).transpose()?.unwrap_or_default() + if given.eof { END_OF_FILE } else { "" };
-    let (scope, entry) = output::find(call, given.execution_id).await?;
-    let goal = output::goal(call, &scope, given.wait, given.until.as_deref())?.unwrap_or_else(|| Goal {
-        quiet: Some(Quiet::INTERACTIVE),
-        ..Goal::end_by(call.began + scope.settings.reply_within.0)
-    });
-    let typing = {
-        let (scope, entry) = (scope.clone(), entry.clone());
-        call.session.blocking(move |session| session.settings().and_then(|_| type_in(&scope, &entry, keys)))
-    };
+    let (scope, entry) = call.find(given.execution_id).await?;
+    let asked = output::asked_wait(call, &scope.settings, given.wait, given.until.as_deref())?;
+    let quiet = asked.is_none().then_some(Quiet::INTERACTIVE);
+    let (until, deadline) = asked.unwrap_or_else(|| (None, call.deadline(scope.settings.reply_within.0)));
+    let (before, settings) = (entry.clone(), scope.settings.clone());
+    let typing =
+        move |call: &Call| type_in(&scope, &Report::of(before, Occasion::Read, call.session.settings()?)?, keys);
+    let from = Position::Offset(call.blocking(typing).await?);
     let typed = given.input.iter().flat_map(|input| input.lines()).map(str::to_owned).collect();
-    let waited = wait(call, &entry, Goal { from: Position::Offset(typing.await?), typed, ..goal }).await;
-    call.session.blocking(move |session: &Arc<_>| output::unseen(session, &scope, &entry, &waited, None)).await
+    let matched = wait(&entry, Goal { until, quiet, from, typed, ..Goal::END }, &deadline).await;
+    call.blocking(move |call| output::unseen(call, &call.report(entry, Occasion::Update(matched), settings)?, None))
+        .await
 }
 
-/// Returns where the output stood. Blocks.
-fn type_in(scope: &Scope, entry: &Entry, keys: String) -> Result<u64, String> {
-    let record = entry.record();
-    let Some(run) = entry.live() else {
-        return Err(format!(
-            "Nothing was typed: the command has ended ({}).",
-            output::status_note(entry, &record, None)
-        ));
+/// Returns where the output stood before. Blocks.
+fn type_in(scope: &Scope, report: &Report, keys: String) -> Result<u64, String> {
+    let Some(run) = report.entry.live() else {
+        let status = if report.record.is_live() { String::new() } else { format!(" ({})", report.status()) };
+        return Err(format!("Nothing was typed: the command has ended{status}."));
     };
     if !run.header.interactive {
         return Err(
@@ -71,10 +69,10 @@ fn type_in(scope: &Scope, entry: &Entry, keys: String) -> Result<u64, String> {
         );
     }
     if !run.header.grant.is_at_least_as_strict_as(&scope.grant(run.header.shell.parse().ok())) {
-        return Err("COMMAND_BLOCKED\nThat command runs under looser rules than this session's.".to_owned());
+        return Err(format!("{}\nThat command runs under looser rules than this session's.", Failure::BLOCKED));
     }
     run.type_in(keys);
-    Ok(record.extent.bytes)
+    Ok(report.record.extent.bytes)
 }
 
 /// What to press for this input.

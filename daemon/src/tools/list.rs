@@ -6,11 +6,14 @@ use std::num::NonZeroUsize;
 use chrono::{DateTime, Utc};
 use serde::Deserialize;
 
-use super::{Call, Effect, RawArguments, Reply, ToolSpec};
+use super::arguments::RawArguments;
+use super::call::Call;
+use super::spec::{Effect, ToolSpec};
 use crate::model::{Record, Status};
+use crate::report::Reply;
 use crate::session::Session;
 use crate::store::{Query, SHORTEST_INDEXED};
-use crate::text;
+use crate::text::{self, PushLines};
 
 const DEFAULT_LIMIT: usize = 20;
 const MAX_LIMIT: usize = 200;
@@ -73,10 +76,10 @@ fn list(session: &Session, given: Arguments) -> Result<Reply, String> {
     records.truncate(limit);
     records.sort_by_key(is_foreign);
 
-    let (mut reply, now, mut shown) = (Reply::default(), Utc::now(), 0);
+    let (mut reply, now, mut shown) = (String::new(), Utc::now(), 0);
     let budget = scope.settings.limits.reply_bytes.count() - NOTE_BYTES;
     for line in records.iter().map(|record| describe(record, now)) {
-        if reply.text.len() + line.len() >= budget {
+        if reply.len() + line.len() >= budget {
             break;
         }
         reply.push_line(&line);
@@ -93,7 +96,7 @@ fn list(session: &Session, given: Arguments) -> Result<Reply, String> {
     if query.search.is_some_and(|text| text.chars().count() < SHORTEST_INDEXED) {
         reply.push_note(&format!("text under {SHORTEST_INDEXED} characters is not looked for in output"));
     }
-    Ok(reply)
+    Ok(Reply::text(reply))
 }
 
 /// One line, which holds no control character.

@@ -1,44 +1,27 @@
 //! The MCP tools, a file each. Nothing here knows the protocol: arguments in, a [`Reply`] out.
 
 mod arguments;
+mod call;
 mod config;
 pub mod directory;
-pub mod excerpt;
 pub mod execute;
 mod input;
 mod list;
-pub mod output;
-mod reply;
-pub mod scanning;
+mod outcome;
+mod output;
+pub mod render;
 mod spec;
-mod stages;
 mod stop;
-pub mod waiting;
 
-use std::sync::Arc;
-
-use tokio::time::Instant;
-use tokio_util::sync::CancellationToken;
-
-pub use arguments::{RawArguments, pattern};
+pub use arguments::RawArguments;
+pub use call::Call;
 pub use list::{describe, describe_age};
-pub use reply::Reply;
+pub use outcome::{Outcome, ReplyWhen};
 pub use spec::{Effect, ToolSpec};
 
-use crate::session::{Scope, Session};
+use crate::report::Reply;
+use crate::session::Scope;
 use crate::text;
-
-/// One call of a tool.
-pub struct Call {
-    pub session: Arc<Session>,
-    /// The client no longer wants this done.
-    pub cancelled: CancellationToken,
-    /// The client or the daemon is going away: reply now, and stop nothing.
-    pub leaving: CancellationToken,
-    /// Takes the seconds waited so far.
-    pub progress: Option<Box<dyn Fn(u64) + Send + Sync>>,
-    pub began: Instant,
-}
 
 const NAMES: [&str; 9] = [
     "execute_command",

@@ -2,11 +2,14 @@
 
 use serde::Deserialize;
 
-use super::waiting::Waited;
-use super::{Call, Effect, RawArguments, Reply, ToolSpec, output};
+use super::arguments::RawArguments;
+use super::call::Call;
+use super::render::plain;
+use super::spec::{Effect, ToolSpec};
 use crate::model::RunId;
+use crate::report::{Excerpt, Failure, Occasion, Reply};
 
-/// Enough to see how it went down.
+/// How many lines of its unseen output are shown: enough to see how it ended.
 const LAST_WORDS: usize = 40;
 
 #[derive(Deserialize)]
@@ -24,14 +27,22 @@ pub(super) fn spec() -> ToolSpec {
 }
 
 pub(super) async fn call(call: &Call, arguments: RawArguments) -> Result<Reply, String> {
-    let (scope, entry) = output::find(call, arguments.parse::<Arguments>()?.execution_id).await?;
+    let (scope, entry) = call.find(arguments.parse::<Arguments>()?.execution_id).await?;
     let (heading, is_error) = match entry.live() {
         None => ("It had already ended.", false),
         Some(run) if run.stop().await => ("Stopped.", false),
         Some(_) => ("Some processes have not ended, even after KILL. They may be stuck or another user's.", true),
     };
-    let last_words =
-        move |session: &std::sync::Arc<_>| output::unseen(session, &scope, &entry, &Waited::Ended, Some(LAST_WORDS));
-    let reply = call.session.blocking(last_words).await?;
-    Ok(Reply { text: format!("{heading}\n{}", reply.text.trim_start_matches("(no new output)\n")), is_error, ..reply })
+    let answer = move |call: &Call| {
+        let report = call.report(entry, Occasion::Update(None), scope.settings)?;
+        let style = report.update_style(call.session.memory.seen(report.record.id), Some(LAST_WORDS));
+        // That it was stopped is no news to this caller.
+        let failure = report.failure().filter(|failure| **failure != Failure::Stopped);
+        let lay_out = |excerpt: &Excerpt| Reply {
+            is_error,
+            ..Reply::text(format!("{heading}\n{}", plain::lay_out(&report, failure, excerpt, "").text))
+        };
+        report.reply(|budget| report.summary(style, budget), lay_out)
+    };
+    Ok(call.blocking(answer).await?)
 }

@@ -19,6 +19,7 @@ mod lifetime;
 mod output;
 mod protocol;
 mod released;
+mod report;
 mod rules;
 mod sandbox;
 mod secrets;

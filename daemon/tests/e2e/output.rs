@@ -179,3 +179,27 @@ fn a_search_that_runs_out_of_time_says_where_to_go_on() {
     hurried.output(&run, search.clone()).has("7:7\n[time ran out; go on with startLine");
     assert_eq!(read_all(&mut hurried, &run, &search), "7:7\n777777:777777\n1499999:1499999\n");
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn following_a_run_reads_only_what_is_new() {
+    use crate::harness::{SHELLKEEP, gate};
+
+    let scratch = Scratch::new();
+    let mut client = scratch.connect(&[]);
+    let ticks = "for n in $(seq 100); do echo tick; sleep 0.02; done; echo end";
+    let command = format!("seq 1000000; echo $$ >a; {}; {ticks}", gate("go"));
+    let run = client.run_with(&command, json!({"background": true}));
+    scratch.pid_in("a");
+    let file = format!("/proc/{}/io", scratch.daemon_pid());
+    let bytes_read = || -> u64 { std::fs::read_to_string(&file).unwrap().split_whitespace().nth(1).unwrap().parse().unwrap() };
+    let before = bytes_read();
+    let mut follower = scratch.command(SHELLKEEP);
+    let follower = follower.args(["output", run.id(), "--lines", "1000001-", "--follow"]).stdout(std::process::Stdio::piped()).spawn();
+    let waiting = client.begin("get_command_output", json!({"executionId": run.id(), "until": "^end"}));
+    scratch.open("go");
+    client.finish(waiting).has("line 1000101 matches");
+    assert_eq!(follower.unwrap().wait_with_output().unwrap().stdout, format!("{}end\n", "tick\n".repeat(100)).as_bytes());
+    // The follower, the wait, the reply and the archiver each pass through it once or twice, and not at every tick.
+    assert!(bytes_read() - before < 8 * 6_888_896, "{} bytes", bytes_read() - before);
+}

@@ -34,7 +34,7 @@ fn a_run_goes_on_and_is_adopted_whole() {
         scratch.bash("touch go");
         scratch.pid_in("a");
         let typed = client.call_on("send_input", &run, json!({"input": "after", "wait": 50}));
-        assert_eq!(typed.ok(), "between\nafter\nafter\n[exit 6]");
+        assert_eq!(typed.ok(), "COMMAND_FAILED (exit 6)\nbetween\nafter\nafter\n[exit 6]");
         assert_eq!(scratch.bash("cat runs"), "x\n");
     }
 }

@@ -32,7 +32,7 @@ fn waiting_carries_only_what_is_new() {
     assert_eq!(client.output(&run, json!({"wait": 0.1})).ok(), format!("(no new output)\n[{running}"));
     let waiting = client.begin("get_command_output", json!({"executionId": run.id(), "until": "never"}));
     scratch.bash("touch go");
-    assert_eq!(client.finish(waiting).ok(), "down\n[exit 5]");
+    assert_eq!(client.finish(waiting).ok(), "COMMAND_FAILED (exit 5)\ndown\n[exit 5]");
 }
 
 #[test]
@@ -67,7 +67,7 @@ fn a_wait_is_whole_if_it_fits_and_otherwise_keeps_a_failure_in_the_middle() {
     let mut client = scratch.connect(&[]);
     let [short, long] = [50, 3000].map(|n| client.run_with(&format!("./cargo test {n}"), json!({"background": true})));
     scratch.bash("touch go");
-    assert_eq!(client.output(&short, json!({"wait": 50})).lacks("omitted").text.lines().count(), 102);
+    assert_eq!(client.output(&short, json!({"wait": 50})).lacks("omitted").text.lines().count(), 103);
     assert!(client.output(&long, json!({"wait": 50})).has("test mid ... FAILED").has("[exit 101]").text.len() < 500);
 }
 

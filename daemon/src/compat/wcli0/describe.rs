@@ -6,10 +6,11 @@ use super::config::{Config, mounts_drives, usual_executable};
 use super::{Wcli0, with_metadata, without_nulls};
 use crate::compat::RpcError;
 use crate::config::Seconds;
+use crate::report::Reply;
 use crate::session::{Scope, Session};
 use crate::shells::Kind;
 use crate::tools::directory::NoArguments;
-use crate::tools::{Effect, RawArguments, Reply, ToolSpec};
+use crate::tools::{Effect, RawArguments, ToolSpec};
 
 pub fn spec() -> ToolSpec {
     ToolSpec::new("get_config", Effect::ReadOnly, "Show the global settings, and those of each enabled shell.")

@@ -7,10 +7,11 @@ use serde_json::json;
 use super::config::Shell;
 use super::{Wcli0, layer, with_metadata};
 use crate::compat::RpcError;
+use crate::report::Reply;
 use crate::session::{Scope, Session, list_folders};
 use crate::shells::{Kind, paths};
 use crate::tools::directory::{self, Candidates, Destination, NoArguments};
-use crate::tools::{RawArguments, Reply, ToolSpec};
+use crate::tools::{RawArguments, ToolSpec};
 
 pub fn specs(scope: &Scope) -> Vec<ToolSpec> {
     [directory::get_spec(), directory::set_spec()].into_iter().chain(directory::validate_spec(scope)).collect()

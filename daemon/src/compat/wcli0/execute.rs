@@ -1,6 +1,5 @@
 //! wcli0's `execute_command`.
 
-use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,21 +9,19 @@ use serde_json::json;
 use super::config::{Config, Logging, MOST_LINES};
 use super::journal::Logged;
 use super::log_files::Saved;
+use super::wording::{DIRECTIONS, exit_code, status_line};
 use super::{Wcli0, count, describe, with_metadata};
-use crate::compat::{RpcError, notes};
-use crate::compress::Shown;
-use crate::model::{Cause, Record, RunId, Status};
+use crate::compat::{RpcError, execute};
+use crate::model::{RunId, Status};
 use crate::output::{Room, Tail, tails};
-use crate::session::{Command, NotRun, Scope, Session};
+use crate::report::{Excerpt, Omission, Reply, Report, Unreadable};
+use crate::session::{Command, NotRun, Refusal, Scope};
 use crate::shells::Kind;
-use crate::text;
-use crate::tools::excerpt::Excerpt;
-use crate::tools::execute::{self, Outcome};
-use crate::tools::{Call, Effect, RawArguments, Reply, ToolSpec};
+use crate::text::{self, PushLines};
+use crate::tools::execute::with_profiles;
+use crate::tools::{Call, Effect, RawArguments, ToolSpec};
 
 const LONGEST_TIMEOUT: u64 = 3600;
-/// For the streams' headings and the banner's numbers.
-const RESERVED_BYTES: usize = 160;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -46,7 +43,7 @@ pub fn spec(config: &Config, scope: &Scope) -> ToolSpec {
         .optional("workingDir", "string", "Must be within the allowed paths. Default: the current directory")
         .optional("maxOutputLines", "integer", &format!("1 to {MOST_LINES}"))
         .optional("timeout", "integer", &format!("Seconds, 1 to {LONGEST_TIMEOUT}"));
-    execute::with_profiles(spec, &scope.settings)
+    with_profiles(spec, &scope.settings)
 }
 
 pub async fn call(dialect: &Arc<Wcli0>, call: &Call, arguments: RawArguments) -> Result<Reply, RpcError> {
@@ -63,116 +60,95 @@ pub async fn call(dialect: &Arc<Wcli0>, call: &Call, arguments: RawArguments) ->
         timeout: timeout.map(Duration::from_secs),
         ..Command::default()
     };
-    let (outcome, dialect) = (notes::run(call, command).await, Arc::clone(dialect));
-    let answer = move |session: &Arc<Session>| match outcome {
-        Ok(outcome) => reply(&dialect, session, &outcome, max_lines).map_err(RpcError::unreadable),
-        Err(NotRun::Blocked(record, _)) => refusal(&dialect, session, &record, given.shell, names_folder),
+    match execute::run(call, command).await {
+        Ok(outcome) => {
+            let dialect = Arc::clone(dialect);
+            Ok(outcome.reply(call, move |report| reply(&dialect, report, max_lines)).await?)
+        }
+        Err(NotRun::Blocked(record, why)) => {
+            let logged = Logged { id: record.id, stream_lines: [0, 0], was_truncated: false, had_ended: true };
+            dialect.journal.add(logged, &dialect.config.logging);
+            let reason = record.reason.as_deref().unwrap_or_default();
+            if names_folder || !matches!(*why, Refusal::OutsideFolders { .. }) {
+                return Err(RpcError::refused(reason));
+            }
+            let text = format!("Error: {reason}\nPass workingDir, or use set_current_directory.");
+            Ok(with_metadata(Reply::error(text).about(&record), json!({})))
+        }
         Err(NotRun::Invalid(problem)) => Err(RpcError::bad_argument(problem)),
         Err(NotRun::Unable(problem)) => Err(RpcError::internal(problem)),
+    }
+}
+
+/// Saves the log file, and shows the last lines of each stream. Blocks.
+fn reply(dialect: &Wcli0, report: &Report, max_lines: Option<u64>) -> Result<Reply, Unreadable> {
+    let (record, logging) = (&report.record, &dialect.config.logging);
+    let saved = dialect.files.as_ref().and_then(|files| files.save(report)).transpose();
+    let mut notes = report.notes(None, &DIRECTIONS);
+    let saved = saved.map_err(|error| notes.push(format!("the log file was not written: {error}"))).ok().flatten();
+    let lines =
+        if logging.enable_truncation { max_lines.unwrap_or(logging.max_output_lines) as usize } else { usize::MAX };
+    let read = |bytes| {
+        let tails = tails(&report.output, 0, Room { lines, bytes })?;
+        let [stdout, stderr] = tails.each_ref().map(|tail| tail.text.clone());
+        let omission = tails.iter().any(|tail| tail.is_cut).then_some(Omission::Lines);
+        Ok(Excerpt { stdout, stderr, omission, covers: 0..record.extent.bytes, is_summary: true, detail: tails })
     };
-    call.session.blocking(answer).await
-}
-
-/// Blocks.
-fn refusal(
-    dialect: &Wcli0,
-    session: &Session,
-    record: &Record,
-    shell: Kind,
-    names_folder: bool,
-) -> Result<Reply, RpcError> {
-    let logged = Logged { id: record.id, stream_lines: [0, 0], was_truncated: false, had_ended: true };
-    dialect.journal.add(logged, &dialect.config.logging);
-    let reason = record.reason.as_deref().unwrap_or_default();
-    let scope = session.scope().map_err(RpcError::internal)?;
-    if names_folder || scope.check_folder(Some(shell), &record.directory).is_ok() {
-        return Err(RpcError::refused(reason));
-    }
-    let text = format!("Error: {reason}\nPass workingDir, or use set_current_directory.");
-    Ok(with_metadata(Reply::error(text).about(record), json!({})))
-}
-
-/// Blocks.
-fn reply(dialect: &Wcli0, session: &Session, outcome: &Outcome, max_lines: Option<u64>) -> io::Result<Reply> {
-    let (record, logging) = (&outcome.record, &dialect.config.logging);
-    let mut notes = notes_on(outcome);
-    let saved = dialect
-        .files
-        .as_ref()
-        .and_then(|files| files.save(&outcome.started.run))
-        .and_then(|saved| saved.map_err(|error| notes.push(format!("the log file was not written: {error}"))).ok());
-    let (status, fetch_lines) = (status_line(session, outcome), fetch_lines(logging, record.id, saved.as_ref()));
-    let template = text::one_line(&logging.truncation_message, 200);
-    let ours = [&template, &fetch_lines].into_iter().chain(&status).chain(&notes).map(|line| line.len() + 3);
-    let limit = outcome.started.scope.settings.limits.reply_bytes.count();
-    let budget = limit.saturating_sub(RESERVED_BYTES + ours.sum::<usize>());
-    let max_lines = if logging.enable_truncation { max_lines.unwrap_or(logging.max_output_lines) } else { u64::MAX };
-    let (Record { extent, .. }, output) = outcome.entry().snapshot()?;
-    let [stdout, stderr] = tails(&output, 0, Room { lines: max_lines as usize, bytes: budget })?;
-
-    let (is_cut, shown) = (stdout.is_cut || stderr.is_cut, stdout.shown_lines + stderr.shown_lines);
-    let total = extent.lines.max(stdout.total_lines + stderr.total_lines);
-    let mut reply = body(record, status, &stdout, &stderr);
-    if is_cut {
-        let omitted = total.saturating_sub(shown);
-        let numbers = [("{returnedLines}", shown), ("{totalLines}", total), ("{omittedLines}", omitted)];
-        let banner = numbers.iter().fold(template, |text, (name, number)| text.replace(name, &number.to_string()));
-        let clipped = match stdout.is_clipped || stderr.is_clipped {
-            true => format!(", and the start of a long line; {} in all", text::byte_size(extent.bytes)),
-            false => String::new(),
-        };
-        reply.text = format!("{banner}\n[{omitted} lines omitted{clipped}]\n{fetch_lines}\n\n{}", reply.text);
-    }
-    notes.iter().for_each(|note| reply.push_note(note));
-
-    let stream_lines = [stdout.total_lines, stderr.total_lines];
-    dialect.journal.add(
-        Logged { id: record.id, stream_lines, was_truncated: is_cut, had_ended: outcome.conclusion.is_some() },
-        logging,
-    );
-    let metadata = json!({
-        "exitCode": (record.status != Status::Running).then_some(record.exit_code.unwrap_or(-1)),
-        "shell": record.shell,
-        "workingDirectory": record.directory.to_string_lossy(),
-        "executionId": record.id,
-        "totalLines": total,
-        "returnedLines": shown,
-        "wasTruncated": is_cut,
-        "filePath": saved.filter(|_| logging.expose_full_path).map(|saved| saved.shown_path),
-    });
-    let shown = Shown { gaps: is_cut.then_some(1..=extent.lines).into_iter().collect(), ..Shown::default() };
-    let excerpt = Excerpt { shown, extent, raw_bytes: extent.bytes, is_binary: false };
-    Ok(with_metadata(outcome.deliver(session, &[excerpt], reply), metadata))
-}
-
-/// `None` unless the command has failed.
-fn status_line(session: &Session, outcome: &Outcome) -> Option<String> {
-    let exit = &outcome.conclusion.as_ref()?.exit;
-    match (&exit.cause, exit.code) {
-        (Cause::Exited, Some(0)) => None,
-        (Cause::Exited, code) => Some(format!("Command failed with exit code {}", code.unwrap_or(-1))),
-        (Cause::TimedOut, _) => {
-            let seconds = notes::time_limit(outcome).as_secs_f64();
-            Some(format!("Command execution timed out after {seconds} seconds in {}", outcome.record.shell))
+    let mut logged = None;
+    let lay_out = |excerpt: &Excerpt<[Tail; 2]>| {
+        let ([stdout, stderr], was_truncated) = (&excerpt.detail, excerpt.omission.is_some());
+        let (shown, stream_lines) = (stdout.shown_lines + stderr.shown_lines, [stdout.total_lines, stderr.total_lines]);
+        let total = record.extent.lines.max(stream_lines.iter().sum());
+        let mut reply = body(report, excerpt);
+        if was_truncated {
+            let clipped_of = (stdout.is_clipped || stderr.is_clipped).then_some(record.extent.bytes);
+            let (banner, fetch_lines) =
+                (banner(logging, shown, total, clipped_of), fetch_lines(logging, record.id, saved.as_ref()));
+            reply.text = format!("{banner}\n{fetch_lines}\n\n{}", reply.text);
         }
-        _ => notes::failure(session, outcome, ["", ""]).map(|failure| failure.message),
-    }
+        notes.iter().for_each(|note| reply.text.push_note(note));
+        logged =
+            Some(Logged { id: record.id, stream_lines, was_truncated, had_ended: record.status != Status::Running });
+        let metadata = json!({
+            "exitCode": exit_code(record),
+            "shell": record.shell,
+            "workingDirectory": record.directory.to_string_lossy(),
+            "executionId": record.id,
+            "totalLines": total,
+            "returnedLines": shown,
+            "wasTruncated": was_truncated,
+            "filePath": saved.as_ref().filter(|_| logging.expose_full_path).map(|saved| &saved.shown_path),
+        });
+        with_metadata(reply, metadata)
+    };
+    let reply = report.reply(read, lay_out)?;
+    logged.into_iter().for_each(|logged| dialect.journal.add(logged, logging));
+    Ok(reply)
 }
 
-fn body(record: &Record, status: Option<String>, stdout: &Tail, stderr: &Tail) -> Reply {
-    let mut reply = Reply { is_error: status.is_some(), ..Reply::text(status.unwrap_or_default()) };
-    let errors = ("Error output:\n", &stderr.text);
-    let parts =
-        if reply.is_error { [errors, ("Standard output:\n", &stdout.text)] } else { [("", &stdout.text), errors] };
-    for (heading, text) in parts.into_iter().filter(|(_, text)| !text.is_empty()) {
-        reply.push_line(&format!("{heading}{text}"));
+fn body<D>(report: &Report, Excerpt { stdout, stderr, .. }: &Excerpt<D>) -> Reply {
+    let (mut text, is_error) = (status_line(report).unwrap_or_default(), report.failure().is_some());
+    let errors = ("Error output:\n", stderr);
+    let parts = if is_error { [errors, ("Standard output:\n", stdout)] } else { [("", stdout), errors] };
+    for (heading, part) in parts.into_iter().filter(|(_, part)| !part.is_empty()) {
+        text.push_line(&format!("{heading}{part}"));
     }
-    if reply.text.is_empty() && record.status == Status::Completed {
-        reply.push_line("Command completed successfully (no output)");
+    if text.is_empty() && report.record.status == Status::Completed {
+        text.push_line("Command completed successfully (no output)");
     }
-    reply
+    Reply { is_error, ..Reply::text(text) }
 }
 
+/// `clipped_of` is the size of the output, if the start of a long line is left out too.
+fn banner(logging: &Logging, shown: u64, total: u64, clipped_of: Option<u64>) -> String {
+    let (template, omitted) = (text::one_line(&logging.truncation_message, 200), total.saturating_sub(shown));
+    let numbers = [("{returnedLines}", shown), ("{totalLines}", total), ("{omittedLines}", omitted)];
+    let first = numbers.iter().fold(template, |text, (name, number)| text.replace(name, &number.to_string()));
+    let clipped = clipped_of.map(|bytes| format!(", and the start of a long line; {} in all", text::byte_size(bytes)));
+    format!("{first}\n[{omitted} lines omitted{}]", clipped.unwrap_or_default())
+}
+
+/// The lines that say where the whole output is.
 fn fetch_lines(logging: &Logging, id: RunId, saved: Option<&Saved>) -> String {
     let first = match saved {
         Some(Saved { shown_path, is_whole: true }) => format!("[Full log saved to: {shown_path}]\n"),
@@ -181,14 +157,4 @@ fn fetch_lines(logging: &Logging, id: RunId, saved: Option<&Saved>) -> String {
         None => String::new(),
     };
     format!("{first}[Fallback: use get_command_output with executionId \"{id}\"]")
-}
-
-fn notes_on(outcome: &Outcome) -> Vec<String> {
-    let (id, mut notes) = (outcome.record.id, outcome.remarks());
-    if outcome.record.status == Status::Running {
-        notes.push(format!("still running: get_command_output with executionId \"{id}\" waits for it"));
-    } else if outcome.record.children_running {
-        notes.push(format!("a child process is still running: get_command_output with executionId \"{id}\" reads on"));
-    }
-    notes
 }

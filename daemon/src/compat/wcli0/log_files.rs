@@ -6,14 +6,15 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use chrono::SecondsFormat;
+use futures_util::future::OptionFuture;
 use regex::{Captures, Regex};
 
 use super::config::Logging;
 use crate::compat::setup::Setup;
 use crate::environ::Variables;
-use crate::model::{Position, RunId};
+use crate::model::{Position, Record, RunId, Source, Status};
 use crate::output::{Cursor, Item, Selection};
-use crate::runs::{Entry, Run};
+use crate::report::Report;
 use crate::shells::paths;
 use crate::{sys, text};
 
@@ -70,23 +71,20 @@ impl LogFiles {
     }
 
     /// `None` while the command runs. Whatever still writes is saved once it has finished. Blocks.
-    pub fn save(self: &Arc<Self>, run: &Arc<Run>) -> Option<io::Result<Saved>> {
-        let phase = run.phase();
-        let saved = phase.conclusion.map(|_| self.write(run));
-        if !phase.is_finished {
-            let (files, run) = (Arc::clone(self), Arc::clone(run));
+    pub fn save(self: &Arc<Self>, report: &Report) -> Option<io::Result<Saved>> {
+        let saved = (report.record.status != Status::Running).then(|| self.write(&report.record, &report.output));
+        if report.record.is_live() {
+            let (files, entry) = (Arc::clone(self), report.entry.clone());
             tokio::spawn(async move {
-                run.finished().await;
-                tokio::task::spawn_blocking(move || {
-                    files.write(&run).inspect_err(|error| tracing::warn!("a log file was not written: {error}"))
-                });
+                OptionFuture::from(entry.live().map(|run| run.finished())).await;
+                let saving = move || entry.snapshot().and_then(|(record, output)| files.write(&record, &output));
+                sys::blocking(saving).await.inspect_err(|error| tracing::warn!("a log file was not written: {error}"))
             });
         }
         saved
     }
 
-    fn write(&self, run: &Arc<Run>) -> io::Result<Saved> {
-        let (record, output) = Entry::InFolder(Arc::clone(run)).snapshot()?;
+    fn write(&self, record: &Record, output: &Arc<dyn Source>) -> io::Result<Saved> {
         let size = record.extent.bytes;
         let from = size.saturating_sub(self.logging.max_log_size);
         let mut log = format!(
@@ -102,7 +100,7 @@ impl LogFiles {
             if from > 0 { "[Log truncated to fit size limit]\n" } else { "" },
         );
         let mut is_whole = from == 0;
-        let mut cursor = Cursor::open(&output, Selection::starting_at(Position::Offset(from)))?;
+        let mut cursor = Cursor::open(output, Selection::starting_at(Position::Offset(from)))?;
         while let Some(item) = cursor.read_line()? {
             match item {
                 // The rest of a cut line, unless that is all there is.

@@ -1,17 +1,17 @@
 //! `cli://logs/commands/ID`, with its `range` and `search`. Every call blocks.
 
-use std::ops::{ControlFlow, RangeInclusive};
+use std::io;
+use std::ops::RangeInclusive;
 
-use crate::model::Position;
-use crate::runs::{Entry, Item};
-use crate::text;
-use crate::tools::output::{self, Window};
-use crate::tools::{self, Reply};
+use super::wording::no_matches;
+use crate::output::{Cursor, Deadline, Item, Line, Lines, Pattern, Resume, Room, Selection, line_number};
+use crate::report::{Excerpt, Reply, Report};
+use crate::text::{self, PushLines};
 
-/// For the lines before and after the output.
-const RESERVED_BYTES: usize = 500;
-const CUT_NOTE_BYTES: usize = 110;
+/// Room for the note on a line that is cut, or on where to go on.
+const NOTE_BYTES: usize = 110;
 
+/// The parameters of a resource's URI.
 pub struct Query(Vec<(String, String)>);
 
 impl Query {
@@ -40,124 +40,127 @@ impl Query {
     }
 }
 
-pub fn whole(entry: &Entry, limit: usize) -> Result<String, String> {
-    let record = entry.record();
-    let window =
-        Window { from: Position::Line(1), last_line: u64::MAX, max_lines: usize::MAX, budget: limit - RESERVED_BYTES };
-    let page = output::read(entry, window, false).map_err(unreadable)?;
-    let mut text = Reply::text(record.reason.filter(|_| record.extent.bytes == 0).unwrap_or(page.text));
-    page.next.into_iter().for_each(|next| text.push_note(&way_on(entry, next, record.extent.lines)));
-    Ok(text.text)
+pub fn whole(report: &Report) -> Result<Reply, String> {
+    let read = |budget: usize| {
+        let mut page = report.page(Selection::ALL, Room::bytes(budget - NOTE_BYTES), false)?;
+        page.detail
+            .into_iter()
+            .for_each(|next| page.stdout.push_note(&go_on(report, next, report.record.extent.lines)));
+        Ok(page)
+    };
+    Ok(report.reply(read, |page| Reply::text(&page.stdout))?)
 }
 
-pub fn range(entry: &Entry, query: &Query, limit: usize) -> Result<String, String> {
+pub fn range(report: &Report, query: &Query, deadline: &Deadline) -> Result<Reply, String> {
     query.check_names(&["start", "end", "lineNumbers"])?;
-    let total = entry.record().extent.lines;
-    let bound = |name| match query.number(name, -(total as i64)..=total as i64)? {
-        None => Err("A range needs both start and end.".to_owned()),
-        Some(0) => Err(format!("{name} cannot be 0: lines count from 1, or back from -1.")),
-        Some(back @ ..0) => Ok(total + 1 - back.unsigned_abs()),
-        Some(line) => Ok(line.unsigned_abs()),
+    let total = report.record.extent.lines;
+    let bound = |name| {
+        let given = query.number(name, -(total as i64)..=total as i64)?;
+        line_number(name, given.ok_or("A range needs both start and end.")?, total)
     };
     let (first, last, numbered) = (bound("start")?, bound("end")?, query.flag("lineNumbers", true)?);
     if first > last {
         return Err(format!("start {first} is after end {last}."));
     }
-    let (mut lines, mut next) = (String::new(), None);
-    each_line(entry, first..=last, limit - RESERVED_BYTES, &mut |number, line| {
-        let line = if numbered { format!("{number}: {line}\n") } else { format!("{line}\n") };
-        if !lines.is_empty() && lines.len() + line.len() > limit - RESERVED_BYTES {
-            next = Some(number);
-            return ControlFlow::Break(());
+    let read = |budget: usize| {
+        let room = budget - NOTE_BYTES;
+        let mut lines = open(report, Selection::lines(first, last), room.saturating_sub(NOTE_BYTES), None, deadline)?;
+        let (mut text, mut next) = (String::new(), None);
+        while next.is_none()
+            && let Some(item) = lines.read()?
+        {
+            let (number, line) = lay_out(report, item, first, numbered);
+            match text.is_empty() || text.len() + line.len() < room {
+                true => text.extend(["\n", &line]),
+                false => next = Some(number),
+            }
         }
-        lines.push_str(&line);
-        ControlFlow::Continue(())
-    })?;
-    let mut text = Reply::text(format!("Lines {first}-{} of {total}:\n\n{lines}", next.map_or(last, |next| next - 1)));
-    text.text.pop();
-    next.into_iter().for_each(|next| text.push_note(&way_on(entry, (next, None), last)));
-    Ok(text.text)
+        let next = next.or(lines.stopped_at.map(|stop| stop.line));
+        text.insert_str(0, &format!("Lines {first}-{} of {total}:\n", next.map_or(last, |next| next - 1)));
+        next.into_iter().for_each(|line| text.push_note(&go_on(report, Resume { line, offset: None }, last)));
+        Ok(Excerpt::<()>::of(text))
+    };
+    Ok(report.reply(read, |excerpt| Reply::text(&excerpt.stdout))?)
 }
 
-pub fn search(entry: &Entry, query: &Query, limit: usize) -> Result<String, String> {
+pub fn search(report: &Report, query: &Query, deadline: &Deadline) -> Result<Reply, String> {
     query.check_names(&["q", "context", "occurrence", "caseInsensitive", "lineNumbers"])?;
     let wanted = query.text("q").ok_or("A search needs q, a regular expression.")?;
-    let case = if query.flag("caseInsensitive", false)? { "" } else { "(?-i)" };
-    let pattern = tools::pattern("q", &format!("{case}{wanted}"))?;
+    let pattern = Pattern::new("q", wanted, query.flag("caseInsensitive", false)?)?;
     let context = query.number("context", 0..=20)?.unwrap_or(3).unsigned_abs();
     let occurrence = query.number("occurrence", 1..=u32::MAX.into())?.unwrap_or(1);
     let (numbered, shown) = (query.flag("lineNumbers", true)?, text::one_line(wanted, 60));
 
-    let (mut count, mut last_match, mut found, mut unsearched) = (0, 0, None, None);
-    let counting = entry.lines(Position::Line(1), &mut |item| {
-        if let Item::Gap(gap) = item {
-            unsearched = Some(gap);
-        }
-        if let Item::Piece(piece) = item
-            && piece.line != last_match
-            && pattern.is_match(text::plain(piece.bytes).trim_end_matches('\n'))
-        {
-            (count, last_match) = (count + 1, piece.line);
-            found = found.or((count == occurrence).then_some(piece.line));
-        }
-        ControlFlow::Continue(())
-    });
-    counting.map_err(unreadable)?;
-    let found = found.ok_or_else(|| match count {
-        0 => super::output::no_matches(&shown, unsearched),
-        _ => format!("occurrence must be from 1 to {count}."),
-    })?;
-
-    let mut text = format!(
-        "Search: \"{shown}\" found {count} occurrence(s)\nShowing occurrence {occurrence} of {count} at line {found}:\n"
-    );
-    // Under a small limit the context gives way, rather than the match.
-    let context = context.min(((limit - RESERVED_BYTES) / (4 * CUT_NOTE_BYTES)) as u64);
-    let longest = (limit - RESERVED_BYTES) / (2 * context as usize + 1) - 30;
-    each_line(entry, found.saturating_sub(context).max(1)..=found + context, longest, &mut |number, line| {
-        let line = if numbered { format!("{number}: {line}") } else { line.to_owned() };
-        text += &if number == found { format!("\n>>> {line} <<<") } else { format!("\n{line}") };
-        ControlFlow::Continue(())
-    })?;
-    text.extend(unsearched.map(|gap| format!("\n\n{gap}")));
-    text.extend((occurrence < count).then(|| format!("\n\nTo see next match, use occurrence={}", occurrence + 1)));
-    Ok(text)
-}
-
-/// Visits each line once, as text of at most `longest` bytes.
-fn each_line(
-    entry: &Entry,
-    lines: RangeInclusive<u64>,
-    longest: usize,
-    visit: &mut dyn FnMut(u64, &str) -> ControlFlow<()>,
-) -> Result<(), String> {
-    let mut visited = 0;
-    let visiting = entry.lines(Position::Line(*lines.start()), &mut |item| match item {
-        Item::Gap(gap) if gap.first_line <= *lines.end() => visit(gap.first_line.max(*lines.start()), &gap.to_string()),
-        Item::Piece(piece) if piece.line == visited => ControlFlow::Continue(()),
-        Item::Piece(piece) if lines.contains(&piece.line) => {
-            visited = piece.line;
-            let text = text::plain(piece.bytes);
-            let text = text.trim_end_matches('\n');
-            if text.len() <= longest {
-                return visit(piece.line, text);
+    let (mut count, mut found, mut gap) = (0, None, None);
+    let mut count_matches = || {
+        let mut lines =
+            Lines::matching(Cursor::open(&report.output, Selection::ALL)?, 0, pattern.clone(), deadline.clone());
+        while let Some(item) = lines.read()? {
+            match item {
+                Item::Gap(unsearched) => gap = Some(unsearched),
+                Item::Text(line) => {
+                    (count, found) = (count + 1, found.or((count + 1 == occurrence).then_some(line.number)))
+                }
             }
-            let start = &text[..text.floor_char_boundary(longest.saturating_sub(CUT_NOTE_BYTES))];
-            visit(piece.line, &format!("{start}… [{}]", way_on(entry, (piece.line, Some(piece.offset)), piece.line)))
         }
-        _ => ControlFlow::Break(()),
-    });
-    visiting.map_err(unreadable)
+        Ok(lines.stopped_at)
+    };
+    let stopped_at = count_matches().map_err(|error| report.occasion.unreadable(error))?;
+    let late = stopped_at
+        .map(|stop| format!("\n[time ran out; lines from {} on were not searched]", stop.line))
+        .unwrap_or_default();
+    let found = found.ok_or_else(|| match count {
+        0 => no_matches(wanted, gap) + &late,
+        _ => format!("occurrence must be from 1 to {count}.{late}"),
+    })?;
+
+    let read = |budget: usize| {
+        // Under a small limit the context gives way, rather than the match.
+        let context = context.min((budget / (4 * NOTE_BYTES)) as u64);
+        let (first, width) = (found.saturating_sub(context).max(1), budget / (2 * context as usize + 1) - NOTE_BYTES);
+        let mut lines = open(report, Selection::lines(first, found + context), width, Some(&pattern), deadline)?;
+        let mut text = String::new();
+        while let Some(item) = lines.read()? {
+            let (number, line) = lay_out(report, item, first, numbered);
+            text += &if number == found { format!("\n>>> {line} <<<") } else { format!("\n{line}") };
+        }
+        Ok(Excerpt::<()>::of(text))
+    };
+    let heading = format!(
+        "Search: \"{shown}\" found {count} occurrence(s)\nShowing occurrence {occurrence} of {count} at line {found}:"
+    );
+    let mut footer = gap.map(|gap| format!("\n\n{gap}")).unwrap_or_default() + &late;
+    footer.extend((occurrence < count).then(|| format!("\n\nTo see next match, use occurrence={}", occurrence + 1)));
+    Ok(report.reply(read, |excerpt| Reply::text(format!("{heading}\n{}{footer}", excerpt.stdout)))?)
 }
 
-fn way_on(entry: &Entry, (line, offset): (u64, Option<u64>), last: u64) -> String {
-    let id = entry.id();
+fn open(
+    report: &Report,
+    selection: Selection,
+    width: usize,
+    pattern: Option<&Pattern>,
+    deadline: &Deadline,
+) -> io::Result<Lines> {
+    Ok(Lines::new(Cursor::open(&report.output, selection)?, width, pattern.cloned(), deadline.clone()))
+}
+
+/// A line or a gap as a view that starts at `first` shows it, with its number.
+fn lay_out(report: &Report, item: Item<Line>, first: u64, numbered: bool) -> (u64, String) {
+    let (number, text) = match item {
+        Item::Gap(gap) => (gap.first_line.max(first), gap.to_string()),
+        Item::Text(line) if line.is_clipped() => {
+            let note = go_on(report, Resume { line: line.number, offset: Some(line.offset) }, line.number);
+            (line.number, format!("{}{}… [{note}]", if line.has_start { "" } else { "…" }, line.text))
+        }
+        Item::Text(line) => (line.number, line.text),
+    };
+    (number, if numbered { format!("{number}: {text}") } else { text })
+}
+
+fn go_on(report: &Report, Resume { line, offset }: Resume, last: u64) -> String {
+    let id = report.record.id;
     match offset {
         Some(offset) => format!("line cut: get_command_output, executionId \"{id}\", offset {offset}"),
         None => format!("go on with cli://logs/commands/{id}/range?start={line}&end={last}"),
     }
-}
-
-fn unreadable(error: std::io::Error) -> String {
-    format!("The output cannot be read: {error}")
 }

@@ -14,6 +14,7 @@ mod output;
 mod resources;
 mod section;
 mod transport;
+mod wording;
 
 use std::ffi::OsString;
 use std::sync::Arc;
@@ -22,9 +23,10 @@ use serde_json::Value;
 
 use super::setup::Setup;
 use super::{Dialect, RpcError};
+use crate::report::Reply;
 use crate::session::{Scope, Session};
 use crate::text;
-use crate::tools::{Call, RawArguments, Reply, ToolSpec};
+use crate::tools::{Call, RawArguments, ToolSpec};
 use config::Config;
 use journal::Journal;
 use log_files::LogFiles;

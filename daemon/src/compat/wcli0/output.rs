@@ -1,24 +1,23 @@
 //! wcli0's `get_command_output`.
 
+use std::io;
 use std::sync::Arc;
 
 use serde::Deserialize;
 use serde_json::json;
 
 use super::config::{Logging, MOST_LINES};
+use super::wording::{DIRECTIONS, exit_code, no_matches, status_line};
 use super::{Wcli0, count, with_metadata};
 use crate::compat::RpcError;
-use crate::compat::fetch_command::note_fetch;
-use crate::model::{Position, Record, RunId, Status};
-use crate::runs::{Entry, Gap};
-use crate::session::Session;
-use crate::text;
-use crate::tools::output::{self, Search, Window};
-use crate::tools::waiting::{Goal, wait};
-use crate::tools::{self, Call, Effect, RawArguments, Reply, ToolSpec};
+use crate::model::{Position, RunId};
+use crate::output::{Cursor, Deadline, Gap, Goal, Pattern, Resume, Room, Selection, search, wait};
+use crate::report::{Excerpt, Occasion, Reply, Report};
+use crate::text::{self, PushLines};
+use crate::tools::{Call, Effect, RawArguments, ToolSpec};
 
-/// For the lines before and after the output.
-const RESERVED_BYTES: usize = 400;
+/// Room for the lines that tell of a gap, of the cut and where to go on.
+const BANNER_BYTES: usize = 190;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -31,12 +30,14 @@ struct Arguments {
     offset: Option<u64>,
 }
 
-struct Selection {
-    text: String,
+#[derive(Default)]
+struct Cut {
     /// How many lines there were to show.
     wanted: u64,
-    /// The line to go on from, with an offset if it is cut.
-    next: Option<(u64, Option<u64>)>,
+    next: Option<Resume>,
+    ran_out_of_time: bool,
+    /// Lines that a search could not look at.
+    unsearched: Option<Gap>,
 }
 
 pub fn spec(logging: &Logging) -> ToolSpec {
@@ -60,81 +61,80 @@ pub async fn call(dialect: &Arc<Wcli0>, call: &Call, arguments: RawArguments) ->
     if first > last_line {
         return Err(RpcError::refused(format!("startLine {first} is after endLine {last_line}.")));
     }
-    let pattern = given.search.filter(|it| !it.is_empty()).map(|it| tools::pattern("search", &it));
-    let search = pattern.transpose().map_err(RpcError::refused)?.map(|pattern| Search { pattern, context: 0 });
-    let (scope, entry) = output::find(call, id).await.map_err(RpcError::refused)?;
+    let pattern = given.search.filter(|it| !it.is_empty()).map(|it| Pattern::new("search", &it, true));
+    let pattern = pattern.transpose().map_err(RpcError::refused)?;
+    let (scope, entry) = call.find(id).await.map_err(RpcError::refused)?;
+    let deadline = call.deadline(scope.settings.reply_within.0);
     // This dialect has no other way to wait.
-    wait(call, &entry, Goal::end_by(call.began + scope.settings.reply_within.0)).await;
+    wait(&entry, Goal::END, &deadline).await;
 
-    let logging = &dialect.config.logging;
-    let window = Window {
-        from: given.offset.map_or(Position::Line(first), Position::Offset),
-        last_line,
-        max_lines: max_lines.min(logging.max_return_lines) as usize,
-        budget: scope.settings.limits.reply_bytes.count().min(logging.max_return_bytes as usize) - RESERVED_BYTES,
-    };
-    let dialect = Arc::clone(dialect);
-    let reading = move |session: &Arc<Session>| {
-        let record = entry.record();
-        let selection = match search {
-            Some(search) => matches(&entry, &search, window)?,
-            None => range(&entry, &record, window, first)?,
+    let (dialect, from) = (Arc::clone(dialect), given.offset.map_or(Position::Line(first), Position::Offset));
+    let answer = move |call: &Call| {
+        let (mut report, logging) = (call.report(entry, Occasion::Read, scope.settings)?, &dialect.config.logging);
+        report.limit = report.limit.min(logging.max_return_bytes as usize);
+        // A model sees no metadata, and this may be the first it hears of how the command ended.
+        if !dialect.journal.had_ended(id).unwrap_or_else(|| report.is_clean_success()) {
+            report.occasion = Occasion::Update(None);
+        }
+        let (total, lines) = (report.record.extent.lines, max_lines.min(logging.max_return_lines) as usize);
+        if pattern.is_none() && first > total.max(1) {
+            return Err(RpcError::refused(format!("startLine {first} is past the end: the output has {total} lines.")));
+        }
+        let read = |budget: usize| {
+            let (selection, room) = (Selection { from, last_line }, Room { lines, bytes: budget - BANNER_BYTES });
+            if let Some(pattern) = &pattern {
+                return matches(&report, selection, pattern, room, &deadline);
+            }
+            let Excerpt { stdout, detail: next, .. } = report.page(selection, room, false)?;
+            Ok(Excerpt {
+                detail: Cut { wanted: last_line.min(total) + 1 - first, next, ..Cut::default() },
+                ..Excerpt::of(stdout)
+            })
         };
-        Ok(reply(&dialect, session, &entry, &record, selection, window))
+        let mut refusal = None;
+        let reply = report.reply(read, |excerpt| {
+            let Cut { wanted, next, unsearched, .. } = excerpt.detail;
+            refusal = pattern
+                .as_ref()
+                .filter(|_| wanted == 0 && next.is_none())
+                .map(|it| no_matches(it.regex.as_str(), unsearched));
+            lay_out(&dialect, &report, excerpt, lines)
+        })?;
+        refusal.map_or(Ok(reply), |refusal| Err(RpcError::refused(refusal)))
     };
-    call.session.blocking(reading).await
+    call.blocking(answer).await
 }
 
-fn range(entry: &Entry, record: &Record, window: Window, first: u64) -> Result<Selection, RpcError> {
-    let total = record.extent.lines;
-    if first > total.max(1) {
-        return Err(RpcError::refused(format!("startLine {first} is past the end: the output has {total} lines.")));
-    }
-    let page = output::read(entry, window, false).map_err(RpcError::unreadable)?;
-    let text = record.reason.clone().filter(|_| record.extent.bytes == 0).unwrap_or(page.text);
-    Ok(Selection { text, wanted: window.last_line.min(total) + 1 - first, next: page.next })
-}
-
-fn matches(entry: &Entry, search: &Search, window: Window) -> Result<Selection, RpcError> {
-    let found = search.run(entry, window, None).map_err(RpcError::unreadable)?;
-    if found.matches == 0 {
-        let pattern = text::one_line(search.pattern.as_str(), 200);
-        return Err(RpcError::refused(no_matches(&pattern, found.gap)));
-    }
-    let unnumbered = found.text.split_inclusive('\n').map(|line| line.split_once(':').map_or(line, |(_, text)| text));
-    let text = unnumbered.collect::<String>() + &found.gap.map(|gap| format!("{gap}\n")).unwrap_or_default();
-    Ok(Selection { text, wanted: found.matches, next: found.next_line.map(|line| (line, None)) })
-}
-
-pub(super) fn no_matches(pattern: &str, unsearched: Option<Gap>) -> String {
-    format!("No matches found for pattern: {pattern}{}", unsearched.map(|gap| format!("\n{gap}")).unwrap_or_default())
-}
-
-fn reply(
-    dialect: &Wcli0,
-    session: &Session,
-    entry: &Entry,
-    record: &Record,
+fn matches(
+    report: &Report,
     selection: Selection,
-    window: Window,
-) -> Reply {
-    let Selection { text, wanted, next } = selection;
-    let (returned, id) = (text.lines().count(), record.id);
-    let mut reply = Reply::text(text.strip_suffix('\n').unwrap_or(&text));
-    if let Some((line, offset)) = next {
-        let (banner, how) = match offset {
-            Some(offset) => (format!("fit {} bytes", window.budget + RESERVED_BYTES), format!("offset {offset}")),
-            None => (format!("{returned} lines of {wanted}"), format!("startLine {line}")),
+    pattern: &Pattern,
+    room: Room,
+    deadline: &Deadline,
+) -> io::Result<Excerpt<Cut>> {
+    let found = search(Cursor::open(&report.output, selection)?, pattern, 0, room, deadline)?;
+    let lines = found.lines.iter().map(ToString::to_string).chain(found.gap.map(|gap| gap.to_string()));
+    let detail =
+        Cut { wanted: found.matches, next: found.next, ran_out_of_time: found.ran_out_of_time, unsearched: found.gap };
+    Ok(Excerpt { detail, ..Excerpt::of(lines.map(|line| line + "\n").collect()) })
+}
+
+fn lay_out(dialect: &Wcli0, report: &Report, excerpt: &Excerpt<Cut>, max_lines: usize) -> Reply {
+    let (record, Cut { wanted, next, ran_out_of_time, .. }) = (&report.record, &excerpt.detail);
+    let (returned, id) = (excerpt.stdout.lines().count(), record.id);
+    let mut text = excerpt.stdout.strip_suffix('\n').unwrap_or(&excerpt.stdout).to_owned();
+    if let Some(next) = next {
+        let banner = match next.offset {
+            _ if *ran_out_of_time => "what was searched before time ran out".to_owned(),
+            Some(_) => format!("fit {} bytes", report.limit),
+            None => format!("{returned} lines of {wanted}"),
         };
-        reply.text.insert_str(0, &format!("[Output truncated to {banner}]\n"));
-        reply.push_note(&format!("go on with {how}, executionId \"{id}\""));
+        text.insert_str(0, &format!("[Output truncated to {banner}]\n"));
+        text.push_note(&format!("go on with {next}, executionId \"{id}\""));
     }
-    // A model sees no metadata, and this may be the first it hears of how the command ended.
-    let is_news = dialect.journal.had_ended(id).map_or(record.status != Status::Completed, |had_ended| !had_ended);
-    if record.is_live() || is_news {
-        reply.push_note(&output::status_note(entry, record, None));
-    }
-    note_fetch(session, entry, &reply.text);
+    // The status alone tells of an exit code.
+    let reason = status_line(report).filter(|_| report.failure().is_some_and(|failure| !failure.is_own_exit()));
+    report.notes(None, &DIRECTIONS).iter().chain(&reason).for_each(|note| text.push_note(note));
     let files = dialect.files.as_ref().filter(|_| dialect.config.logging.expose_full_path);
     let metadata = json!({
         "executionId": id,
@@ -143,9 +143,9 @@ fn reply(
         "wasTruncated": next.is_some(),
         "command": text::one_line(&record.command, 2000),
         "shell": record.shell,
-        "exitCode": (record.status != Status::Running).then_some(record.exit_code.unwrap_or(-1)),
+        "exitCode": exit_code(record),
         "filePath": files.map(|files| files.path_of(id)).filter(|path| path.is_file()).map(|path| path.display().to_string()),
-        "truncatedByBytes": next.is_some_and(|(_, offset)| offset.is_some() || returned < window.max_lines),
+        "truncatedByBytes": !ran_out_of_time && next.is_some_and(|next| next.offset.is_some() || returned < max_lines),
     });
-    with_metadata(reply.about(record), metadata)
+    with_metadata(Reply::text(text), metadata)
 }

@@ -5,13 +5,15 @@ use serde_json::{Value, json};
 
 use super::journal::Logged;
 use super::log_views::{self, Query};
+use super::wording::exit_code;
 use super::{Wcli0, describe};
 use crate::compat::Resource;
-use crate::compat::fetch_command::note_fetch;
-use crate::model::{Record, Status};
+use crate::model::Record;
+use crate::report::{Occasion, Reply, Report};
 use crate::session::{Scope, Session};
 use crate::shells::Kind;
 use crate::text;
+use crate::tools::Call;
 
 const JSON: &str = "application/json";
 const TEXT: &str = "text/plain";
@@ -36,11 +38,8 @@ impl Wcli0 {
         Ok(listed)
     }
 
-    pub(in crate::compat) fn read_resource(
-        &self,
-        session: &Session,
-        uri: &str,
-    ) -> Result<(String, &'static str), String> {
+    pub(in crate::compat) fn read_resource(&self, call: &Call, uri: &str) -> Result<(Reply, &'static str), String> {
+        let session = &call.session;
         let unknown = || format!("Unknown resource URI: {}", text::one_line(uri, 200));
         let rest = uri.strip_prefix("cli://").ok_or_else(unknown)?;
         let (path, query) = rest.split_once('?').unwrap_or((rest, ""));
@@ -56,19 +55,19 @@ impl Wcli0 {
             ["logs", "list"] => self.all_logs(session, &scope),
             ["logs", "recent"] => self.recent_logs(session, &scope, &query)?,
             ["logs", "commands", id, ref view @ ..] => {
-                let (entry, limit) = (session.find(&scope, id.parse()?)?, scope.settings.limits.reply_bytes.count());
-                let text = match view {
-                    [] => log_views::whole(&entry, limit),
-                    ["range"] => log_views::range(&entry, &query, limit),
-                    ["search"] => log_views::search(&entry, &query, limit),
+                let deadline = call.deadline(scope.settings.reply_within.0);
+                let report = Report::of(session.find(&scope, id.parse()?)?, Occasion::Read, scope.settings)?;
+                let reply = match view {
+                    [] => log_views::whole(&report),
+                    ["range"] => log_views::range(&report, &query, &deadline),
+                    ["search"] => log_views::search(&report, &query, &deadline),
                     _ => Err(unknown()),
-                }?;
-                note_fetch(session, &entry, &text);
-                return Ok((text, TEXT));
+                };
+                return Ok((reply?, TEXT));
             }
             _ => return Err(unknown()),
         };
-        Ok((describe::fitted(&value, &scope)?, JSON))
+        Ok((Reply::text(describe::fitted(&value, &scope)?), JSON))
     }
 
     fn all_logs(&self, session: &Session, scope: &Scope) -> Value {
@@ -106,7 +105,7 @@ fn summary(record: &Record) -> Value {
         "command": text::one_line(&record.command, 300),
         "shell": record.shell,
         "workingDirectory": record.directory.to_string_lossy(),
-        "exitCode": (record.status != Status::Running).then_some(record.exit_code.unwrap_or(-1)),
+        "exitCode": exit_code(record),
         "totalLines": record.extent.lines,
         "size": record.extent.bytes,
     })

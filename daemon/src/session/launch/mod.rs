@@ -7,23 +7,19 @@ mod resolve;
 mod spec;
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
 
 pub use command::{Command, NotRun};
 
-use super::scope::Scope;
 use super::state::Session;
+use crate::config::Settings;
 use crate::model::Record;
 use crate::runs::Hold;
 
 pub struct Started {
     pub run: Hold,
-    /// With the very variables that the command got.
-    pub scope: Scope,
-    pub timeout: Option<Duration>,
-    pub path_source: Option<String>,
+    pub settings: Arc<Settings>,
 }
 
 impl Session {
@@ -33,19 +29,13 @@ impl Session {
         let launch = move |session: &Arc<Self>| {
             let resolved = resolve::resolve(session, command)?;
             let allowed = judge::judge(session, &resolved)?;
-            let path_source = resolved.path_source.clone();
             let (spec, scope) = spec::spec(resolved, allowed, session.client.umask)?;
             if cancelled.is_cancelled() {
                 return Err(NotRun::Unable("The call was cancelled.".to_owned()));
             }
-            let (persisting, timeout) = (spec.wants_state.then_some(spec.shell.kind), spec.header.conditions.timeout);
-            Ok((
-                session.daemon.runs.start(spec, scope.settings.limits.concurrent_runs.into()),
-                scope,
-                persisting,
-                timeout,
-                path_source,
-            ))
+            let (persisting, limit) =
+                (spec.wants_state.then_some(spec.shell.kind), scope.settings.limits.concurrent_runs);
+            Ok((session.daemon.runs.start(spec, limit.into()), scope, persisting))
         };
         let launched = self.blocking(launch).await;
         if let Err(NotRun::Blocked(record, _)) = &launched
@@ -53,11 +43,12 @@ impl Session {
         {
             self.daemon.runs.archiver.add(Record::clone(record), Vec::new(), None).await;
         }
-        let (starting, scope, persisting, timeout, path_source) = launched?;
+        let (starting, scope, persisting) = launched?;
         let run = starting.await.map_err(|error| NotRun::Unable(format!("The command was not started: {error}.")))?;
+        let settings = Arc::clone(&scope.settings);
         if let Some(shell) = persisting {
-            self.persist_when_ended(Arc::clone(&run), scope.clone(), shell);
+            self.persist_when_ended(Arc::clone(&run), scope, shell);
         }
-        Ok(Started { run, scope, timeout, path_source })
+        Ok(Started { run, settings })
     }
 }

@@ -200,7 +200,7 @@ fn a_call_returns_early_only_when_asked_to() {
     as_json.run(follow).has(r#""success": null"#);
     write(&scratch.project.join("go"), "");
     crate::harness::eventually("the end", || client.run(follow).text.ends_with("begun\nend\n[that command: exit 4]"));
-    let headline = "❌ COMMAND_FAILED (exit 4)\nThe command that was waited for did not succeed.";
+    let headline = "❌ COMMAND_FAILED (exit 4)\nThe command failed.";
     assert_eq!(client.run(follow).error(), format!("{headline}\n\n[stdout]: begun\nend\n[that command: exit 4]"));
     as_json.run(follow).has(r#""success": false"#).has(r#""exitCode": 4"#).error();
     let mut other_dialect = super::speak(&scratch, "mcp-run", &[]);

@@ -123,6 +123,11 @@ impl Scratch {
         assert_eq!(self.cli(&["stop"]).code, 0);
     }
 
+    /// Lets every command go on that waits at the [`gate`] of this name.
+    pub fn open(&self, gate: &str) {
+        write(&self.project.join(gate), "");
+    }
+
     /// Waits for a command to write a process id to this file of the project.
     pub fn pid_in(&self, file: &str) -> u32 {
         let read = || fs::read_to_string(self.project.join(file)).ok()?.strip_suffix('\n')?.parse().ok();
@@ -142,6 +147,11 @@ impl Drop for Scratch {
     fn drop(&mut self) {
         let _ = Command::new(SHELLKEEP).env_clear().envs(&self.env).args(["stop", "--all"]).output();
     }
+}
+
+/// Shell text that waits until the test opens this gate, so that no test depends on how long anything takes.
+pub fn gate(name: &str) -> String {
+    format!("until [ -e {name} ]; do sleep 0.02; done")
 }
 
 pub fn run(command: &mut Command, stdin: &[u8]) -> Ran {

@@ -3,15 +3,26 @@
 use std::path::Path;
 
 use crate::model::{Record, Status};
-use crate::{syntax, text};
+use crate::syntax;
 
 /// 128 plus SIGPIPE: a later stage had read enough.
 const BROKEN_PIPE: i32 = 141;
 const XARGS_SAW_A_FAILURE: i32 = 123;
 /// For these, also behind `git` or `xargs`, exit 1 is an answer: no match, or a difference.
 const ANSWER_WITH_ONE: &[&str] = &["grep", "egrep", "fgrep", "zgrep", "rg", "ag", "diff", "cmp", "pgrep"];
+/// No more than this many are named.
+const MOST_STAGES: usize = 3;
 
-pub(super) fn hidden_failure(record: &Record) -> Option<String> {
+pub(super) struct FailedStage {
+    /// From 1.
+    pub number: usize,
+    /// `None` if it cannot be told.
+    pub program: Option<String>,
+    pub code: i32,
+}
+
+/// The stages that failed in a pipeline that exited 0, if any did.
+pub(super) fn hidden_failures(record: &Record) -> Option<Vec<FailedStage>> {
     let (_, earlier) = record.stages.split_last().filter(|_| record.status == Status::Completed)?;
     let outline =
         earlier.iter().any(|&code| code != 0).then(|| syntax::outline(&record.command).unwrap_or_default())?;
@@ -27,9 +38,8 @@ pub(super) fn hidden_failure(record: &Record) -> Option<String> {
         let answers = |names: &Vec<String>| names.iter().any(|name| ANSWER_WITH_ONE.contains(&name.as_str()));
         let is_answer = matches!(code, 1 | XARGS_SAW_A_FAILURE) && !names.is_empty() && names.iter().all(answers);
         let program = names.first().and_then(|names| names.first()).filter(|_| names.len() == 1);
-        let named = program.map(|program| format!(" ({})", text::one_line(program, 30))).unwrap_or_default();
-        (code != 0 && code != BROKEN_PIPE && !is_answer).then(|| format!("stage {}{named} exited {code}", index + 1))
+        let stage = FailedStage { number: index + 1, program: program.cloned(), code };
+        (code != 0 && code != BROKEN_PIPE && !is_answer).then_some(stage)
     });
-    let failed: Vec<_> = failed.take(3).collect();
-    (!failed.is_empty()).then(|| format!("the pipeline exited 0, but {}", failed.join(" and ")))
+    Some(failed.take(MOST_STAGES).collect::<Vec<_>>()).filter(|failed| !failed.is_empty())
 }

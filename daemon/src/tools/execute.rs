@@ -1,21 +1,18 @@
 //! `execute_command`.
 
-mod failure;
-pub mod json;
-mod outcome;
-mod plain;
-
 use std::num::NonZeroUsize;
 
 use serde::Deserialize;
 
-pub use failure::{Failure, FailureKind, missing_program};
-pub use outcome::{Outcome, Patience, run};
-
-use super::{Call, Effect, RawArguments, Reply, ToolSpec};
-use crate::compress::Request;
+use super::arguments::RawArguments;
+use super::call::Call;
+use super::outcome::{Outcome, ReplyWhen};
+use super::render::json::Object;
+use super::render::{DIRECTIONS, plain};
+use super::spec::{Effect, ToolSpec};
 use crate::config::{Seconds, Settings};
 use crate::model::Status;
+use crate::report::{Excerpt, Reply, Report, SessionNote};
 use crate::session::{Command, NotRun, Scope};
 use crate::shells::Kind;
 
@@ -36,26 +33,6 @@ struct Arguments {
     #[serde(default)]
     persist: bool,
     profile: Option<String>,
-}
-
-/// How a reply should look, where the call overrides the settings.
-#[derive(Clone, Copy, Default)]
-pub struct Presentation {
-    pub max_lines: Option<usize>,
-    pub compress: Option<bool>,
-}
-
-impl Presentation {
-    /// `reserved` is what the rest of the reply needs.
-    pub fn request(self, outcome: &Outcome, reserved: usize) -> Request<'_> {
-        let settings = &outcome.started.scope.settings;
-        Request {
-            command: &outcome.record.command,
-            budget: settings.limits.reply_bytes.count().saturating_sub(reserved).max(200),
-            max_lines: self.max_lines.or(settings.max_output_lines),
-            compress: self.compress.unwrap_or(settings.compress) && !outcome.started.run.header.interactive,
-        }
-    }
 }
 
 pub(super) fn spec(scope: &Scope) -> ToolSpec {
@@ -111,34 +88,34 @@ pub(super) async fn call(call: &Call, arguments: RawArguments) -> Result<Reply, 
         persist: given.persist,
         split_streams: false,
     };
-    let patience = if given.background { Patience::Background } else { Patience::UntilReplyIsDue };
-    let presentation = Presentation { max_lines: given.max_output_lines.map(Into::into), compress: given.compress };
-    answer(call, command, patience, presentation).await
+    let when = if given.background { ReplyWhen::Started } else { ReplyWhen::Due };
+    answer(call, command, when, given.compress, given.max_output_lines.map(Into::into)).await
 }
 
-/// Runs a command, and words the result as the session's flags ask.
+/// Runs a command, and words the result as the session's flags ask. `compress` and `max_lines` override the settings.
 pub async fn answer(
     call: &Call,
     command: Command,
-    patience: Patience,
-    presentation: Presentation,
+    when: ReplyWhen,
+    compress: Option<bool>,
+    max_lines: Option<usize>,
 ) -> Result<Reply, String> {
-    let as_json = call.session.options().json;
-    let text =
-        command.text[..command.text.floor_char_boundary(if as_json { json::MASKED_COMMAND } else { 0 })].to_owned();
-    let outcome = match run(call, Command { split_streams: as_json, ..command }, patience).await {
+    let (as_json, text) = (call.session.options().json, command.text.clone());
+    let forgets_folder = !command.persist && text.starts_with("cd ") && !text.trim().contains(['&', ';', '|', '\n']);
+    let outcome = match Outcome::of(call, Command { split_streams: as_json, ..command }, when).await {
         Ok(outcome) => outcome,
         Err(NotRun::Invalid(problem)) => return Err(problem),
-        Err(not_run) if as_json => return Ok(json::not_run(&not_run, &text, &call.session)),
-        Err(not_run) => return Ok(plain::not_run(&not_run)),
+        Err(why) if as_json => return Ok(Object::not_run(&why, &text, &call.session).into_reply().about_refusal(&why)),
+        Err(why) => return Ok(plain::not_run(&why)),
     };
-    let word = if as_json { json::reply } else { plain::reply };
-    // Handing work to another thread and back costs more than wording a short success, which reads no file.
-    let is_short = outcome.conclusion.as_ref().is_some_and(|conclusion| conclusion.short_output.is_some());
-    let reply = if is_short && !as_json && outcome.record.status == Status::Completed {
-        word(&call.session, &outcome, presentation)
-    } else {
-        call.session.blocking(move |session| word(session, &outcome, presentation)).await
+    let word = move |report: &mut Report| {
+        let has_succeeded = report.record.status == Status::Completed;
+        report.session_notes.extend((forgets_folder && has_succeeded).then_some(SessionNote::FolderForgotten));
+        let lay_out = |excerpt: &Excerpt| match as_json {
+            true => Object::of(report, excerpt, &DIRECTIONS).into_reply(),
+            false => plain::lay_out(report, report.failure(), excerpt, if has_succeeded { "(no output)" } else { "" }),
+        };
+        report.reply(|budget| report.summary(report.first_style(compress, max_lines), budget), lay_out)
     };
-    reply.map_err(|error| format!("The command ran, but its output cannot be read: {error}"))
+    Ok(outcome.reply(call, word).await?)
 }

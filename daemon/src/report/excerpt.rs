@@ -1,0 +1,133 @@
+//! The part of a run's output that a reply shows: a summary from the compressor, or a page as it stands.
+
+use std::io;
+use std::ops::Range;
+
+use super::account::Report;
+use crate::compress::{Compressor, Request};
+use crate::model::{Chunk, Position, Status, Stream};
+use crate::output::{self, Cursor, Gap, Item, Resume, Room, Selection, by_stream};
+
+/// `D` is whatever else a layout needs to know of the text.
+#[derive(Debug, Default)]
+pub struct Excerpt<D = ()> {
+    /// Both streams, unless they were asked for apart.
+    pub stdout: String,
+    pub stderr: String,
+    pub omission: Option<Omission>,
+    /// The bytes of the output that the reader has been told about, once it has this.
+    pub covers: Range<u64>,
+    /// It stands for those bytes, and may save some. Otherwise the reader has fetched it on top of earlier replies.
+    pub is_summary: bool,
+    pub detail: D,
+}
+
+/// What an excerpt could not show.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Omission {
+    Lines,
+    /// Bytes that are not text.
+    Binary,
+}
+
+/// How a summary is made.
+#[derive(Clone, Copy)]
+pub struct Style {
+    /// The byte to start at.
+    pub from: u64,
+    pub max_lines: Option<usize>,
+    pub compression: Compression,
+    pub streams_apart: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Compression {
+    /// Past the limit, only the start and the end are kept.
+    Off,
+    /// Only if the output does not fit, since its start and end alone would miss a failure in the middle.
+    IfTooLong,
+    On,
+}
+
+impl Report {
+    /// For the first reply, with what the call says in place of the settings.
+    pub fn first_style(&self, compress: Option<bool>, max_lines: Option<usize>) -> Style {
+        let compresses = compress.unwrap_or(self.settings.compress) && !self.is_on_terminal();
+        Style {
+            from: 0,
+            max_lines: max_lines.or(self.settings.max_output_lines),
+            compression: if compresses { Compression::On } else { Compression::Off },
+            streams_apart: self.record.conditions.has_split_streams,
+        }
+    }
+
+    /// For a wait, whose reader has been shown the output before `from`.
+    pub fn update_style(&self, from: u64, max_lines: Option<usize>) -> Style {
+        let compresses = self.settings.compress && !self.is_on_terminal() && max_lines.is_none();
+        let compression = if compresses { Compression::IfTooLong } else { Compression::Off };
+        Style { from, max_lines, compression, streams_apart: false }
+    }
+
+    /// Streams that are apart share the budget: each is sure of half, and may use what the other leaves.
+    pub fn summary(&self, style: Style, budget: usize) -> io::Result<Excerpt> {
+        let Style { from, max_lines, compression, streams_apart } = style;
+        let rest = Selection::starting_at(Position::Offset(from));
+        let compress = compression == Compression::On
+            || (compression == Compression::IfTooLong && self.page(rest, Room::bytes(budget), false)?.detail.is_some());
+        let mut sizes = [0, 0];
+        if streams_apart {
+            by_stream(&self.output, from, |stream, item| {
+                sizes[stream as usize] += item.text().map_or(0, |it| it.bytes.len())
+            })?;
+        }
+        let mut compressors = [Stream::Stderr, Stream::Stdout].map(|other| {
+            let budget = budget - sizes[other as usize].min(budget / 2);
+            Compressor::new(
+                &self.settings.filters,
+                Request { command: &self.record.command, budget, max_lines, compress },
+            )
+        });
+        let mut is_binary = false;
+        by_stream(&self.output, from, |stream, item| {
+            let compressor = &mut compressors[if streams_apart { stream } else { Stream::Stdout } as usize];
+            match item {
+                Item::Gap(Gap { first_line, last_line, bytes }) => compressor.dropped(first_line, last_line, bytes),
+                Item::Text(chunk) => {
+                    // Judging by the start is enough, and costs a large output nothing.
+                    is_binary |= chunk.start.offset < from + Chunk::MAX_BYTES as u64 && holds_binary(chunk.bytes);
+                    compressor.feed(chunk.start.line, chunk.bytes);
+                }
+            }
+        })?;
+        let [stdout, stderr] = compressors.map(|compressor| compressor.finish(self.record.exit_code));
+        let has_gaps = !(stdout.gaps.is_empty() && stderr.gaps.is_empty());
+        Ok(Excerpt {
+            stdout: self.record.reason.clone().filter(|_| self.record.status == Status::Blocked).unwrap_or(stdout.text),
+            stderr: stderr.text,
+            omission: has_gaps.then_some(Omission::Lines).or(is_binary.then_some(Omission::Binary)),
+            covers: from..self.record.extent.bytes,
+            is_summary: true,
+            detail: (),
+        })
+    }
+
+    /// The detail is where to go on. A run that never started shows why in place of its output.
+    pub fn page(&self, selection: Selection, room: Room, raw: bool) -> io::Result<Excerpt<Option<Resume>>> {
+        let page = output::page(Cursor::open(&self.output, selection)?, room, raw)?;
+        let stdout = self.record.reason.clone().filter(|_| self.record.extent.bytes == 0).unwrap_or(page.text);
+        Ok(Excerpt { stdout, covers: page.covers, detail: page.next, ..Excerpt::default() })
+    }
+}
+
+impl<D: Default> Excerpt<D> {
+    /// Text that was fetched, and covers no stretch of the output.
+    pub fn of(stdout: String) -> Self {
+        Self { stdout, ..Self::default() }
+    }
+}
+
+/// Invalid UTF-8, NUL or a field separator. A character that is only cut short does not count.
+fn holds_binary(bytes: &[u8]) -> bool {
+    let is_invalid = str::from_utf8(bytes).is_err_and(|error| error.error_len().is_some());
+    is_invalid || bytes.iter().any(|byte| matches!(byte, 0 | 0x1c..=0x1f))
+}

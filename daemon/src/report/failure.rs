@@ -1,0 +1,215 @@
+//! Why a run failed: its kind, one sentence, and a hint where one helps.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::directions::Directions;
+use crate::model::{Record, Source, Status};
+use crate::output::{Cursor, Deadline, Lines, Pattern, Room, Selection, tails};
+use crate::session::NotRun;
+use crate::{environ, sys, text};
+
+const SIGINT: i32 = 2;
+/// A shell reports a child's death by a signal as this plus the signal's number.
+const SIGNAL_BASE: i32 = 128;
+const LONGEST_HINT: usize = 300;
+/// How much of the end of an output is read for a complaint.
+const LAST_WORDS: Room = Room { lines: 40, bytes: 64 << 10 };
+/// How long a sandboxed run's output is searched for a denial.
+const SEARCH_TIME: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Failure {
+    /// With the name that the shell complained of, and a program on the run's PATH that is one slip away.
+    CommandNotFound {
+        name: Option<String>,
+        similar: Option<String>,
+    },
+    PermissionDenied,
+    FileNotFound,
+    Interrupted,
+    /// By the signal of this name.
+    Killed(Option<&'static str>),
+    /// The command used `timeout`, and that ran out.
+    OwnTimeout,
+    /// Any other exit code but 0.
+    Failed {
+        sandbox_may_be_cause: bool,
+    },
+    /// We ended it, after this long.
+    TimedOut(Duration),
+    Stopped,
+    /// With a sentence that says why.
+    NotStarted(String),
+    Lost,
+    /// With the refusal.
+    Blocked(String),
+}
+
+impl From<&NotRun> for Failure {
+    fn from(not_run: &NotRun) -> Self {
+        match not_run {
+            NotRun::Blocked(record, _) => Self::Blocked(record.reason.clone().unwrap_or_default()),
+            NotRun::Invalid(reason) | NotRun::Unable(reason) => Self::NotStarted(reason.clone()),
+        }
+    }
+}
+
+impl Failure {
+    /// The kind of a refusal, for those that refuse without a run.
+    pub const BLOCKED: &str = "COMMAND_BLOCKED";
+
+    /// It needs nothing but the record and the output, so a stored run gives the same as a live one.
+    pub(super) fn of(record: &Record, output: &Arc<dyn Source>) -> Option<Self> {
+        Some(match (record.status, &record.reason) {
+            (Status::Running | Status::Completed, _) => return None,
+            (Status::Failed, None) => classify(record, output),
+            (Status::Failed, Some(reason)) => Self::NotStarted(format!("shellkeep {reason}.")),
+            (Status::TimedOut, _) => {
+                // Schema 1 did not keep the timeout.
+                let lasted = || (record.ended_at.unwrap_or_default() - record.started_at).num_seconds().max(0);
+                Self::TimedOut(record.conditions.timeout.unwrap_or_else(|| Duration::from_secs(lasted() as u64)))
+            }
+            (Status::Stopped, _) => Self::Stopped,
+            (Status::Lost, _) => Self::Lost,
+            (Status::Blocked, reason) => Self::Blocked(reason.clone().unwrap_or_default()),
+        })
+    }
+
+    /// The public name of its kind.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::CommandNotFound { .. } => "COMMAND_NOT_FOUND",
+            Self::PermissionDenied => "PERMISSION_DENIED",
+            Self::FileNotFound => "FILE_NOT_FOUND",
+            Self::Interrupted | Self::Stopped => "INTERRUPTED",
+            Self::Killed(_) => "KILLED",
+            Self::OwnTimeout | Self::TimedOut(_) => "TIMEOUT",
+            Self::Failed { .. } => "COMMAND_FAILED",
+            Self::NotStarted(_) | Self::Lost => "EXECUTION_ERROR",
+            Self::Blocked(_) => Self::BLOCKED,
+        }
+    }
+
+    /// Whether the command ended by itself, so that its exit code tells the story.
+    pub fn is_own_exit(&self) -> bool {
+        !matches!(self, Self::TimedOut(_) | Self::Stopped | Self::NotStarted(_) | Self::Lost | Self::Blocked(_))
+    }
+
+    pub fn message(&self) -> String {
+        let fixed = match self {
+            Self::CommandNotFound { .. } => "The command was not found.",
+            Self::PermissionDenied => "Permission was denied.",
+            Self::FileNotFound => "A file or folder was not found.",
+            Self::Interrupted => "The command was interrupted.",
+            Self::Killed(_) => "The command was killed.",
+            Self::OwnTimeout => "The command's own timeout ran out.",
+            Self::Failed { .. } => "The command failed.",
+            Self::TimedOut(limit) => return format!("The command timed out after {} s.", limit.as_secs_f64()),
+            Self::Stopped => "The command was stopped on request.",
+            Self::Lost => "The process that watched the command died, so its result is unknown. It was not run again.",
+            Self::NotStarted(reason) | Self::Blocked(reason) => reason,
+        };
+        fixed.to_owned()
+    }
+
+    /// What to check or do next, beyond what the message says.
+    pub fn advice(&self, record: &Record, directions: &Directions) -> Option<String> {
+        let folder = record.directory.display();
+        let advice = match self {
+            Self::CommandNotFound { name: Some(name), similar } if !name.contains('/') => match similar {
+                Some(similar) => format!("`{name}` is not on PATH. Did you mean `{similar}`?"),
+                None => {
+                    let source = record.conditions.path_source.as_ref().map(|it| format!(", which is from {it}"));
+                    format!("`{name}` is not on PATH{}. Install it, or give its full path.", source.unwrap_or_default())
+                }
+            },
+            Self::CommandNotFound { .. } => format!("Check the name; relative paths start from {folder}."),
+            Self::PermissionDenied if !record.conditions.is_sandboxed => {
+                "Check the file's owner and mode; a script needs chmod +x.".to_owned()
+            }
+            Self::PermissionDenied | Self::Failed { sandbox_may_be_cause: true } => directions.about_sandbox.to_owned(),
+            Self::FileNotFound => format!("Relative paths start from {folder}."),
+            Self::Killed(Some("SIGKILL")) => "Ended by SIGKILL, perhaps for using too much memory.".to_owned(),
+            Self::Killed(signal) => format!("Ended by {}.", signal.unwrap_or("a signal")),
+            Self::TimedOut(limit) => format!("Ended after {} s. {}", limit.as_secs_f64(), directions.after_timeout),
+            _ => return None,
+        };
+        Some(text::start(&advice, LONGEST_HINT).to_owned())
+    }
+
+    /// For a layout that shows no message: the advice, or else the message if the exit code does not tell the story.
+    pub fn hint(&self, record: &Record, directions: &Directions) -> Option<String> {
+        let needs_message = matches!(self, Self::Stopped | Self::NotStarted(_) | Self::Lost);
+        self.advice(record, directions).or_else(|| needs_message.then(|| self.message()))
+    }
+}
+
+/// The exit status decides. Text only counts when the last line is the shell's or the program's own complaint.
+fn classify(record: &Record, output: &Arc<dyn Source>) -> Failure {
+    let (shell, last_words) = (record.shell.as_str(), last_words(record, output));
+    let words = || record.command.split(|c: char| c.is_whitespace() || ";&|()'\"".contains(c));
+    let stem = |word: &str| Path::new(word).file_stem().map(std::ffi::OsStr::to_owned);
+    let last_line = last_words.lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default();
+    let speaker = last_line.split_once(':').and_then(|(speaker, _)| stem(speaker));
+    let complains = |of: &str| {
+        last_line.to_lowercase().contains(of)
+            && speaker.is_some()
+            && words().chain([shell]).any(|word| stem(word) == speaker)
+    };
+    let missing = missing_program(&last_words);
+    match (record.signal, record.exit_code.unwrap_or_default()) {
+        (Some(SIGINT), _) | (_, 130) => Failure::Interrupted,
+        (Some(signal), _) => Failure::Killed(sys::signal_name(signal)),
+        // KILL, and on Unix also ILL, ABRT, BUS, FPE, SEGV and TERM.
+        (_, code @ (132 | 134..=137 | 139 | 143)) if cfg!(unix) || code == 137 => {
+            Failure::Killed(sys::signal_name(code - SIGNAL_BASE))
+        }
+        (_, 127 | 9009) => not_found(missing, record),
+        (_, 126) => Failure::PermissionDenied,
+        (_, 124) if words().any(|word| word == "timeout") => Failure::OwnTimeout,
+        _ if matches!(shell, "cmd" | "powershell") && missing.is_some() => not_found(missing, record),
+        _ if complains("permission denied") => Failure::PermissionDenied,
+        _ if complains("no such file or directory") => Failure::FileNotFound,
+        _ => Failure::Failed { sandbox_may_be_cause: record.conditions.is_sandboxed && mentions_denial(output) },
+    }
+}
+
+/// The end of stderr if that was kept apart and has anything, and otherwise the end of the output.
+fn last_words(record: &Record, output: &Arc<dyn Source>) -> String {
+    // stderr may have ended long before stdout did.
+    let reach = if record.conditions.has_split_streams { u64::MAX } else { LAST_WORDS.bytes as u64 };
+    let [stdout, stderr] = tails(output, record.extent.bytes.saturating_sub(reach), LAST_WORDS).unwrap_or_default();
+    if stderr.text.is_empty() { stdout.text } else { stderr.text }
+}
+
+fn mentions_denial(output: &Arc<dyn Source>) -> bool {
+    let search = || {
+        let (cursor, pattern) =
+            (Cursor::open(output, Selection::ALL).ok()?, Pattern::new("", "permission denied", true).ok()?);
+        let mut lines = Lines::matching(cursor, 0, pattern, Deadline::after(SEARCH_TIME));
+        std::iter::from_fn(|| lines.read().ok()?).find_map(|item| item.text())
+    };
+    search().is_some()
+}
+
+/// The name in the last complaint of bash, dash, zsh, PowerShell or cmd.
+fn missing_program(output: &str) -> Option<&str> {
+    output.lines().rev().find_map(|line| {
+        let before = |marker| line.split_once(marker).map(|(before, _)| before);
+        let zsh = line.split_once("command not found: ").map(|(_, name)| name);
+        let posix =
+            before(": command not found").or(line.strip_suffix(": not found")).and_then(|it| it.rsplit(": ").next());
+        zsh.or(posix).or_else(|| before("' is not recognized")?.rsplit('\'').next())
+    })
+}
+
+fn not_found(name: Option<&str>, record: &Record) -> Failure {
+    let similar = name.filter(|name| !name.contains('/')).and_then(|name| {
+        let programs = environ::programs_on(record.conditions.path.as_ref());
+        let nearest = text::nearest(name, programs.iter().map(String::as_str))?;
+        (strsim::osa_distance(nearest, name) == 1).then(|| nearest.to_owned())
+    });
+    Failure::CommandNotFound { name: name.map(|name| text::one_line(name, 60)), similar }
+}

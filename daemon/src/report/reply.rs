@@ -1,0 +1,60 @@
+//! What a tool answers.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::model::Record;
+use crate::runs::{Entry, Hold};
+use crate::session::NotRun;
+use crate::text;
+
+/// The most of an error that is kept, since it may quote what it was given.
+const LONGEST_ERROR: usize = 4000;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Reply {
+    pub text: String,
+    pub is_error: bool,
+    pub meta: Map<String, Value>,
+    /// Counts for nothing until the reply is delivered.
+    #[serde(skip)]
+    pub receipt: Option<Receipt>,
+}
+
+/// What a reply tells its reader of a run's output.
+pub struct Receipt {
+    pub(super) entry: Entry,
+    pub(super) is_live: bool,
+    /// It answers the call that started the run.
+    pub(super) is_first: bool,
+    pub(super) covers: Range<u64>,
+    pub(super) is_summary: bool,
+    pub(super) omits_nothing: bool,
+    /// Keeps the archiver off the run, so that the reply is stored before the run is indexed.
+    pub hold: Option<Hold>,
+}
+
+impl Reply {
+    pub fn text(text: impl Into<String>) -> Self {
+        Self { text: text.into(), ..Self::default() }
+    }
+
+    pub fn error(text: impl Into<String>) -> Self {
+        Self { is_error: true, ..Self::text(text::start(&text.into().replace('\0', "\\0"), LONGEST_ERROR)) }
+    }
+
+    /// A command that the rules refused has a record, and others that did not run have none.
+    pub fn about_refusal(self, why: &NotRun) -> Self {
+        if let NotRun::Blocked(record, _) = why { self.about(record) } else { self }
+    }
+
+    /// Adds the run's id and status, for programs.
+    pub fn about(mut self, record: &Record) -> Self {
+        self.meta.insert("executionId".into(), record.id.to_string().into());
+        self.meta.insert("status".into(), record.status.name().into());
+        self.meta.insert("exitCode".into(), record.exit_code.into());
+        self
+    }
+}

@@ -1,0 +1,57 @@
+//! One call of a tool, and what every tool that reports on a run does with it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
+
+use crate::config::Settings;
+use crate::model::{RunId, Status};
+use crate::output::Deadline;
+use crate::report::{Occasion, Report, SessionNote, Unreadable};
+use crate::runs::Entry;
+use crate::session::{Scope, Session};
+use crate::sys;
+
+#[derive(Clone)]
+pub struct Call {
+    pub session: Arc<Session>,
+    /// The client no longer wants this done.
+    pub cancelled: CancellationToken,
+    /// The client or the daemon is going away: reply now, and stop nothing.
+    pub leaving: CancellationToken,
+    pub began: Instant,
+}
+
+impl Call {
+    /// This long after the call began, or sooner if it is cancelled or its client leaves.
+    pub fn deadline(&self, after: Duration) -> Deadline {
+        Deadline { at: self.began + after, cancelled: self.cancelled.clone(), leaving: self.leaving.clone() }
+    }
+
+    /// Does blocking work for this call, off the async thread.
+    pub async fn blocking<T: Send + 'static>(&self, work: impl FnOnce(&Self) -> T + Send + 'static) -> T {
+        let call = self.clone();
+        sys::blocking(move || work(&call)).await
+    }
+
+    /// A run that the session may see.
+    pub async fn find(&self, id: RunId) -> Result<(Scope, Entry), String> {
+        let find = move |call: &Self| {
+            let scope = call.session.last_good_scope()?;
+            call.session.find(&scope, id).map(|entry| (scope, entry))
+        };
+        self.blocking(find).await
+    }
+
+    /// The report for this call's session. If the command has ended, the state that it was to persist is in place by
+    /// the time the reader hears of that. Blocks.
+    pub fn report(&self, entry: Entry, occasion: Occasion, settings: Arc<Settings>) -> Result<Report, Unreadable> {
+        let mut report = Report::of(entry, occasion, settings)?;
+        if report.record.status != Status::Running {
+            report.session_notes.extend(self.session.persist(report.record.id).err().map(SessionNote::NotPersisted));
+        }
+        Ok(report)
+    }
+}

@@ -1,0 +1,176 @@
+//! `get_command_output`.
+
+use std::io;
+use std::num::NonZeroUsize;
+use std::time::Duration;
+
+use serde::Deserialize;
+
+use super::arguments::RawArguments;
+use super::call::Call;
+use super::render::plain;
+use super::spec::{Effect, ToolSpec};
+use crate::config::Settings;
+use crate::model::{Position, RunId};
+use crate::output::{self, Cursor, Deadline, Goal, Line, Pattern, Resume, Room, Selection, wait};
+use crate::report::{Excerpt, Occasion, Reply, Report};
+use crate::text::PushLines;
+
+/// Room for the lines that tell of a gap and where to go on.
+const FOOTER_BYTES: usize = 150;
+const MAX_CONTEXT: u64 = 100;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct Arguments {
+    execution_id: RunId,
+    start_line: Option<i64>,
+    end_line: Option<i64>,
+    search: Option<String>,
+    context: Option<u64>,
+    max_lines: Option<NonZeroUsize>,
+    wait: Option<f64>,
+    until: Option<String>,
+    offset: Option<u64>,
+    #[serde(default)]
+    raw: bool,
+}
+
+pub(super) fn spec() -> ToolSpec {
+    let description = "Read, search or wait for the full output of a command, from any session.";
+    ToolSpec::new("get_command_output", Effect::ReadOnly, description)
+        .required("executionId", "string", "")
+        .optional("startLine", "integer", "From 1; negative counts from the end")
+        .optional("endLine", "integer", "Inclusive")
+        .optional("search", "string", "Regex, any case")
+        .optional("context", "integer", "Lines around each match")
+        .optional("maxLines", "integer", "")
+        .optional("wait", "number", "Seconds to wait for exit. Returns only output not seen yet")
+        .optional("until", "string", "Regex: wait only until a line matches. Old lines count, from startLine")
+        .optional("offset", "integer", "Byte to go on from, inside a long line")
+        .optional("raw", "boolean", "Show control and non-text bytes as \\xNN")
+}
+
+pub(super) async fn call(call: &Call, arguments: RawArguments) -> Result<Reply, String> {
+    let given: Arguments = arguments.parse()?;
+    let search = given.search.as_ref().map(|text| Pattern::new("search", text, true)).transpose()?;
+    let (scope, entry) = call.find(given.execution_id).await?;
+    let mut occasion = Occasion::Read;
+    if let Some((until, deadline)) = asked_wait(call, &scope.settings, given.wait, given.until.as_deref())? {
+        let for_children = until.is_some() || entry.live().is_some_and(|run| run.phase().conclusion.is_some());
+        let first_line = given.start_line.and_then(|line| line.try_into().ok()).unwrap_or(1);
+        let from = given.offset.map_or(Position::Line(first_line), Position::Offset);
+        occasion = Occasion::Update(wait(&entry, Goal { until, for_children, from, ..Goal::END }, &deadline).await);
+    }
+    let answer = move |call: &Call| {
+        let (mut report, max_lines) = (call.report(entry, occasion, scope.settings)?, given.max_lines.map(usize::from));
+        match report.occasion {
+            Occasion::Update(_) if !given.selects() && !given.raw => return unseen(call, &report, max_lines),
+            Occasion::Read if !given.selects() && !report.is_clean_success() => {
+                report.occasion = Occasion::Update(None)
+            }
+            _ => {}
+        }
+        let (selection, deadline) =
+            (given.selection(report.record.extent.lines)?, call.deadline(report.settings.reply_within.0));
+        let read = |budget: usize| {
+            let room = Room { lines: max_lines.unwrap_or(usize::MAX), bytes: budget - FOOTER_BYTES };
+            match &search {
+                Some(pattern) => matches(&report, &given, selection, pattern, room, &deadline),
+                None => range(&report, selection, room, given.raw),
+            }
+        };
+        Ok(report.reply(read, |excerpt| plain::lay_out(&report, report.failure(), excerpt, "(no output)"))?)
+    };
+    call.blocking(answer).await
+}
+
+/// The pattern and the deadline that `wait` and `until` ask for, if they ask for anything.
+pub(super) fn asked_wait(
+    call: &Call,
+    settings: &Settings,
+    seconds: Option<f64>,
+    until: Option<&str>,
+) -> Result<Option<(Option<Pattern>, Deadline)>, String> {
+    if seconds.is_some_and(|seconds| seconds < 0.0) {
+        return Err("`wait` is a number of seconds, and cannot be negative.".to_owned());
+    }
+    let until = until.map(|text| Pattern::new("until", text, true)).transpose()?;
+    let longest = settings.reply_within.0;
+    let time =
+        seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).map_or(longest, |it| it.min(longest));
+    Ok((seconds.is_some() || until.is_some()).then(|| (until, call.deadline(time))))
+}
+
+/// The reply to a wait: what the session has not been shown yet, and how the run stands. Blocks.
+pub(super) fn unseen(call: &Call, report: &Report, max_lines: Option<usize>) -> Result<Reply, String> {
+    let style = report.update_style(call.session.memory.seen(report.record.id), max_lines);
+    let lay_out = |excerpt: &Excerpt| plain::lay_out(report, report.failure(), excerpt, "(no new output)");
+    Ok(report.reply(|budget| report.summary(style, budget), lay_out)?)
+}
+
+impl Arguments {
+    fn selects(&self) -> bool {
+        self.start_line.is_some() || self.end_line.is_some() || self.search.is_some() || self.offset.is_some()
+    }
+
+    fn selection(&self, total: u64) -> Result<Selection, String> {
+        let number = |name, given: Option<i64>| given.map(|line| output::line_number(name, line, total)).transpose();
+        let (first, last) = (number("`startLine`", self.start_line)?, number("`endLine`", self.end_line)?);
+        if let Some((start, end)) =
+            self.start_line.zip(self.end_line).filter(|(start, end)| start > end && start.signum() == end.signum())
+        {
+            return Err(format!("startLine {start} is after endLine {end}."));
+        }
+        let from = self.offset.map_or(Position::Line(first.unwrap_or(1).max(1)), Position::Offset);
+        Ok(Selection { from, last_line: last.unwrap_or(u64::MAX) })
+    }
+}
+
+fn range(report: &Report, selection: Selection, room: Room, raw: bool) -> io::Result<Excerpt<Option<Resume>>> {
+    let (mut page, total) = (report.page(selection, room, raw)?, report.record.extent.lines);
+    match page.detail {
+        Some(next @ Resume { offset: None, .. }) => {
+            page.stdout.push_note(&go_on(&format!("{total} lines in all"), next, report))
+        }
+        Some(next) => {
+            page.stdout.push_note(&go_on(&format!("line {} of {total} is cut here", next.line), next, report))
+        }
+        None if page.stdout.is_empty() && total > 0 => {
+            page.stdout = format!("Nothing is in that range: the output has {total} lines.")
+        }
+        None => {}
+    }
+    Ok(page)
+}
+
+/// Laid out as grep does: `12:match`, `13-context`, and `--` between groups.
+fn matches(
+    report: &Report,
+    given: &Arguments,
+    selection: Selection,
+    pattern: &Pattern,
+    room: Room,
+    deadline: &Deadline,
+) -> io::Result<Excerpt<Option<Resume>>> {
+    let context = given.context.unwrap_or(0).min(MAX_CONTEXT);
+    let found = output::search(Cursor::open(&report.output, selection)?, pattern, context, room, deadline)?;
+    let lay_out = |line: &Line| format!("{}{}{line}\n", line.number, if line.is_match { ':' } else { '-' });
+    let groups = found.lines.chunk_by(|line, next| context == 0 || line.number + 1 == next.number);
+    let mut text = groups.map(|group| group.iter().map(lay_out).collect::<String>()).collect::<Vec<_>>().join("--\n");
+    if found.matches == 0 {
+        let is_partial = given.start_line.or(given.end_line).is_some() || found.gap.is_some() || found.ran_out_of_time;
+        let searched = if is_partial { " that was searched" } else { "" };
+        text = format!("No line{searched} matches ({} lines in all).", report.record.extent.lines);
+    }
+    found.gap.iter().for_each(|gap| text.push_line(&gap.to_string()));
+    if let Some(next) = found.next {
+        let shown = format!("{} of {} matches", found.lines.iter().filter(|line| line.is_match).count(), found.matches);
+        text.push_note(&go_on(if found.ran_out_of_time { "time ran out" } else { &shown }, next, report));
+    }
+    Ok(Excerpt::of(text))
+}
+
+fn go_on(why: &str, next: Resume, report: &Report) -> String {
+    format!("{why}; go on with {next}, executionId {}", report.record.id)
+}

@@ -1,0 +1,29 @@
+//! The usual reply: the output, and only those words of ours that the reader needs.
+
+use super::directions::DIRECTIONS;
+use crate::report::{Excerpt, Failure, Occasion, Reply, Report};
+use crate::session::NotRun;
+use crate::text::PushLines;
+
+/// `if_empty` stands for an excerpt that has no text. Only the call that started a run fails with it.
+///
+/// A summary starts with the kind of a failure. A page starts with the output, so that pages can be joined, and names
+/// the kind after it, where that says more than the exit code.
+pub fn lay_out<D>(report: &Report, failure: Option<&Failure>, excerpt: &Excerpt<D>, if_empty: &str) -> Reply {
+    let code = report.record.exit_code.map(|code| format!(" (exit {code})")).unwrap_or_default();
+    let mut text = failure.filter(|_| excerpt.is_summary).map(|it| format!("{}{code}", it.kind())).unwrap_or_default();
+    text.push_line(if excerpt.stdout.is_empty() { if_empty } else { &excerpt.stdout });
+    report.notes(excerpt.omission, &DIRECTIONS).iter().for_each(|note| text.push_note(note));
+    if let Some(failure) = failure.filter(|it| !excerpt.is_summary && !matches!(it, Failure::Failed { .. })) {
+        text.push_note(failure.kind());
+    }
+    if let Some(hint) = failure.and_then(|failure| failure.hint(&report.record, &DIRECTIONS)) {
+        text.push_line(&format!("Hint: {hint}"));
+    }
+    Reply { is_error: failure.is_some() && report.occasion == Occasion::Start, ..Reply::text(text) }
+}
+
+pub fn not_run(why: &NotRun) -> Reply {
+    let failure = Failure::from(why);
+    Reply::error(format!("{}\n{}", failure.kind(), failure.message())).about_refusal(why)
+}
