@@ -11,10 +11,10 @@ use anyhow::{Context, ensure};
 use shellkeep_link::Places;
 
 use super::stop::stop_daemon;
-use crate::compat;
 use crate::environ::Variables;
 use crate::install::client::Client;
 use crate::install::{Host, Outcome, claude_hook, service};
+use crate::mcp;
 use crate::{sys, text};
 
 const TAKE_OVER_PATIENCE: Duration = Duration::from_secs(20);
@@ -95,7 +95,7 @@ fn client(host: &Host, client: Client, flags: &[String], print: bool) -> anyhow:
 /// A client reports a shim that refuses its flags only as a server that failed.
 pub(super) fn check_shim_flags(host: &Host, flags: &[String]) -> anyhow::Result<()> {
     let arguments: Vec<OsString> = flags.iter().map(Into::into).collect();
-    compat::check_flags(&arguments, &host.cwd, &Variables::of_process()).map_err(anyhow::Error::msg)
+    mcp::check_flags(&arguments, &host.cwd, &Variables::of_process()).map_err(anyhow::Error::msg)
 }
 
 /// Names the place on stderr, so that stdout can be pasted or parsed.

@@ -9,16 +9,15 @@ use serde::Deserialize;
 use super::execute::{self, ONE_TOOL};
 use super::fetch_command::FetchCommand;
 use super::setup::Setup;
-use super::{Dialect, RpcError};
 use crate::config::{ShimFlags, parse_flags};
 use crate::model::{Record, Status};
 use crate::report::{Compression, Excerpt, Failure, Occasion, Reply, Report};
 use crate::session::{Command, NotRun, Scope};
 use crate::text::{self, PushLines};
 use crate::tools::render::json::Object;
-use crate::tools::{Call, Effect, RawArguments, ToolSpec};
+use crate::tools::{Call, Calling, Effect, RawArguments, RpcError, ToolSpec, Toolset};
 
-pub(super) const TOOL: &str = "execute_command";
+const TOOL: &str = "execute_command";
 const LONGEST_TIMEOUT_MS: f64 = 300_000.0;
 const NOT_FOUND_HINT: &str = "Check if the command is installed and available in PATH.";
 const NOT_STARTED_HINT: &str = "Nothing was run. `shellkeep doctor` checks the installation.";
@@ -30,27 +29,41 @@ struct Arguments {
     timeout: Option<f64>,
 }
 
-pub(super) fn set_up(flags: &[OsString], setup: &mut Setup) -> Result<Dialect, String> {
+pub(super) fn set_up(flags: &[OsString], setup: &mut Setup) -> Result<Arc<dyn Toolset>, String> {
     let mut flags: ShimFlags = parse_flags(flags)?;
     // Joining the lists would allow what the old tool refused.
     if flags.shared.allow.len() > 1 {
         flags.shared.allow.truncate(1);
         setup.warn("only the first --allow counts, as in bun-terminal-mcp; put every command in one list".to_owned());
     }
-    setup.take_flags(&flags).map(|()| Dialect::BunTerminal)
+    setup.take_flags(&flags)?;
+    Ok(Arc::new(BunTerminal))
 }
 
-pub(super) fn spec(scope: &Scope) -> ToolSpec {
-    let timeout =
-        format!("Milliseconds; default {}, at most {LONGEST_TIMEOUT_MS}", scope.settings.timeout.0.as_millis());
-    let mut spec = ToolSpec::new(TOOL, Effect::Destructive, "Run a shell command and return its output.")
-        .required("command", "string", "")
-        .optional("timeout", "number", &timeout);
-    spec.title = Some("Shell Command".to_owned());
-    spec
+struct BunTerminal;
+
+impl Toolset for BunTerminal {
+    fn server_name(&self) -> &'static str {
+        "bun-terminal-mcp"
+    }
+
+    fn list(&self, scope: &Scope) -> Vec<ToolSpec> {
+        let timeout =
+            format!("Milliseconds; default {}, at most {LONGEST_TIMEOUT_MS}", scope.settings.timeout.0.as_millis());
+        let mut spec = ToolSpec::new(TOOL, Effect::Destructive, "Run a shell command and return its output.")
+            .required("command", "string", "")
+            .optional("timeout", "number", &timeout);
+        spec.title = Some("Shell Command".to_owned());
+        vec![spec]
+    }
+
+    fn call<'a>(self: Arc<Self>, name: &'a str, arguments: RawArguments, call: &'a Call) -> Calling<'a> {
+        Box::pin(answer(name, arguments, call))
+    }
 }
 
-pub(super) async fn call(call: &Call, arguments: RawArguments) -> Result<Reply, RpcError> {
+async fn answer(name: &str, arguments: RawArguments, call: &Call) -> Result<Reply, RpcError> {
+    RpcError::check_tool(name, TOOL)?;
     let Arguments { command, timeout } = arguments.parse().map_err(RpcError::bad_argument)?;
     let as_json = call.session.options().json;
     let lay_out = move |report: &Report, excerpt: &Excerpt| {

@@ -6,12 +6,11 @@ use std::io;
 
 use clap::Parser;
 
-use super::RpcError;
 use crate::model::RunId;
 use crate::output::{Goal, Part, Resume, Room, wait};
 use crate::report::{Excerpt, Occasion, Reply, Report, Style};
 use crate::text::PushLines;
-use crate::tools::Call;
+use crate::tools::{Call, RpcError};
 
 #[derive(Clone, Copy, Parser)]
 #[command(no_binary_name = true, disable_help_flag = true)]

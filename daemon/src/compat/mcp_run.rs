@@ -9,7 +9,6 @@ use serde::Deserialize;
 use super::execute::{self, ONE_TOOL};
 use super::fetch_command::FetchCommand;
 use super::setup::Setup;
-use super::{Dialect, RpcError};
 use crate::config::{ALLOW_VARIABLE, Commands, Layer, SettingsFile, ShimFlags, parse_flags};
 use crate::environ::Variables;
 use crate::model::{Record, Status};
@@ -17,7 +16,7 @@ use crate::report::{Excerpt, Failure, Occasion, Reply, Report};
 use crate::session::{Command, NotRun, Refusal, Scope};
 use crate::shells::{Kind, paths};
 use crate::text::{self, PushLines};
-use crate::tools::{Call, Effect, RawArguments, ToolSpec};
+use crate::tools::{Call, Calling, Effect, RawArguments, RpcError, ToolSpec, Toolset};
 
 const DIRECTORY: &str = "MCP_RUN_WORKING_DIRECTORY";
 const TIMEOUT: &str = "MCP_RUN_TIMEOUT";
@@ -27,8 +26,8 @@ const TOOL_DESCRIPTION: &str = "MCP_RUN_TOOL_DESCRIPTION";
 const VARIABLES: [&str; 6] = [ALLOW_VARIABLE, DIRECTORY, TIMEOUT, COMPRESS, TOOL_NAME, TOOL_DESCRIPTION];
 const SHELL: Kind = if cfg!(windows) { Kind::GitBash } else { Kind::Bash };
 
-pub struct McpRun {
-    pub(super) tool: String,
+struct McpRun {
+    tool: String,
     description: Option<String>,
 }
 
@@ -41,7 +40,7 @@ struct Arguments {
     compress: Option<bool>,
 }
 
-pub(super) fn set_up(flags: &[OsString], setup: &mut Setup) -> Result<Dialect, String> {
+pub(super) fn set_up(flags: &[OsString], setup: &mut Setup) -> Result<Arc<dyn Toolset>, String> {
     let (flags, variables): (ShimFlags, _) = (parse_flags(flags)?, setup.variables);
     if flags.shared.json {
         return Err("--json does not go with --compat mcp-run, which has one layout".to_owned());
@@ -71,28 +70,32 @@ pub(super) fn set_up(flags: &[OsString], setup: &mut Setup) -> Result<Dialect, S
     setup.options.layers.push(Layer::new("the MCP_RUN_* variables", keys, None, None)?);
     setup.take_flags(&flags)?;
     let tool = value(TOOL_NAME).unwrap_or_else(|| "run".to_owned());
-    Ok(Dialect::McpRun(Arc::new(McpRun { tool, description: value(TOOL_DESCRIPTION) })))
+    Ok(Arc::new(McpRun { tool, description: value(TOOL_DESCRIPTION) }))
 }
 
 /// A warning for each `MCP_RUN_*` variable that this connection does not read. Those of the hook are its business.
-pub(super) fn unused_variables(variables: &Variables, is_spoken: bool) -> Vec<String> {
+pub(super) fn unused_variables(variables: &Variables, is_mcp_run: bool) -> Vec<String> {
     let names = variables.iter().filter(|(_, value)| !value.is_empty()).filter_map(|(name, _)| name.to_str());
     let ours =
         names.filter(|name| name.to_uppercase().starts_with("MCP_RUN_") && !name.starts_with("MCP_RUN_COMPRESS_"));
     let warning = |name: &str| match text::nearest(name, VARIABLES) {
         Some(known) if known != name => Some(format!("{name} is not read; did you mean {known}?")),
-        Some(known) if is_spoken || known == ALLOW_VARIABLE => None,
+        Some(known) if is_mcp_run || known == ALLOW_VARIABLE => None,
         Some(_) => Some(format!("{name} is read only with --compat mcp-run")),
         None => Some(format!("{name} is not read; the variables are {}", VARIABLES.join(", "))),
     };
     ours.filter_map(warning).collect()
 }
 
-impl McpRun {
-    pub(super) fn spec(&self, scope: &Scope) -> ToolSpec {
+impl Toolset for McpRun {
+    fn server_name(&self) -> &'static str {
+        "mcp-run-bash"
+    }
+
+    fn list(&self, scope: &Scope) -> Vec<ToolSpec> {
         let usual = "Run a bash command and return its exit code, stdout and stderr.";
         let settings = &scope.settings;
-        ToolSpec::new(&self.tool, Effect::Destructive, self.description.as_deref().unwrap_or(usual))
+        let spec = ToolSpec::new(&self.tool, Effect::Destructive, self.description.as_deref().unwrap_or(usual))
             .required("command", "string", "")
             .optional("working_directory", "string", &format!("Default {}", scope.directory.display()))
             .optional(
@@ -100,11 +103,19 @@ impl McpRun {
                 "integer",
                 &format!("Seconds; default {}, at most {}", settings.timeout, settings.limits.timeout),
             )
-            .optional("compress", "boolean", &format!("Shorten logs; default {}", settings.compress))
+            .optional("compress", "boolean", &format!("Shorten logs; default {}", settings.compress));
+        vec![spec]
+    }
+
+    fn call<'a>(self: Arc<Self>, name: &'a str, arguments: RawArguments, call: &'a Call) -> Calling<'a> {
+        Box::pin(async move {
+            RpcError::check_tool(name, &self.tool)?;
+            answer(call, arguments).await
+        })
     }
 }
 
-pub(super) async fn call(call: &Call, arguments: RawArguments) -> Result<Reply, RpcError> {
+async fn answer(call: &Call, arguments: RawArguments) -> Result<Reply, RpcError> {
     let Arguments { command, working_directory, timeout, compress } =
         arguments.parse().map_err(RpcError::bad_argument)?;
     if let Some(fetch) = FetchCommand::of(&command) {

@@ -18,11 +18,10 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 
-use crate::compat::{Dialect, RpcError};
 use crate::config::Settings;
 use crate::report::{Delivery, Reply, deliver};
 use crate::session::Session;
-use crate::tools::{Call, Effect, RawArguments, ToolSpec};
+use crate::tools::{Call, Effect, RawArguments, Resources, RpcError, ToolSpec, Toolset};
 
 const PROGRESS_EVERY: Duration = Duration::from_secs(2);
 /// How many replies are remembered, in case a cancellation crosses one.
@@ -33,7 +32,7 @@ const PANICKED: &str = "shellkeep met an internal error, which is in its log. A 
 #[derive(Clone)]
 pub struct Handler {
     session: Arc<Session>,
-    dialect: Dialect,
+    toolset: Arc<dyn Toolset>,
     leaving: CancellationToken,
     /// The settings that the client's tool list was made from.
     listed: Arc<Mutex<Option<Arc<Settings>>>>,
@@ -41,12 +40,13 @@ pub struct Handler {
 }
 
 impl Handler {
-    pub fn new(session: Arc<Session>, leaving: CancellationToken) -> Self {
-        Self { session, dialect: Dialect::Native, leaving, listed: Arc::default(), delivered: Arc::default() }
+    pub fn new(session: Arc<Session>, toolset: Arc<dyn Toolset>, leaving: CancellationToken) -> Self {
+        Self { session, toolset, leaving, listed: Arc::default(), delivered: Arc::default() }
     }
 
-    pub fn speaking(self, dialect: Dialect) -> Self {
-        Self { dialect, ..self }
+    fn resources(&self) -> Result<Arc<dyn Resources>, ErrorData> {
+        let none = || ErrorData::new(ErrorCode::METHOD_NOT_FOUND, "This server has no resources.", None);
+        Arc::clone(&self.toolset).resources().ok_or_else(none)
     }
 
     fn begin_call(&self, context: &RequestContext<RoleServer>) -> Call {
@@ -78,9 +78,9 @@ impl Handler {
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
         let mut capabilities = ServerCapabilities::builder().enable_tools().enable_tool_list_changed().build();
-        capabilities.resources = self.dialect.has_resources().then(Default::default);
+        capabilities.resources = self.resources().ok().map(|_| Default::default());
         ServerConfig::new(capabilities)
-            .with_server_info(Implementation::new(self.dialect.server_name(), shellkeep_link::version()))
+            .with_server_info(Implementation::new(self.toolset.server_name(), shellkeep_link::version()))
     }
 
     /// Leaves out `listChanged`, which in the stateless revision would promise `subscriptions/listen`.
@@ -95,10 +95,10 @@ impl ServerHandler for Handler {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let dialect = self.dialect.clone();
+        let toolset = Arc::clone(&self.toolset);
         let listing = self.session.blocking(move |session| {
             let scope = session.scope_with_known_path()?;
-            Ok((dialect.tools(&scope), scope.settings))
+            Ok((toolset.list(&scope), scope.settings))
         });
         let listed = AssertUnwindSafe(listing).catch_unwind().await.unwrap_or_else(|_| Err(PANICKED.to_owned()));
         let (specs, settings) = listed.map_err(|error| ErrorData::internal_error(error, None))?;
@@ -112,7 +112,8 @@ impl ServerHandler for Handler {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let call = self.begin_call(&context);
-        let calling = self.dialect.call(&request.name, RawArguments(request.arguments.unwrap_or_default()), &call);
+        let calling =
+            Arc::clone(&self.toolset).call(&request.name, RawArguments(request.arguments.unwrap_or_default()), &call);
         let reply = tokio::select! {
             reply = AssertUnwindSafe(calling).catch_unwind() => reply.unwrap_or_else(|_| Ok(Reply::error(PANICKED))),
             never = send_progress(&context, call.began) => never,
@@ -135,7 +136,8 @@ impl ServerHandler for Handler {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListResourcesResult, ErrorData> {
-        let listed = survive(self.dialect.resources(&self.session)).await?.into_iter();
+        let resources = self.resources()?;
+        let listed = survive(self.session.blocking(move |session| resources.list(session))).await?.into_iter();
         let resources = listed.map(|it| Resource::new(it.uri, it.name).with_mime_type(it.mime_type));
         Ok(ListResourcesResult::with_all_items(resources.collect()))
     }
@@ -145,8 +147,8 @@ impl ServerHandler for Handler {
         request: ReadResourceRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<ReadResourceResponse, ErrorData> {
-        let (mut reply, mime_type) =
-            survive(self.dialect.read_resource(&self.begin_call(&context), request.uri.clone())).await?;
+        let (resources, call, uri) = (self.resources()?, self.begin_call(&context), request.uri.clone());
+        let (mut reply, mime_type) = survive(call.blocking(move |call| resources.read(call, &uri))).await?;
         self.deliver(&mut reply, &context);
         Ok(ReadResourceResult::new(vec![ResourceContents::text(reply.text, request.uri).with_mime_type(mime_type)])
             .into())

@@ -15,10 +15,10 @@ use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::sync::{mpsc, watch};
 use tokio_util::sync::CancellationToken;
 
-use super::Outbox;
 use super::ledger::Ledger;
-use crate::compat::METADATA;
+use super::outbox::Outbox;
 use crate::sys::AsyncReader;
+use crate::tools::METADATA;
 
 const PARSE_ERROR: i32 = -32700;
 const INVALID_REQUEST: i32 = -32600;

@@ -20,7 +20,12 @@ impl Report {
         read: impl Fn(usize) -> io::Result<Excerpt<D>>,
         mut lay_out: impl FnMut(&Excerpt<D>) -> Reply,
     ) -> Result<Reply, Unreadable> {
-        let sample = Excerpt { stderr: "x".into(), omission: Some(Omission::Lines), is_summary: true, ..Excerpt::of("x".into()) };
+        let sample = Excerpt {
+            stderr: "x".into(),
+            omission: Some(Omission::Lines),
+            is_summary: true,
+            ..Excerpt::of("x".into())
+        };
         let room = self.limit.saturating_sub(lay_out(&sample).text.len());
         let (mut budget, mut tries) = (room.max(LEAST_BUDGET), 1..MOST_TRIES);
         loop {

@@ -9,11 +9,11 @@ use shellkeep_link::hello::{DEBUG_NOTICE, Hello, Purpose, STATE_NOTICE, WIRE, We
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio_util::sync::CancellationToken;
 
-use crate::compat::{self, Channel, Opened};
+use crate::compat::Channel;
 use crate::config::Limits;
 use crate::control::{self, Request, Response};
 use crate::daemon::Daemon;
-use crate::mcp::{self, Outbox};
+use crate::mcp::{self, Opened, Outbox};
 use crate::session::{Client, Notice};
 use crate::sys::{AsyncReader, AsyncWriter, Connection};
 
@@ -79,15 +79,15 @@ async fn serve_mcp(daemon: Arc<Daemon>, client: Client, hello: Hello, reader: Re
     };
     let opening = tokio::task::spawn_blocking(move || {
         let flags: Vec<_> = hello.flags.into_iter().map(|flag| flag.0).collect();
-        let opened = compat::open(daemon, client, &flags, Channel::Shim, notify)?;
+        let opened = mcp::open(daemon, client, &flags, Channel::Shim, notify)?;
         Ok((opened.session.settings()?.limits.request_bytes.count(), opened))
     });
     let welcome = |welcome: Welcome| outbox.send(json_line(&welcome).unwrap_or_default());
     match opening.await.unwrap_or_else(|_| Err("the daemon met an internal error, which is in its log".to_owned())) {
-        Ok((max_line, Opened { session, dialect, warnings })) => {
+        Ok((max_line, Opened { session, toolset, warnings })) => {
             welcome(Welcome::Accept { version: shellkeep_link::version().to_owned(), max_line });
             warnings.iter().for_each(|text| outbox.send([DEBUG_NOTICE, text.as_bytes(), b"\n"].concat()));
-            mcp::serve(session, dialect, reader, outbox.clone(), max_line).await;
+            mcp::serve(session, toolset, reader, outbox.clone(), max_line).await;
         }
         Err(reason) => welcome(Welcome::Refuse { reason }),
     }

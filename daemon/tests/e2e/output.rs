@@ -192,14 +192,21 @@ fn following_a_run_reads_only_what_is_new() {
     let run = client.run_with(&command, json!({"background": true}));
     scratch.pid_in("a");
     let file = format!("/proc/{}/io", scratch.daemon_pid());
-    let bytes_read = || -> u64 { std::fs::read_to_string(&file).unwrap().split_whitespace().nth(1).unwrap().parse().unwrap() };
+    let bytes_read =
+        || -> u64 { std::fs::read_to_string(&file).unwrap().split_whitespace().nth(1).unwrap().parse().unwrap() };
     let before = bytes_read();
     let mut follower = scratch.command(SHELLKEEP);
-    let follower = follower.args(["output", run.id(), "--lines", "1000001-", "--follow"]).stdout(std::process::Stdio::piped()).spawn();
+    let follower = follower
+        .args(["output", run.id(), "--lines", "1000001-", "--follow"])
+        .stdout(std::process::Stdio::piped())
+        .spawn();
     let waiting = client.begin("get_command_output", json!({"executionId": run.id(), "until": "^end"}));
     scratch.open("go");
     client.finish(waiting).has("line 1000101 matches");
-    assert_eq!(follower.unwrap().wait_with_output().unwrap().stdout, format!("{}end\n", "tick\n".repeat(100)).as_bytes());
+    assert_eq!(
+        follower.unwrap().wait_with_output().unwrap().stdout,
+        format!("{}end\n", "tick\n".repeat(100)).as_bytes()
+    );
     // The follower, the wait, the reply and the archiver each pass through it once or twice, and not at every tick.
     assert!(bytes_read() - before < 8 * 6_888_896, "{} bytes", bytes_read() - before);
 }

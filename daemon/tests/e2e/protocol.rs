@@ -206,7 +206,7 @@ async fn a_handler_that_panics_still_answers() {
     let reader = tokio::io::BufReader::new(Box::new(theirs) as shellkeep::sys::AsyncReader);
     tokio::spawn(mcp::serve(
         session,
-        shellkeep::compat::Dialect::Native,
+        std::sync::Arc::new(shellkeep::tools::Native),
         reader,
         mcp::Outbox::start(Box::new(ours)).0,
         4096,

@@ -48,7 +48,10 @@ fn a_wait_gives_the_kind_and_hint_of_the_foreground_in_any_session() {
         assert_eq!(account(&later.output(run, json!({"wait": 50}))), account(foreground));
     }
     let page = later.output(&told[0].0, json!({}));
-    assert!(page.ok().ends_with("not found\n[exit 127]\n[COMMAND_NOT_FOUND]\nHint: `gti` is not on PATH. Did you mean `git`?"));
+    assert!(
+        page.ok()
+            .ends_with("not found\n[exit 127]\n[COMMAND_NOT_FOUND]\nHint: `gti` is not on PATH. Did you mean `git`?")
+    );
 }
 
 #[test]

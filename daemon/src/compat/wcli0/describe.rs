@@ -3,14 +3,14 @@
 use serde_json::{Map, Value, json};
 
 use super::config::{Config, mounts_drives, usual_executable};
-use super::{Wcli0, with_metadata, without_nulls};
-use crate::compat::RpcError;
+use super::state::Wcli0;
+use super::wording::{with_metadata, without_nulls};
 use crate::config::Seconds;
 use crate::report::Reply;
 use crate::session::{Scope, Session};
 use crate::shells::Kind;
 use crate::tools::directory::NoArguments;
-use crate::tools::{Effect, RawArguments, ToolSpec};
+use crate::tools::{Effect, RawArguments, RpcError, ToolSpec};
 
 pub fn spec() -> ToolSpec {
     ToolSpec::new("get_config", Effect::ReadOnly, "Show the global settings, and those of each enabled shell.")

@@ -4,20 +4,19 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::config::Shell;
-use super::{Wcli0, layer, with_metadata};
-use crate::compat::RpcError;
+use super::state::Wcli0;
+use super::wording::with_metadata;
 use crate::report::Reply;
 use crate::session::{Scope, Session, list_folders};
 use crate::shells::{Kind, paths};
 use crate::tools::directory::{self, Candidates, Destination, NoArguments};
-use crate::tools::{RawArguments, ToolSpec};
+use crate::tools::{RawArguments, RpcError, ToolSpec};
 
 pub fn specs(scope: &Scope) -> Vec<ToolSpec> {
     [directory::get_spec(), directory::set_spec()].into_iter().chain(directory::validate_spec(scope)).collect()
 }
 
-/// A session that was started outside the allowed paths has no folder yet.
+/// The session's folder. One that was started outside the allowed paths has none yet.
 fn current(scope: &Scope) -> Option<String> {
     scope.can_see(&paths::real(&scope.directory)).then(|| scope.directory.to_string_lossy().into_owned())
 }
@@ -79,12 +78,4 @@ fn allowed(dialect: &Wcli0, scope: &Scope, shell: Option<Kind>, path: &str) -> R
     let folder = scope.resolve(shell, &dialect.local_path(shell, path))?;
     scope.check_folder(shell, &folder)?;
     Ok(folder)
-}
-
-impl Wcli0 {
-    pub(super) fn local_path(&self, shell: Option<Kind>, path: &str) -> String {
-        let shell = self.config.shells.get(&shell.unwrap_or(Kind::Bash));
-        let mount_point = shell.map_or(paths::DEFAULT_MOUNT_POINT, Shell::mount_point);
-        layer::local_path(path, mount_point).unwrap_or_else(|| path.to_owned())
-    }
 }

@@ -7,11 +7,12 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::config::{Config, Logging, MOST_LINES};
+use super::describe;
 use super::journal::Logged;
 use super::log_files::Saved;
-use super::wording::{DIRECTIONS, exit_code, status_line};
-use super::{Wcli0, count, describe, with_metadata};
-use crate::compat::{RpcError, execute};
+use super::state::Wcli0;
+use super::wording::{DIRECTIONS, count, exit_code, status_line, with_metadata};
+use crate::compat::execute;
 use crate::model::{RunId, Status};
 use crate::output::{Room, Tail, tails};
 use crate::report::{Excerpt, Omission, Reply, Report, Unreadable};
@@ -19,7 +20,7 @@ use crate::session::{Command, NotRun, Refusal, Scope};
 use crate::shells::Kind;
 use crate::text::{self, PushLines};
 use crate::tools::execute::with_profiles;
-use crate::tools::{Call, Effect, RawArguments, ToolSpec};
+use crate::tools::{Call, Effect, RawArguments, RpcError, ToolSpec};
 
 const LONGEST_TIMEOUT: u64 = 3600;
 
@@ -46,7 +47,7 @@ pub fn spec(config: &Config, scope: &Scope) -> ToolSpec {
     with_profiles(spec, &scope.settings)
 }
 
-pub async fn call(dialect: &Arc<Wcli0>, call: &Call, arguments: RawArguments) -> Result<Reply, RpcError> {
+pub async fn call(dialect: Arc<Wcli0>, call: &Call, arguments: RawArguments) -> Result<Reply, RpcError> {
     let given: Arguments = arguments.parse().map_err(RpcError::bad_argument)?;
     let max_lines = count("maxOutputLines", given.max_output_lines, MOST_LINES).map_err(RpcError::refused)?;
     let timeout = count("timeout, in seconds,", given.timeout, LONGEST_TIMEOUT).map_err(RpcError::refused)?;
@@ -61,10 +62,7 @@ pub async fn call(dialect: &Arc<Wcli0>, call: &Call, arguments: RawArguments) ->
         ..Command::default()
     };
     match execute::run(call, command).await {
-        Ok(outcome) => {
-            let dialect = Arc::clone(dialect);
-            Ok(outcome.reply(call, move |report| reply(&dialect, report, max_lines)).await?)
-        }
+        Ok(outcome) => Ok(outcome.reply(call, move |report| reply(&dialect, report, max_lines)).await?),
         Err(NotRun::Blocked(record, why)) => {
             let logged = Logged { id: record.id, stream_lines: [0, 0], was_truncated: false, had_ended: true };
             dialect.journal.add(logged, &dialect.config.logging);

@@ -7,14 +7,13 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::config::{Logging, MOST_LINES};
-use super::wording::{DIRECTIONS, exit_code, no_matches, status_line};
-use super::{Wcli0, count, with_metadata};
-use crate::compat::RpcError;
+use super::state::Wcli0;
+use super::wording::{DIRECTIONS, count, exit_code, no_matches, status_line, with_metadata};
 use crate::model::{Position, RunId};
 use crate::output::{Cursor, Deadline, Gap, Goal, Pattern, Resume, Room, Selection, search, wait};
 use crate::report::{Excerpt, Occasion, Reply, Report};
 use crate::text::{self, PushLines};
-use crate::tools::{Call, Effect, RawArguments, ToolSpec};
+use crate::tools::{Call, Effect, RawArguments, RpcError, ToolSpec};
 
 /// Room for the lines that tell of a gap, of the cut and where to go on.
 const BANNER_BYTES: usize = 190;
@@ -51,7 +50,7 @@ pub fn spec(logging: &Logging) -> ToolSpec {
         .optional("offset", "integer", "Byte to go on from, inside a long line")
 }
 
-pub async fn call(dialect: &Arc<Wcli0>, call: &Call, arguments: RawArguments) -> Result<Reply, RpcError> {
+pub async fn call(dialect: Arc<Wcli0>, call: &Call, arguments: RawArguments) -> Result<Reply, RpcError> {
     let given: Arguments = arguments.parse().map_err(RpcError::bad_argument)?;
     let id: RunId = given.execution_id.parse().map_err(RpcError::refused)?;
     let number = |name, given, most| count(name, given, most).map_err(RpcError::bad_argument);
@@ -68,7 +67,7 @@ pub async fn call(dialect: &Arc<Wcli0>, call: &Call, arguments: RawArguments) ->
     // This dialect has no other way to wait.
     wait(&entry, Goal::END, &deadline).await;
 
-    let (dialect, from) = (Arc::clone(dialect), given.offset.map_or(Position::Line(first), Position::Offset));
+    let from = given.offset.map_or(Position::Line(first), Position::Offset);
     let answer = move |call: &Call| {
         let (mut report, logging) = (call.report(entry, Occasion::Read, scope.settings)?, &dialect.config.logging);
         report.limit = report.limit.min(logging.max_return_bytes as usize);

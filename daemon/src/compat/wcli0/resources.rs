@@ -3,27 +3,27 @@
 use chrono::SecondsFormat;
 use serde_json::{Value, json};
 
+use super::describe;
 use super::journal::Logged;
 use super::log_views::{self, Query};
+use super::state::Wcli0;
 use super::wording::exit_code;
-use super::{Wcli0, describe};
-use crate::compat::Resource;
 use crate::model::Record;
 use crate::report::{Occasion, Reply, Report};
 use crate::session::{Scope, Session};
 use crate::shells::Kind;
 use crate::text;
-use crate::tools::Call;
+use crate::tools::{Call, Resource, Resources, RpcError};
 
 const JSON: &str = "application/json";
 const TEXT: &str = "text/plain";
 
-impl Wcli0 {
-    pub(in crate::compat) fn resources(&self, session: &Session) -> Result<Vec<Resource>, String> {
+impl Resources for Wcli0 {
+    fn list(&self, session: &Session) -> Result<Vec<Resource>, RpcError> {
         let resource =
             |path: &str, name: &str| Resource { uri: format!("cli://{path}"), name: name.into(), mime_type: JSON };
         let mut listed = vec![resource("config", "Configuration"), resource("config/global", "Global configuration")];
-        for shell in session.scope_with_known_path()?.shells() {
+        for shell in session.scope_with_known_path().map_err(RpcError::refused)?.shells() {
             listed
                 .push(resource(&format!("config/shells/{}", shell.kind), &format!("Configuration of {}", shell.kind)));
         }
@@ -38,7 +38,13 @@ impl Wcli0 {
         Ok(listed)
     }
 
-    pub(in crate::compat) fn read_resource(&self, call: &Call, uri: &str) -> Result<(Reply, &'static str), String> {
+    fn read(&self, call: &Call, uri: &str) -> Result<(Reply, &'static str), RpcError> {
+        self.read_resource(call, uri).map_err(RpcError::refused)
+    }
+}
+
+impl Wcli0 {
+    fn read_resource(&self, call: &Call, uri: &str) -> Result<(Reply, &'static str), String> {
         let session = &call.session;
         let unknown = || format!("Unknown resource URI: {}", text::one_line(uri, 200));
         let rest = uri.strip_prefix("cli://").ok_or_else(unknown)?;

@@ -11,10 +11,10 @@ use rmcp::transport::streamable_http_server::session::local::LocalSessionManager
 use tokio_util::sync::CancellationToken;
 
 use super::UrlOptions;
-use crate::compat::{self, Channel};
+use crate::compat::Channel;
 use crate::environ::Variables;
 use crate::http::{Failure, Web};
-use crate::mcp::Handler;
+use crate::mcp::{self, Handler};
 use crate::session::Client;
 use crate::sys;
 
@@ -45,14 +45,14 @@ impl Opened {
         let open = move |web: &Web| {
             let (mut client, flags) = (client(), flags.iter().map(Into::into).collect::<Vec<_>>());
             client.directory.extend(cwd);
-            let opened = compat::open(Arc::clone(&web.daemon), client, &flags, Channel::Http, drop);
+            let opened = mcp::open(Arc::clone(&web.daemon), client, &flags, Channel::Http, drop);
             opened
                 .map_err(|why| if flags.is_empty() { Failure(StatusCode::SERVICE_UNAVAILABLE, why) } else { bad(&why) })
         };
-        let compat::Opened { session, dialect, warnings } = web.blocking(open).await?;
+        let mcp::Opened { session, toolset, warnings } = web.blocking(open).await?;
         warnings.iter().for_each(|warning| tracing::warn!("/mcp: {warning}"));
         let leaving = web.daemon.closing.child_token();
-        Ok(Self { handler: Handler::new(session, leaving.clone()).speaking(dialect), leaving })
+        Ok(Self { handler: Handler::new(session, toolset, leaving.clone()), leaving })
     }
 }
 

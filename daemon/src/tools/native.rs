@@ -1,0 +1,61 @@
+//! shellkeep's own set of tools.
+
+use std::sync::Arc;
+
+use super::arguments::RawArguments;
+use super::call::Call;
+use super::spec::ToolSpec;
+use super::toolset::{Calling, Toolset};
+use super::{config, directory, execute, input, list, output, stop};
+use crate::report::Reply;
+use crate::session::Scope;
+use crate::text;
+
+const NAMES: [&str; 9] = [
+    "execute_command",
+    "get_command_output",
+    "list_commands",
+    "send_input",
+    "stop_command",
+    "get_current_directory",
+    "set_current_directory",
+    "get_config",
+    "validate_directories",
+];
+
+pub struct Native;
+
+impl Toolset for Native {
+    fn server_name(&self) -> &'static str {
+        "shellkeep"
+    }
+
+    fn list(&self, scope: &Scope) -> Vec<ToolSpec> {
+        let mut tools = vec![execute::spec(scope), output::spec(), list::spec(), input::spec(), stop::spec()];
+        tools.extend([directory::get_spec(), directory::set_spec(), config::spec()]);
+        tools.extend(directory::validate_spec(scope));
+        tools
+    }
+
+    fn call<'a>(self: Arc<Self>, name: &'a str, arguments: RawArguments, call: &'a Call) -> Calling<'a> {
+        Box::pin(async move { Ok(dispatch(name, arguments, call).await.unwrap_or_else(Reply::error)) })
+    }
+}
+
+async fn dispatch(name: &str, arguments: RawArguments, call: &Call) -> Result<Reply, String> {
+    match name {
+        "execute_command" => execute::call(call, arguments).await,
+        "get_command_output" => output::call(call, arguments).await,
+        "list_commands" => list::call(call, arguments).await,
+        "send_input" => input::call(call, arguments).await,
+        "stop_command" => stop::call(call, arguments).await,
+        "get_current_directory" => directory::get(call, arguments),
+        "set_current_directory" => directory::set(call, arguments).await,
+        "get_config" => config::call(call, arguments).await,
+        "validate_directories" => directory::validate(call, arguments).await,
+        _ => Err(match text::nearest(name, NAMES) {
+            Some(near) => format!("Unknown tool {name:?}. Did you mean {near}?"),
+            None => format!("Unknown tool {:?}. The tools are {}.", text::one_line(name, 60), NAMES.join(", ")),
+        }),
+    }
+}
