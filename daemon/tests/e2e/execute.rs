@@ -130,7 +130,9 @@ fn a_failed_stage_behind_a_passing_one_is_noted() {
         ("boom\n[the pipeline exited 0, but stage 1 (sh) exited 4]", ("completed", Some(0)))
     );
     assert_eq!(client.run("echo /dev/null | xargs grep b | cat").ok(), "(no output)");
-    let slow = client.run_with("sh -c 'sleep 1; exit 4' | cat", json!({"background": true}));
+    let slow =
+        client.run_with(&format!("sh -c '{}; exit 4' | cat", crate::harness::gate("go")), json!({"background": true}));
+    scratch.open("go");
     client.output(&slow, json!({"wait": 50})).has("stage 1 (sh) exited 4");
     scratch.stop();
     client.output(&slow, json!({})).has("stage 1 (sh) exited 4");

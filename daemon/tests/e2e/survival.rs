@@ -4,9 +4,7 @@ use serde_json::json;
 
 #[cfg(target_os = "linux")]
 use crate::harness::SHIM;
-use crate::harness::{Client, SHELLKEEP, Scratch, eventually, is_alive, kill};
-
-const UNTIL_GO: &str = "until [ -e go ]; do sleep 0.05; done";
+use crate::harness::{Client, SHELLKEEP, Scratch, eventually, gate, is_alive, kill};
 
 #[test]
 fn a_result_that_was_seen_survives_kill_9() {
@@ -26,7 +24,8 @@ fn a_run_goes_on_and_is_adopted_whole() {
         let scratch = Scratch::new();
         let mut client = scratch.connect(&[]);
         let command = format!(
-            "echo x >>runs; echo before; {UNTIL_GO}; echo between; echo $$ >a; read -r word; echo $word; exit 6"
+            "echo x >>runs; echo before; {}; echo between; echo $$ >a; read -r word; echo $word; exit 6",
+            gate("go")
         );
         let run = client.run_with(&command, json!({"interactive": true}));
         client.output(&run, json!({"until": "before"}));
@@ -54,7 +53,7 @@ fn a_call_in_flight_is_answered_and_never_sent_again() {
     let scratch = Scratch::new();
     let mut client = scratch.connect(&[]);
     let begin = |client: &mut Client, file: &str| {
-        let call = client.begin("execute_command", json!({"command": format!("echo $$ >>{file}; {UNTIL_GO}")}));
+        let call = client.begin("execute_command", json!({"command": format!("echo $$ >>{file}; {}", gate("go"))}));
         scratch.pid_in(file);
         call
     };
@@ -128,7 +127,7 @@ fn newer_shim(scratch: &Scratch) -> std::path::PathBuf {
 fn a_newer_shim_takes_over_and_an_older_one_never_takes_back() {
     let scratch = Scratch::new();
     let mut older = scratch.connect(&[]);
-    let job = older.run_with(&format!("{UNTIL_GO}; echo finished"), json!({"background": true}));
+    let job = older.run_with(&format!("{}; echo finished", gate("go")), json!({"background": true}));
     let newer = Client::connect(&mut scratch.command(newer_shim(&scratch)));
     let upgraded = scratch.status();
     assert!(upgraded["version"].as_str().unwrap().starts_with('9'));
@@ -146,7 +145,8 @@ fn a_newer_shim_takes_over_and_an_older_one_never_takes_back() {
 fn a_run_cannot_start_the_daemon_that_would_then_belong_to_it() {
     let scratch = Scratch::new();
     let mut client = scratch.connect(&[]);
-    let job = client.run_with(&format!("{UNTIL_GO}; {SHELLKEEP} run true; echo $$ >a"), json!({"background": true}));
+    let job =
+        client.run_with(&format!("{}; {SHELLKEEP} run true; echo $$ >a", gate("go")), json!({"background": true}));
     scratch.stop();
     scratch.bash("touch go");
     scratch.pid_in("a");

@@ -2,9 +2,14 @@
 
 use serde_json::json;
 
-use crate::harness::{Scratch, eventually, is_alive, write_program};
+use crate::harness::{Client, Reply, Scratch, eventually, gate, is_alive, write_program};
 
-const UNTIL_GO: &str = "until [ -e go ]; do sleep 0.05; done";
+/// Starts a background command that prints nothing until its first reply is here.
+fn start_gated(scratch: &Scratch, client: &mut Client, command: &str) -> Reply {
+    let run = client.run_with(&format!("{}; {command}", gate("start")), json!({"background": true}));
+    scratch.open("start");
+    run
+}
 
 #[test]
 fn a_call_returns_in_time_and_one_more_gives_the_rest() {
@@ -13,9 +18,9 @@ fn a_call_returns_in_time_and_one_more_gives_the_rest() {
     scratch.cli(&["run", "true"]);
     let reply = scratch
         .connect(&["--reply-within", "1.5"])
-        .run_with(&format!("echo start; {UNTIL_GO}; echo end"), json!({"timeout": 90}));
+        .run_with(&format!("echo start; {}; echo end", gate("go")), json!({"timeout": 90}));
     assert_eq!(reply.has("start\n[still running").has(reply.id()).ending(), ("running", None));
-    scratch.bash("touch go");
+    scratch.open("go");
     let rest = scratch.connect(&[]).output(&reply, json!({"wait": 50}));
     assert_eq!((rest.ok(), rest.ending()), ("start\nend\n[exit 0]", ("completed", Some(0))));
 }
@@ -24,14 +29,14 @@ fn a_call_returns_in_time_and_one_more_gives_the_rest() {
 fn waiting_carries_only_what_is_new() {
     let scratch = Scratch::new();
     let mut client = scratch.connect(&[]);
-    let run = client.run_with(&format!("sleep 1; echo up; {UNTIL_GO}; echo down; exit 5"), json!({"background": true}));
+    let run = start_gated(&scratch, &mut client, &format!("echo up; {}; echo down; exit 5", gate("go")));
     let running = format!("still running at line 1, executionId {}]", run.id());
     assert_eq!(client.output(&run, json!({"until": "^UP$"})).ok(), format!("up\n[line 1 matches: up; {running}"));
     client.output(&run, json!({"until": "up"})).has("(no new output)\n[line 1 matches");
     client.output(&run, json!({"until": "up", "startLine": 2, "wait": 0.1})).lacks("matches");
     assert_eq!(client.output(&run, json!({"wait": 0.1})).ok(), format!("(no new output)\n[{running}"));
     let waiting = client.begin("get_command_output", json!({"executionId": run.id(), "until": "never"}));
-    scratch.bash("touch go");
+    scratch.open("go");
     assert_eq!(client.finish(waiting).ok(), "COMMAND_FAILED (exit 5)\ndown\n[exit 5]");
 }
 
@@ -39,10 +44,10 @@ fn waiting_carries_only_what_is_new() {
 fn a_character_that_is_written_in_two_steps_is_shown_whole() {
     let scratch = Scratch::new();
     let mut client = scratch.connect(&[]);
-    let command = format!(r"sleep 1; printf 'up \342\234'; {UNTIL_GO}; printf '\223 down \342'");
-    let run = client.run_with(&command, json!({"background": true}));
+    let command = format!(r"printf 'up \342\234'; {}; printf '\223 down \342'", gate("go"));
+    let run = start_gated(&scratch, &mut client, &command);
     client.output(&run, json!({"until": "up"})).has("up").lacks("?");
-    scratch.bash("touch go");
+    scratch.open("go");
     assert_eq!(client.output(&run, json!({"wait": 50})).ok(), "✓ down ?\n[exit 0]");
     client.output(&run, json!({"raw": true})).has(r"up ✓ down \xe2");
 }
@@ -51,7 +56,7 @@ fn a_character_that_is_written_in_two_steps_is_shown_whole() {
 fn a_wait_with_too_much_new_output_still_shows_its_end() {
     let scratch = Scratch::new();
     let mut client = scratch.connect(&[]);
-    let run = client.run_with("sleep 1; seq 100000", json!({"background": true}));
+    let run = start_gated(&scratch, &mut client, "seq 100000");
     let rest = client.output(&run, json!({"wait": 50}));
     assert!(rest.has("\n100000\n").has(run.id()).ok().ends_with("[exit 0]") && rest.text.len() <= 24_000);
 }
@@ -62,11 +67,11 @@ fn a_wait_is_whole_if_it_fits_and_otherwise_keeps_a_failure_in_the_middle() {
     let tests = "seq -f 'test t%g ... ok' $2";
     write_program(
         &scratch.project.join("cargo"),
-        &format!("{UNTIL_GO}; {tests}; echo 'test mid ... FAILED'; {tests}; exit 101"),
+        &format!("{}; {tests}; echo 'test mid ... FAILED'; {tests}; exit 101", gate("go")),
     );
     let mut client = scratch.connect(&[]);
     let [short, long] = [50, 3000].map(|n| client.run_with(&format!("./cargo test {n}"), json!({"background": true})));
-    scratch.bash("touch go");
+    scratch.open("go");
     assert_eq!(client.output(&short, json!({"wait": 50})).lacks("omitted").text.lines().count(), 103);
     assert!(client.output(&long, json!({"wait": 50})).has("test mid ... FAILED").has("[exit 101]").text.len() < 500);
 }
@@ -75,21 +80,22 @@ fn a_wait_is_whole_if_it_fits_and_otherwise_keeps_a_failure_in_the_middle() {
 fn background_commands_have_no_timeout_unless_given_one() {
     let scratch = Scratch::new();
     let mut client = scratch.connect(&["--timeout", "0.2"]);
-    let open = client.run_with("sleep 1.5", json!({"background": true}));
+    let open = client.run_with(&gate("go"), json!({"background": true}));
     let bounded = client.run_with("sleep 300", json!({"background": true, "timeout": 0.6}));
-    assert_eq!(client.output(&open, json!({"wait": 50})).ending(), ("completed", Some(0)));
     client.output(&bounded, json!({"wait": 50})).has("[timed out, exit 124]");
+    scratch.open("go");
+    assert_eq!(client.output(&open, json!({"wait": 50})).ending(), ("completed", Some(0)));
 }
 
 #[test]
 fn cancelling_a_wait_stops_nothing_and_loses_nothing() {
     let scratch = Scratch::new();
     let mut client = scratch.connect(&[]);
-    let run = client.run_with(&format!("sleep 1; echo news; echo $$ >a; {UNTIL_GO}"), json!({"background": true}));
+    let run = start_gated(&scratch, &mut client, &format!("echo news; echo $$ >a; {}", gate("go")));
     let waiting = client.begin("get_command_output", json!({"executionId": run.id(), "wait": 50}));
     scratch.pid_in("a");
     client.notify("notifications/cancelled", json!({"requestId": waiting}));
-    client.run("sleep 0.2; touch go");
+    client.run("touch go");
     assert_eq!(client.output(&run, json!({"wait": 50})).ok(), "news\n[exit 0]");
 }
 
@@ -98,11 +104,11 @@ fn progress_is_sent_to_a_client_that_asks() {
     let scratch = Scratch::new();
     let mut client = scratch.connect(&[]);
     let params =
-        json!({"name": "execute_command", "arguments": {"command": UNTIL_GO}, "_meta": {"progressToken": "p"}});
+        json!({"name": "execute_command", "arguments": {"command": gate("go")}, "_meta": {"progressToken": "p"}});
     let call = client.start("tools/call", params);
     let progress = client.wait_for(|message| message["method"] == "notifications/progress");
     assert_eq!(progress["params"]["progressToken"], "p");
-    scratch.bash("touch go");
+    scratch.open("go");
     client.finish(call).ok();
 }
 
@@ -159,9 +165,12 @@ fn control_keys_and_end_of_file_can_be_sent() {
 fn the_echo_of_input_does_not_satisfy_until() {
     let scratch = Scratch::new();
     let mut client = scratch.connect(&[]);
-    let run = client
-        .run_with("printf '> '; read -r word; sleep 1; echo \"got $word\"; sleep 300", json!({"interactive": true}));
-    client.call_on("send_input", &run, json!({"input": "fig", "until": "fig"})).has("fig\ngot fig\n");
+    let command = format!("printf '> '; read -r word; echo $$ >a; {}; echo \"got $word\"; sleep 300", gate("go"));
+    let run = client.run_with(&command, json!({"interactive": true}));
+    let typing = client.begin("send_input", json!({"executionId": run.id(), "input": "fig", "until": "fig"}));
+    scratch.pid_in("a");
+    scratch.open("go");
+    client.finish(typing).has("fig\ngot fig\n[line 2 matches");
 }
 
 #[test]
@@ -218,7 +227,12 @@ fn a_line_that_only_ends_like_the_input_is_no_echo() {
 fn until_waits_on_for_a_child_and_a_peek_hides_nothing_from_it() {
     let scratch = Scratch::new();
     let mut client = scratch.connect(&[]);
-    let run = client.run_with("sleep 1; (sleep 1; seq 3; sleep 300) &", json!({"background": true}));
-    client.output(&run, json!({"until": "3", "startLine": 3})).has("3\n[line 3 matches");
+    let run = client
+        .run_with(&format!("{}; ({}; seq 3; sleep 300) &", gate("start"), gate("go")), json!({"background": true}));
+    let waiting = client.begin("get_command_output", json!({"executionId": run.id(), "until": "3", "startLine": 3}));
+    scratch.open("start");
+    eventually("the shell to end", || scratch.history()[0]["childrenRunning"] == true);
+    scratch.open("go");
+    client.finish(waiting).has("3\n[line 3 matches");
     client.output(&run, json!({"wait": 0})).has("1\n2\n3\n");
 }
