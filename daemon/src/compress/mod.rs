@@ -1,141 +1,29 @@
 //! Shortens a command's output for a reply without losing the evidence in it. See docs/compression.md.
 //!
-//! While the command runs, `intake` holds its lines and `sieve` bounds their number. At the end `choice` picks filters
-//! from the `catalog`, and `treatment` has a plan made: by `log`, with the scores from `rank`, or by `excerpt`.
-//! `render` turns any plan into text within the caps.
+//! `compressor` takes the output through these stages:
+//!
+//! 1. `capture` holds the lines while the command runs, in bounded memory.
+//! 2. `filters` picks the TOML filters that apply, by the command and by its output.
+//! 3. `annotate` makes each line a row: what the filters say of it, and how alarming it is.
+//! 4. `formats` amends the rows with what is known of particular tools.
+//! 5. `score` groups the rows into diagnostics and repeats, and ranks them.
+//! 6. `plan` chooses a strategy, and writes the best lines that fit.
+//!
+//! A stage imports only the stages before it, and three modules that import none: `failure` knows the words that mean
+//! failure, `layout` the forms of lines, and `weights` the numbers that decide what is shown.
 
-mod catalog;
-mod choice;
-mod command;
-mod excerpt;
-mod filter;
-mod index;
-mod intake;
-mod json;
+mod annotate;
+mod capture;
+mod compressor;
+mod failure;
+mod filters;
+mod formats;
 mod layout;
-mod line;
-mod log;
-mod oddities;
-mod passes;
-mod rank;
-mod render;
-mod repeats;
-mod restore;
-mod rows;
-mod severity;
-mod shape;
-mod sieve;
-mod surroundings;
-mod suspicion;
+mod plan;
+mod score;
 #[cfg(test)]
 mod tests;
-mod treatment;
+mod weights;
 
-use std::ops::RangeInclusive;
-use std::panic::{AssertUnwindSafe, catch_unwind};
-
-pub use catalog::Filters;
-use choice::Choice;
-pub use filter::FilterError;
-use intake::Intake;
-use render::Rendered;
-use treatment::{FOOTER_BYTES, Treatment};
-
-/// Output up to this size cannot lose enough to pay for a marker and a footer.
-const TOO_SHORT_TO_GAIN: usize = FOOTER_BYTES + 40;
-
-/// What was run, and how much of its output a reply may hold.
-#[derive(Debug, Clone, Copy)]
-pub struct Request<'a> {
-    pub command: &'a str,
-    /// A hard cap on the text, in bytes.
-    pub budget: usize,
-    /// A hard cap on output lines, markers aside.
-    pub max_lines: Option<usize>,
-    /// When false the output is only normalised, and past a cap its start and end are kept.
-    pub compress: bool,
-}
-
-/// The text for a reply.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Shown {
-    pub text: String,
-    /// The stored lines that were left out or clipped, in order.
-    pub gaps: Vec<RangeInclusive<u64>>,
-    /// The filters that were chosen, joined by `+`.
-    pub filter: Option<String>,
-}
-
-/// Takes output as it arrives, in bounded memory. It borrows nothing and is `Send`.
-pub struct Compressor {
-    filters: Filters,
-    /// `None` with compression off.
-    command: Option<String>,
-    budget: usize,
-    max_lines: usize,
-    intake: Intake,
-}
-
-impl Compressor {
-    pub fn new(filters: &Filters, request: Request<'_>) -> Self {
-        Self {
-            filters: filters.clone(),
-            command: request.compress.then(|| request.command.to_owned()),
-            budget: request.budget,
-            max_lines: request.max_lines.unwrap_or(usize::MAX),
-            intake: Intake::new(request.budget, request.compress),
-        }
-    }
-
-    /// Takes the next bytes, cut anywhere. `first_line` is the stored line number of the first of them. Only a line
-    /// feed ends a line: a jump in the numbers does not.
-    pub fn feed(&mut self, first_line: u64, bytes: &[u8]) {
-        self.intake.feed(first_line, bytes);
-    }
-
-    /// Notes that the store's size cap lost these lines.
-    pub fn dropped(&mut self, first_line: u64, last_line: u64, bytes: u64) {
-        self.intake.dropped(first_line, last_line, bytes);
-    }
-
-    /// `exit_code` is `None` while the command still runs.
-    pub fn finish(self, exit_code: Option<i32>) -> Shown {
-        let raw_bytes = self.intake.raw_bytes;
-        let mut shown = self.shorten(exit_code != Some(0));
-        // U+FFFD takes three bytes where it stands for one.
-        if shown.text.len() as u64 > raw_bytes {
-            shown.text = shown.text.replace(char::REPLACEMENT_CHARACTER, "?");
-        }
-        shown
-    }
-
-    fn shorten(self, failed: bool) -> Shown {
-        let Self { filters, command, budget, max_lines, intake } = self;
-        let whole = intake.whole(max_lines);
-        let may_gain = whole.as_ref().is_none_or(|text| text.len() > TOO_SHORT_TO_GAIN);
-        let mut choice = command.filter(|_| may_gain).and_then(|it| survive(|| Choice::from_command(&filters, &it)));
-        if let Some(text) = whole.filter(|_| choice.as_ref().is_none_or(Choice::passes_whole)) {
-            return Shown { text: text.into_owned(), gaps: Vec::new(), filter: choice.and_then(|it| it.names()) };
-        }
-        let treatment = Treatment { output: &intake.finish(), budget, max_lines, failed };
-        let compressed = choice.as_mut().and_then(|choice| survive(|| treatment.compressed(&filters, choice)));
-        let filter = choice.filter(|_| compressed.is_some()).and_then(|choice| choice.names());
-        let Rendered { text, gaps } = compressed.unwrap_or_else(|| treatment.uncompressed());
-        Shown { text, gaps, filter }
-    }
-}
-
-/// A fault in a filter must cost only the compression. The work reads the output and never changes it.
-fn survive<T>(work: impl FnOnce() -> T) -> Option<T> {
-    let outcome = catch_unwind(AssertUnwindSafe(work));
-    #[cfg(test)]
-    PANICS.set(PANICS.get() + usize::from(outcome.is_err()));
-    outcome.ok()
-}
-
-#[cfg(test)]
-thread_local! {
-    /// Lets the property tests see the panics that `survive` hides.
-    #[allow(clippy::missing_const_for_thread_local, reason = "it is const, which clippy misses on Windows")]
-    static PANICS: std::cell::Cell<usize> = const { std::cell::Cell::new(0) };
-}
+pub use compressor::{Compressor, Request, Shown};
+pub use filters::{FilterError, Filters};

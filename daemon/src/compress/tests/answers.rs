@@ -1,6 +1,6 @@
 //! Output that is the answer: whole while it fits, and honest about what is missing when it does not.
 
-use super::{BUDGET, Run, assert_accounted_for, assert_holds, lines, word};
+use super::support::{BUDGET, Run, assert_accounted_for, assert_holds, lines, word};
 
 #[test]
 fn answers_pass_whole_however_much_they_look_like_logs() {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::Run;
+use super::support::Run;
 
 pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 /// A burst with this many lines ends before the next line that is not indented.

@@ -5,9 +5,10 @@ use std::fs;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
-use super::super::filter::Mark;
 use super::cases::{ROOT, cases, entries};
-use super::{Filters, Run, Shown, assert_holds, lines};
+use super::support::{Run, assert_holds, lines};
+use crate::compress::compressor::Shown;
+use crate::compress::filters::{Filters, Mark};
 use crate::text;
 
 fn filter_files() -> Vec<(String, toml::Table)> {
@@ -33,11 +34,11 @@ fn replies_match_their_snapshots() {
         let Shown { text, gaps, filter } = case.run().show(&case.output);
         let filter = filter.as_deref().unwrap_or("none");
         let reply = format!("$ {}\n{text}\nfilter: {filter}\ngaps: {gaps:?}", case.command);
-        let compare = || {
-            insta::with_settings!({snapshot_path => &case.folder, prepend_module_to_snapshot => false, omit_expression => true}, {
-                insta::assert_snapshot!("reply", reply);
-            });
-        };
+        let mut settings = insta::Settings::new();
+        settings.set_snapshot_path(&case.folder);
+        settings.set_prepend_module_to_snapshot(false);
+        settings.set_omit_expression(true);
+        let compare = || settings.bind(|| insta::assert_snapshot!("reply", reply));
         // Goes on after a difference, so that one run shows them all.
         if catch_unwind(AssertUnwindSafe(compare)).is_err() {
             changed.push(case.folder);

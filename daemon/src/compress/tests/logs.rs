@@ -1,6 +1,6 @@
 //! Logs: what goes, what stays, and floods too large to hold.
 
-use super::{Run, assert_accounted_for, assert_holds, lines, word};
+use super::support::{Run, assert_accounted_for, assert_holds, lines, word};
 
 #[test]
 fn a_format_that_the_filter_does_not_know_passes_through() {

@@ -4,7 +4,8 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
 
-use super::{Run, assert_accounted_for, word};
+use super::support::{Run, assert_accounted_for, word};
+use crate::compress::compressor::{PANICS, Shown};
 use crate::text;
 
 /// None of their filters rewrites lines.
@@ -115,9 +116,9 @@ fn run(commands: &'static [&str]) -> impl Strategy<Value = Run<'static>> {
     })
 }
 
-fn assert_invariants(run: &Run, output: &[u8], read_bytes: usize) -> super::Shown {
+fn assert_invariants(run: &Run, output: &[u8], read_bytes: usize) -> Shown {
     let shown = run.show(output);
-    assert_eq!(super::super::PANICS.get(), 0);
+    assert_eq!(PANICS.get(), 0);
     assert!(shown.text.len() <= run.budget);
     assert!(!shown.text.contains(|c: char| c.is_control() && !matches!(c, '\n' | '\t')));
     // A cap on lines is kept even where the marker is longer than the lines that it stands for.
@@ -145,7 +146,7 @@ proptest! {
     #[test]
     fn any_budget_holds(run in run(COMMANDS), output in output(20), budget in 0..300_usize) {
         let shown = Run { budget, ..run }.show(&output);
-        assert_eq!(super::super::PANICS.get(), 0);
+        assert_eq!(PANICS.get(), 0);
         assert!(shown.text.len() <= budget);
     }
 

@@ -1,7 +1,7 @@
 //! Filters that users write.
 
-use super::{Filters, Run, assert_holds, lines, word};
-use crate::compress::FilterError;
+use super::support::{Run, assert_holds, lines, word};
+use crate::compress::filters::{Filter, FilterError, Filters};
 
 const DEPLOY: &str = r#"commands = ["deploy.sh"]
 except = ['--status']
@@ -96,4 +96,16 @@ fn the_manuals_example_loads() {
     let example = manual.split("```toml").nth(1).and_then(|rest| rest.split("```").next()).unwrap();
     let shown = Run { filters: load("deploy.toml", example).unwrap(), ..Run::of("./deploy.sh") }.show(deploy_log());
     assert_holds(&shown, &["[lines 1-51 omitted]", "\napp is live"]);
+}
+
+#[test]
+fn a_filter_that_panics_costs_only_compression() {
+    // Only loading checks a pattern, so this one panics when it is first used.
+    let source = "commands = ['job']\ndrop = ['(']";
+    let broken = Filter::parse("job.toml".as_ref(), source, true).unwrap();
+    let filters = Filters::unchecked(broken);
+    for output in ["step done\n".repeat(50), "step done\n".repeat(5_000)] {
+        let shown = Run { filters: filters.clone(), ..Run::of("job") }.show(&output);
+        assert_eq!(shown, Run { compress: false, ..Run::of("job") }.show(&output));
+    }
 }

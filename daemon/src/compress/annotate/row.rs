@@ -1,0 +1,54 @@
+//! A line of output, with all that the stages have found out about it.
+
+use crate::compress::failure::Severity;
+use crate::compress::filters::Mark;
+
+#[derive(Debug, Default)]
+pub struct Row<'a> {
+    pub text: &'a str,
+    /// The line without its prefix and indentation. Empty for a blank line and for one that is not output.
+    pub content: &'a str,
+    pub indent: usize,
+    pub mark: Option<Mark>,
+    pub is_marked_by_user: bool,
+    pub severity: Severity,
+    /// It counts tests or problems: `3 failed, 242 passed`.
+    pub is_tally: bool,
+    /// It starts with a source location, or has one on the line below.
+    pub is_located: bool,
+    /// A format knows that it continues the diagnostic above, however it is indented.
+    pub continues: bool,
+    /// It starts a diagnostic. This and the next two are set by `score::link`.
+    pub is_head: bool,
+    /// The head of the diagnostic that it continues.
+    pub owner: Option<usize>,
+    /// The file or suite that it is indented under.
+    pub heading: Option<usize>,
+    /// How many lines like it the sampler skipped.
+    pub skipped_alike: u64,
+}
+
+impl Row<'_> {
+    pub fn is_blank(&self) -> bool {
+        self.content.is_empty()
+    }
+
+    pub fn is_dropped(&self) -> bool {
+        matches!(self.mark, Some(Mark::Drop | Mark::DropBlock))
+    }
+
+    /// Whether it was dropped by a built-in rule, which a format may overrule. A user's filter has the last word.
+    pub fn is_restorable(&self) -> bool {
+        self.is_dropped() && !self.is_marked_by_user
+    }
+
+    /// Whether it starts a diagnostic that is labelled as an error.
+    pub fn starts_error(&self) -> bool {
+        self.is_head && self.severity == Severity::Error
+    }
+
+    /// Neither blank nor dropped.
+    pub fn is_live(&self) -> bool {
+        !self.is_blank() && !self.is_dropped()
+    }
+}

@@ -1,0 +1,88 @@
+//! A line of output as the compressor holds it, and how one that is too long is clipped.
+
+use std::borrow::Cow;
+
+use crate::text;
+
+/// Where a line comes from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Source {
+    Output,
+    /// Stands for stored lines that were not held in memory. It is always part of a gap.
+    Skipped,
+    /// A notice about lines that the store itself lost.
+    Lost,
+}
+
+/// The middle of a line that was not held in memory.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Cut {
+    pub at: usize,
+    pub bytes: u64,
+}
+
+#[derive(Debug)]
+pub struct Line {
+    /// Stored line numbers. They differ when the other stream wrote in the middle of this line.
+    pub first: u64,
+    pub last: u64,
+    pub source: Source,
+    /// Normalised, without its line feed.
+    pub text: String,
+    pub cut: Cut,
+    /// How many skipped lines were like this one.
+    pub skipped_alike: u64,
+}
+
+impl Line {
+    pub fn new(first: u64, last: u64, source: Source, text: String) -> Self {
+        Self { first, last, source, text, cut: Cut::default(), skipped_alike: 0 }
+    }
+
+    pub fn from_raw(first: u64, last: u64, raw: &[u8], cut: Cut) -> Self {
+        let raw = raw.strip_suffix(b"\n").unwrap_or(raw);
+        let (start, end) = raw.split_at(cut.at);
+        // A progress bar that redraws itself before and after the cut has overwritten whatever was cut.
+        if cut.bytes == 0 || (start.contains(&b'\r') && end.trim_ascii_end().contains(&b'\r')) {
+            return Self::new(first, last, Source::Output, text::plain(raw).into_owned());
+        }
+        let start = text::plain(start);
+        let cut = Cut { at: start.len(), bytes: cut.bytes };
+        Self { cut, ..Self::new(first, last, Source::Output, start.into_owned() + &text::plain(end)) }
+    }
+
+    /// Whether all of its text is in memory.
+    pub fn is_whole(&self) -> bool {
+        self.source != Source::Skipped && self.cut.bytes == 0
+    }
+
+    /// Drops the middle of the line, so that about `width` bytes stay in memory.
+    pub fn shorten(&mut self, width: usize) {
+        if self.text.len() > width {
+            let (start, bytes, end) = ends(&self.text, self.cut, width);
+            (self.cut, self.text) = (Cut { at: start.len(), bytes }, [start, end].concat());
+        }
+    }
+
+    /// `text`, which is this line or a rewriting of it, with a marker in place of all but `width` bytes.
+    pub fn clip<'a>(&self, text: &'a str, width: usize) -> Cow<'a, str> {
+        if self.cut.bytes == 0 && text.len() <= width.saturating_add(CLIP_MARKER_BYTES) {
+            return Cow::Borrowed(text);
+        }
+        let (start, bytes, end) = ends(text, self.cut, width);
+        Cow::Owned(format!("{start}[line {}: {bytes} bytes omitted]{end}", self.first))
+    }
+}
+
+/// Room for the marker inside a clipped line.
+pub const CLIP_MARKER_BYTES: usize = 48;
+
+/// The start and end of `text` that fit in `width`, and the true size of what lies between them.
+fn ends(text: &str, cut: Cut, width: usize) -> (&str, u64, &str) {
+    let (mut start, mut end) = (width - width / 3, text.len().saturating_sub(width / 3));
+    if cut.bytes > 0 {
+        (start, end) = (start.min(cut.at), end.max(cut.at));
+    }
+    let (start, end) = (text.floor_char_boundary(start), text.ceil_char_boundary(end));
+    (&text[..start], (end - start) as u64 + cut.bytes, &text[end..])
+}

@@ -1,0 +1,197 @@
+//! Splits arriving bytes into lines, in bounded memory.
+//!
+//! Output is held is_complete while it fits a window. Past that the oldest lines go through the sampler, so the end of
+//! the output is always whole.
+
+use std::borrow::Cow;
+
+use super::index::Index;
+use super::line::{Cut, Line};
+use super::sampler::Sampler;
+use super::span::Span;
+use crate::text;
+
+/// Output within both of these is held whole. More is a flood.
+const WINDOW_BYTES: usize = 1280 << 10;
+const WINDOW_LINES: usize = 16_000;
+/// The end of a flood is held whole, up to the first of these.
+const TAIL_BYTES: usize = 256 << 10;
+const TAIL_LINES: usize = 4_000;
+/// A longer line loses its middle as it arrives.
+const LONGEST_LINE: usize = 1 << 20;
+const BLOCK_BYTES: usize = 16 << 10;
+
+/// All that is known of the output once it has ended.
+pub struct Output {
+    pub lines: Vec<Line>,
+    pub ends_in_newline: bool,
+    pub index: Index,
+}
+
+struct Taken {
+    bytes: usize,
+    lines: u64,
+}
+
+pub struct Window {
+    budget: usize,
+    wants_middle: bool,
+    bytes: Vec<u8>,
+    spans: Vec<Span>,
+    line_count: usize,
+    /// The line that has not ended yet, at the end of the window.
+    open: Span,
+    sampler: Option<Sampler>,
+    index: Index,
+    /// Whether the window is all the output, byte for byte.
+    is_complete: bool,
+    pub raw_bytes: u64,
+}
+
+impl Window {
+    pub fn new(budget: usize, wants_middle: bool) -> Self {
+        Self {
+            budget,
+            wants_middle,
+            bytes: Vec::new(),
+            spans: Vec::new(),
+            line_count: 0,
+            open: Span::default(),
+            sampler: None,
+            index: Index::default(),
+            is_complete: true,
+            raw_bytes: 0,
+        }
+    }
+
+    pub fn feed(&mut self, mut number: u64, mut bytes: &[u8]) {
+        self.raw_bytes += bytes.len() as u64;
+        while !bytes.is_empty() {
+            let taken = self.take_block(number, bytes).unwrap_or_else(|| self.extend_open_line(number, bytes));
+            number += taken.lines;
+            bytes = &bytes[taken.bytes..];
+        }
+    }
+
+    /// Takes many whole lines as one span, since a span for each would cost more than the rest of their handling.
+    fn take_block(&mut self, first: u64, bytes: &[u8]) -> Option<Taken> {
+        let reach = if self.open.length == 0 { bytes.len().min(BLOCK_BYTES) } else { 0 };
+        let block = &bytes[..=memchr::memrchr(b'\n', &bytes[..reach])?];
+        let lines = memchr::memchr_iter(b'\n', block).count() as u64;
+        self.bytes.extend_from_slice(block);
+        self.open = Span { length: block.len(), first, last: first + lines - 1, is_block: true, ..Span::default() };
+        self.end_line();
+        Some(Taken { bytes: block.len(), lines })
+    }
+
+    fn extend_open_line(&mut self, number: u64, bytes: &[u8]) -> Taken {
+        let longest = LONGEST_LINE.max(self.budget.saturating_mul(16));
+        if self.open.length == longest {
+            self.cut_open_line(longest / 16);
+        }
+        let reach = &bytes[..bytes.len().min(longest - self.open.length)];
+        let newline = memchr::memchr(b'\n', reach);
+        let piece = newline.map_or(reach, |at| &reach[..=at]);
+        if self.open.length == 0 {
+            self.open.first = number;
+        }
+        self.open.last = number;
+        self.open.length += piece.len();
+        self.bytes.extend_from_slice(piece);
+        if newline.is_some() {
+            self.end_line();
+        }
+        Taken { bytes: piece.len(), lines: u64::from(newline.is_some()) }
+    }
+
+    pub fn dropped(&mut self, first: u64, last: u64, bytes: u64) {
+        self.end_line();
+        self.is_complete = false;
+        self.raw_bytes = self.raw_bytes.saturating_add(bytes);
+        let size = text::byte_size(bytes);
+        let notice = format!("[lines {first}-{last} ({size}) were over the size limit: not stored, not retrievable]\n");
+        self.bytes.extend_from_slice(notice.as_bytes());
+        self.open = Span { length: notice.len(), first, last, lost: true, ..Span::default() };
+        self.end_line();
+    }
+
+    /// The normalised output, if all of it is at hand and within the caps.
+    pub fn whole(&self, max_lines: usize) -> Option<Cow<'_, str>> {
+        let lines = self.line_count + usize::from(self.open.length > 0);
+        (self.is_complete && lines <= max_lines)
+            .then(|| text::plain(&self.bytes))
+            .filter(|all| all.len() <= self.budget)
+    }
+
+    pub fn finish(mut self) -> Output {
+        let ends_in_newline = self.open.length == 0;
+        self.end_line();
+        let mut spans = Vec::with_capacity(self.line_count);
+        with_bytes(&self.spans, &self.bytes).for_each(|(span, raw)| span.for_each_line(raw, |it, _| spans.push(*it)));
+        self.spans = spans;
+        if self.sampler.is_some() {
+            // With a span for each line the tail has an exact length, however the output was cut into reads.
+            self.sample();
+        }
+        let mut lines = self.sampler.map(Sampler::finish).unwrap_or_default();
+        lines.reserve_exact(self.spans.len());
+        for (span, raw) in with_bytes(&self.spans, &self.bytes) {
+            self.index.observe(span.first, raw);
+            lines.push(span.line(raw));
+        }
+        Output { lines, ends_in_newline, index: self.index }
+    }
+
+    fn end_line(&mut self) {
+        if self.open.length == 0 {
+            return;
+        }
+        self.line_count += self.open.line_count();
+        self.spans.push(std::mem::take(&mut self.open));
+        if self.line_count > WINDOW_LINES || self.bytes.len() > WINDOW_BYTES.max(self.budget.saturating_mul(4)) {
+            self.sample();
+        }
+    }
+
+    /// Passes all of the window but its tail to the sampler.
+    fn sample(&mut self) {
+        let (mut leaving, mut tail_bytes, mut tail_lines) = (self.spans.len(), 0, 0);
+        while leaving > 0 && tail_lines < TAIL_LINES && tail_bytes < TAIL_BYTES.max(self.budget) {
+            leaving -= 1;
+            tail_bytes += self.spans[leaving].length;
+            tail_lines += self.spans[leaving].line_count();
+        }
+        let sampler = self.sampler.get_or_insert_with(|| Sampler::new(self.budget, self.wants_middle));
+        for (span, raw) in with_bytes(&self.spans[..leaving], &self.bytes) {
+            if self.index.is_watching() {
+                span.for_each_line(raw, |line, raw| self.index.observe(line.first, raw));
+            }
+            if !sampler.skip(span, raw, span.line_count()) {
+                span.for_each_line(raw, |line, raw| sampler.take(line, raw));
+            }
+        }
+        self.spans.drain(..leaving);
+        self.bytes.drain(..self.bytes.len() - tail_bytes);
+        (self.line_count, self.is_complete) = (tail_lines, false);
+    }
+
+    /// Keeps about `keep` bytes at each end of the open line, cutting between characters.
+    fn cut_open_line(&mut self, keep: usize) {
+        let start = self.bytes.len() - self.open.length;
+        let boundary = |at: usize| (at - 3..=at).rfind(|&at| self.bytes[at] & 0xc0 != 0x80).unwrap_or(at);
+        let from = if self.open.cut.bytes > 0 { start + self.open.cut.at } else { boundary(start + keep) };
+        let to = boundary(self.bytes.len() - keep);
+        self.bytes.drain(from..to);
+        self.open.length -= to - from;
+        self.open.cut = Cut { at: from - start, bytes: self.open.cut.bytes + (to - from) as u64 };
+        self.is_complete = false;
+    }
+}
+
+fn with_bytes<'a>(spans: &'a [Span], mut window: &'a [u8]) -> impl Iterator<Item = (&'a Span, &'a [u8])> {
+    spans.iter().map(move |span| {
+        let (raw, rest) = window.split_at(span.length);
+        window = rest;
+        (span, raw)
+    })
+}

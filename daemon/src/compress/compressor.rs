@@ -1,0 +1,109 @@
+//! The compressor's public interface, which takes output through the stages.
+
+use std::ops::RangeInclusive;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use super::capture::Window;
+use super::filters::{Filters, Selection};
+use super::plan::{Input, Rendered, Strategy};
+use super::weights::FOOTER_BYTES;
+
+/// Output up to this size cannot lose enough to pay for a marker and a footer.
+const TOO_SHORT_TO_GAIN: usize = FOOTER_BYTES + 40;
+
+/// What was run, and how much of its output a reply may hold.
+#[derive(Debug, Clone, Copy)]
+pub struct Request<'a> {
+    pub command: &'a str,
+    /// A hard cap on the text, in bytes.
+    pub budget: usize,
+    /// A hard cap on output lines, markers aside.
+    pub max_lines: Option<usize>,
+    /// When false the output is only normalised, and past a cap its start and end are kept.
+    pub compress: bool,
+}
+
+/// The text for a reply.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Shown {
+    pub text: String,
+    /// The stored lines that were left out or clipped, in order.
+    pub gaps: Vec<RangeInclusive<u64>>,
+    /// The filters that were chosen, joined by `+`.
+    pub filter: Option<String>,
+}
+
+/// Takes output as it arrives, in bounded memory. It borrows nothing and is `Send`.
+pub struct Compressor {
+    filters: Filters,
+    /// `None` with compression off.
+    command: Option<String>,
+    budget: usize,
+    max_lines: usize,
+    window: Window,
+}
+
+impl Compressor {
+    pub fn new(filters: &Filters, request: Request<'_>) -> Self {
+        Self {
+            filters: filters.clone(),
+            command: request.compress.then(|| request.command.to_owned()),
+            budget: request.budget,
+            max_lines: request.max_lines.unwrap_or(usize::MAX),
+            window: Window::new(request.budget, request.compress),
+        }
+    }
+
+    /// Takes the next bytes, cut anywhere. `first_line` is the stored line number of the first of them. Only a line
+    /// feed ends a line: a jump in the numbers does not.
+    pub fn feed(&mut self, first_line: u64, bytes: &[u8]) {
+        self.window.feed(first_line, bytes);
+    }
+
+    /// Notes that the store's size cap lost these lines.
+    pub fn dropped(&mut self, first_line: u64, last_line: u64, bytes: u64) {
+        self.window.dropped(first_line, last_line, bytes);
+    }
+
+    /// `exit_code` is `None` while the command still runs.
+    pub fn finish(self, exit_code: Option<i32>) -> Shown {
+        let raw_bytes = self.window.raw_bytes;
+        let mut shown = self.shorten(exit_code != Some(0));
+        // A reply is never longer than the output, but U+FFFD takes three bytes where it stands for one.
+        if shown.text.len() as u64 > raw_bytes {
+            shown.text = shown.text.replace(char::REPLACEMENT_CHARACTER, "?");
+        }
+        shown
+    }
+
+    fn shorten(self, failed: bool) -> Shown {
+        let Self { filters, command, budget, max_lines, window } = self;
+        let whole = window.whole(max_lines);
+        let may_gain = whole.as_ref().is_none_or(|text| text.len() > TOO_SHORT_TO_GAIN);
+        let mut selection =
+            command.filter(|_| may_gain).and_then(|it| catch_panic(|| Selection::from_command(&filters, &it)));
+        if let Some(text) = whole.filter(|_| selection.as_ref().is_none_or(Selection::passes_whole)) {
+            return Shown { text: text.into_owned(), gaps: Vec::new(), filter: selection.and_then(|it| it.names()) };
+        }
+        let input = Input { output: &window.finish(), budget, max_lines, failed };
+        let compressed = selection.as_mut().and_then(|it| catch_panic(|| Strategy::choose(input, it).apply(input)));
+        let filter = selection.filter(|_| compressed.is_some()).and_then(|it| it.names());
+        let Rendered { text, gaps } = compressed.unwrap_or_else(|| Strategy::uncompressed(input).apply(input));
+        Shown { text, gaps, filter }
+    }
+}
+
+/// `None` if `work` panics, so that a fault in a filter costs only the compression. `work` must not change the output.
+fn catch_panic<T>(work: impl FnOnce() -> T) -> Option<T> {
+    let outcome = catch_unwind(AssertUnwindSafe(work));
+    #[cfg(test)]
+    PANICS.set(PANICS.get() + usize::from(outcome.is_err()));
+    outcome.ok()
+}
+
+#[cfg(test)]
+thread_local! {
+    /// Lets the property tests see the panics that `catch_panic` hides.
+    #[allow(clippy::missing_const_for_thread_local, reason = "it is const, which clippy misses on Windows")]
+    pub static PANICS: std::cell::Cell<usize> = const { std::cell::Cell::new(0) };
+}

@@ -1,0 +1,18 @@
+//! Runs the formats over a command's rows, in order.
+
+use super::{go_test, node, passes, pytest, shellcheck};
+use crate::compress::annotate::Row;
+use crate::compress::filters::Role;
+
+/// Joins the rows that belong together and, in a log, drops and restores rows. An answer loses nothing here.
+pub fn amend(rows: &mut [Row], role: Role) {
+    pytest::join_explanations(rows);
+    shellcheck::join_suggestions(rows);
+    if role == Role::Log {
+        passes::drop_tests(rows);
+        go_test::drop_passing_output(rows);
+        passes::drop_headings(rows);
+        pytest::restore_unfinished_progress(rows);
+        node::restore_first_frames(rows);
+    }
+}

@@ -1,0 +1,158 @@
+//! Groups similar diagnostics, and decides how much to show of each.
+
+use foldhash::HashSet;
+
+use super::{repeats, template};
+use crate::compress::annotate::Row;
+use crate::compress::failure::Severity;
+use crate::compress::layout;
+use crate::compress::weights::{self, Allowance};
+
+/// An error, a warning or a finding: its first row, which is its head, and the rows that continue it.
+pub struct Diagnostic {
+    pub head: usize,
+    pub body: Vec<usize>,
+}
+
+/// How much of a diagnostic is shown.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Extent {
+    Whole,
+    /// Its message, location and values, without the quoted source.
+    Brief,
+    Head,
+    /// Nothing. It adds to the count on a similar one.
+    Counted,
+}
+
+impl Diagnostic {
+    pub fn all(rows: &[Row]) -> Vec<Self> {
+        let mut found: Vec<Self> = Vec::new();
+        for (position, row) in rows.iter().enumerate() {
+            if row.is_head {
+                found.push(Self { head: position, body: Vec::new() });
+            } else if let Some(Ok(owner)) = row.owner.map(|head| found.binary_search_by_key(&head, |it| it.head)) {
+                found[owner].body.push(position);
+            }
+        }
+        found
+    }
+
+    /// The body rows of the brief form.
+    pub fn brief_body(&self, rows: &[Row]) -> impl Iterator<Item = usize> {
+        let head = &rows[self.head];
+        let needs_body = head.severity > Severity::Warning || (head.is_located && head.content.ends_with(':'));
+        let tells = move |position: &usize| {
+            let content = rows[*position].content;
+            let has_words = content.contains(char::is_alphanumeric);
+            // In quoted source, the words under the carets hold the values.
+            let explains = if layout::is_excerpt(content) {
+                content.starts_with(['|', '^']) && content.contains('^')
+            } else {
+                !content.starts_with("help")
+            };
+            layout::is_pointer(content) || (needs_body && has_words && explains)
+        };
+        self.body.iter().copied().filter(tells).take(if needs_body { weights::BRIEF_BODY_LINES } else { 1 })
+    }
+
+    /// A key shared by diagnostics with the very same body. `None` if the body is short.
+    pub fn long_body_key(&self, rows: &[Row]) -> Option<u64> {
+        let body = || self.contents(rows).skip(1);
+        (body().map(str::len).sum::<usize>() >= weights::LONG_BODY_BYTES)
+            .then(|| template::hash(body().collect::<Vec<_>>()))
+    }
+
+    /// A key shared by diagnostics that report the same kind of problem.
+    fn kind(&self, rows: &[Row]) -> u64 {
+        let head = &rows[self.head];
+        let message = template::hash((head.severity as u8, template::of_message(head.content)));
+        if layout::location(head.content) == Some(head.content.len()) {
+            // The head is only a place, and the message stands under the source.
+            let marks = self.contents(rows).filter(|content| layout::is_underline(content));
+            return marks.fold(message, |sum, content| template::hash((sum, template::of_message(content))));
+        }
+        if head.is_located || head.severity < Severity::Error {
+            return message;
+        }
+        // A head such as "Traceback" is the same for every problem: the body tells them apart.
+        let telling = self.brief_body(rows).chain(self.body.last().copied());
+        telling.fold(message, |sum, position| template::hash((sum, template::of_message(rows[position].content))))
+    }
+
+    fn contents<'a>(&self, rows: &[Row<'a>]) -> impl Iterator<Item = &'a str> {
+        std::iter::once(&self.head).chain(&self.body).map(|&position| rows[position].content)
+    }
+
+    fn heading<'a>(&self, rows: &[Row<'a>]) -> Option<&'a str> {
+        rows[self.head].heading.map(|heading| rows[heading].content)
+    }
+
+    /// The file that it is about. Linters name that on each line, or once above its findings.
+    fn file<'a>(&self, rows: &[Row<'a>]) -> Option<&'a str> {
+        let head = rows[self.head].content;
+        match layout::location(head) {
+            Some(end) if head[..end].ends_with("  ") => self.heading(rows),
+            Some(end) => Some(head[..end].trim_end_matches(|c: char| !c.is_alphabetic())),
+            None => None,
+        }
+    }
+
+    /// A key shared by diagnostics that say the same of the same name, in any location.
+    fn wording(&self, rows: &[Row]) -> u64 {
+        let head = rows[self.head].content;
+        template::without_serials(&head[layout::location(head).unwrap_or(0)..])
+    }
+
+    /// A key shared by reports of the very same problem, which differ only in times and ids.
+    fn identity(&self, rows: &[Row]) -> u64 {
+        let head = rows[self.head].content;
+        let place = &head[..layout::location(head).unwrap_or(0)];
+        let brief_body: Vec<&str> = self.brief_body(rows).map(|position| rows[position].content).collect();
+        template::hash((self.heading(rows), place, template::without_serials(head), brief_body))
+    }
+}
+
+/// Groups similar diagnostics, as positions in `diagnostics`.
+pub fn group(rows: &[Row], diagnostics: &[Diagnostic]) -> Vec<Vec<usize>> {
+    repeats::group_by_key(
+        diagnostics.iter().enumerate().map(|(position, diagnostic)| (diagnostic.kind(rows), position)),
+    )
+}
+
+/// How much to show of each of a group of similar diagnostics. The log has so many `large_groups` in all.
+pub fn extents(rows: &[Row], members: &[&Diagnostic], allowance: Allowance, large_groups: usize) -> Vec<Extent> {
+    let sharing = large_groups.div_ceil(weights::LARGE_GROUPS_PER_ALLOWANCE).max(1);
+    let whole = allowance.whole / sharing.min(weights::MAX_SHARING.whole);
+    let brief = allowance.brief / sharing.min(weights::MAX_SHARING.brief);
+    let [mut texts, mut identities, mut wordings] = std::array::from_fn(|_| HashSet::default());
+    let mut spent = 0;
+    let mut extent = |member: &Diagnostic| {
+        let whole_bytes: usize = member.contents(rows).map(str::len).sum();
+        let brief_bytes: usize = member.brief_body(rows).chain([member.head]).map(|at| rows[at].content.len()).sum();
+        let text = member.heading(rows).into_iter().chain(member.contents(rows));
+        let is_copy = !texts.insert(text.fold(0, |sum, content| template::hash((sum, content))));
+        let whole_room = if is_copy { whole / weights::COPY_DIVISOR } else { whole };
+        let brief_room = match (identities.insert(member.identity(rows)), wordings.insert(member.wording(rows))) {
+            (false, _) => 0,
+            (true, false) => brief,
+            (true, true) => brief * weights::NEW_NAME_FACTOR,
+        };
+        if spent == 0 || spent + whole_bytes <= whole_room {
+            spent += whole_bytes;
+            Extent::Whole
+        } else if spent + brief_bytes <= brief_room {
+            spent += brief_bytes;
+            Extent::Brief
+        } else {
+            Extent::Counted
+        }
+    };
+    // Every file gets its turn before any gets a second.
+    let mut files = HashSet::default();
+    let (firsts, others): (Vec<usize>, Vec<usize>) =
+        (0..members.len()).partition(|&nth| files.insert(members[nth].file(rows)));
+    let mut extents = vec![Extent::Counted; members.len()];
+    firsts.into_iter().chain(others).for_each(|nth| extents[nth] = extent(members[nth]));
+    extents
+}

@@ -1,0 +1,17 @@
+//! Gives each row of a log a score, by which the reply is filled.
+//!
+//! `structure` finds which rows start a diagnostic and which continue one. `template` tells which lines are alike, and
+//! with it `repeats` groups plain lines and `diagnostic` groups diagnostics. `rank` scores them all, `outliers` finds
+//! the repeats whose numbers stand out, and `surroundings` raises the lines near an error.
+
+mod diagnostic;
+mod outliers;
+mod rank;
+mod repeats;
+mod structure;
+mod surroundings;
+mod template;
+
+pub use rank::{Ranking, rank};
+pub use repeats::group_repeats;
+pub use structure::link;

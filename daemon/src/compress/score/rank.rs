@@ -1,0 +1,263 @@
+//! Gives each line of a log a score from its severity, its rarity and its position.
+
+use foldhash::{HashMap, HashSet};
+
+use super::diagnostic::{self, Diagnostic, Extent};
+use super::{outliers, repeats, surroundings, template};
+use crate::compress::annotate::Row;
+use crate::compress::failure::Severity;
+use crate::compress::filters::Mark;
+use crate::compress::formats::ci_job;
+use crate::compress::layout;
+use crate::compress::weights::*;
+
+pub struct Ranking {
+    pub scores: Vec<Score>,
+    /// Rows that repeat one another. Those that are not shown are counted on one that is.
+    pub groups: Vec<Vec<usize>>,
+}
+
+impl Ranking {
+    /// Whether most lines are noise or repeats.
+    pub fn is_repetitive(&self, rows: &[Row]) -> bool {
+        let (mut hidden, mut all) = (0, 0);
+        for (row, &score) in rows.iter().zip(&self.scores).filter(|(row, _)| !row.is_blank()) {
+            hidden += u64::from(score == HIDDEN) + row.skipped_alike;
+            all += 1 + row.skipped_alike;
+        }
+        hidden * 100 > all * REPETITIVE_PERCENT
+    }
+
+    /// Shows short blocks of similar lines after all. A target such as `make report` may print a table of results
+    /// after a tool's log, and its rows look like repeats.
+    pub fn unfold_tables(&mut self, rows: &[Row]) {
+        for members in &self.groups {
+            let first = &rows[members[0]];
+            let bytes: usize = members.iter().map(|&member| rows[member].text.len()).sum();
+            let differs = members.windows(2).all(|pair| rows[pair[0]].content != rows[pair[1]].content);
+            let is_one_block = members[members.len() - 1] - members[0] < members.len();
+            if first.mark.is_none() && !first.is_head && is_one_block && differs && bytes <= TABLE_BYTES {
+                members.iter().for_each(|&member| self.scores[member] = self.scores[member].max(ORDINARY));
+            }
+        }
+    }
+}
+
+struct Ranker<'a> {
+    rows: &'a [Row<'a>],
+    failed: bool,
+    /// Where a CI job's steps are declared failed, or else the last error. Causes come shortly before them.
+    verdicts: Vec<usize>,
+    /// Where a CI job's steps begin.
+    steps: Vec<usize>,
+    scores: Vec<Score>,
+    groups: Vec<Vec<usize>>,
+}
+
+/// `failed` is false only for a command that has exited with 0. `operands` are the names in that command.
+pub fn rank(rows: &[Row], failed: bool, operands: &[String]) -> Ranking {
+    let errors = || (0..rows.len()).filter(|&at| rows[at].starts_error());
+    let mut verdicts: Vec<usize> = errors().filter(|&at| ci_job::is_verdict(rows[at].content)).collect();
+    if verdicts.is_empty() {
+        verdicts.extend(errors().next_back());
+    }
+    let steps = (0..rows.len()).filter(|&at| ci_job::is_step_title(rows[at].content)).collect();
+    let mut ranker = Ranker { rows, failed, verdicts, steps, scores: vec![HIDDEN; rows.len()], groups: Vec::new() };
+    ranker.score_ordinary_lines(operands);
+    let ordinary_groups = ranker.groups.len();
+    ranker.score_diagnostics();
+    let verdicts = if failed { &ranker.verdicts[..] } else { &[] };
+    surroundings::raise(rows, verdicts, &ranker.groups[..ordinary_groups], &mut ranker.scores);
+    ranker.score_ends();
+    Ranking { scores: ranker.scores, groups: ranker.groups }
+}
+
+/// Whether the line has the operand as a whole word.
+fn names(line: &str, operand: &str) -> bool {
+    let joins = |c: char| c.is_alphanumeric() || matches!(c, '-' | '_');
+    line.contains(operand)
+        && line
+            .match_indices(operand)
+            .any(|(at, _)| !line[..at].ends_with(joins) && !line[at + operand.len()..].starts_with(joins))
+}
+
+impl Ranker<'_> {
+    fn raise(&mut self, position: usize, score: Score) {
+        self.scores[position] = self.scores[position].max(score);
+    }
+
+    /// A bonus for coming shortly before a verdict, or before the end if there is none. A penalty for being in a CI
+    /// step that passed, or in a job's clean-up.
+    fn closeness(&self, position: usize) -> Score {
+        let next = self.verdicts.get(self.verdicts.partition_point(|&verdict| verdict < position));
+        let next_step = self.steps.get(self.steps.partition_point(|&step| step <= position));
+        let is_job = self.verdicts.last().is_some_and(|&last| ci_job::is_verdict(self.rows[last].content));
+        let distance = next.unwrap_or(&self.rows.len()) - position;
+        match next {
+            None if is_job => -PASSED_STEP_PENALTY,
+            Some(verdict) if is_job && next_step.is_some_and(|step| step < verdict) => -PASSED_STEP_PENALTY,
+            _ => (CLOSENESS_BONUS * CLOSENESS_HALF_LINES / (CLOSENESS_HALF_LINES + distance)) as Score,
+        }
+    }
+
+    fn is_ordinary(&self, position: usize) -> bool {
+        let row = &self.rows[position];
+        row.is_live() && !row.is_head && row.owner.is_none()
+    }
+
+    fn score_ordinary_lines(&mut self, operands: &[String]) {
+        let ordinary: Vec<usize> = (0..self.rows.len()).filter(|&position| self.is_ordinary(position)).collect();
+        for &position in &ordinary {
+            self.scores[position] = ORDINARY + self.closeness(position).max(0);
+        }
+        let rows = self.rows;
+        let last_tallies: Vec<usize> =
+            ordinary.iter().rev().copied().filter(|&at| rows[at].is_tally).take(LAST_TALLIES).collect();
+        for members in repeats::group_repeats(self.rows, &ordinary) {
+            let (first, last) = (members[0], members[members.len() - 1]);
+            members.iter().for_each(|&member| self.scores[member] = HIDDEN);
+            self.scores[first] = EXAMPLE;
+            if self.rows[last].content != self.rows[first].content {
+                self.scores[last] = EXAMPLE;
+            }
+            if rows[first].mark.is_none() {
+                let contents: Vec<&str> = members.iter().map(|&member| rows[member].content).collect();
+                outliers::among(&contents).into_iter().for_each(|nth| self.raise(members[nth], OUTLIER));
+            }
+            for operand in operands {
+                let naming = members.iter().copied().filter(|&member| names(self.rows[member].content, operand));
+                let naming: Vec<usize> = naming.take(MAX_NAMING_OPERAND + 1).collect();
+                if naming.len() <= MAX_NAMING_OPERAND {
+                    naming.into_iter().for_each(|member| self.raise(member, NAMES_OPERAND));
+                }
+            }
+            self.groups.push(members);
+        }
+        last_tallies.into_iter().for_each(|position| self.raise(position, TALLY));
+    }
+
+    fn score_diagnostics(&mut self) {
+        let diagnostics = Diagnostic::all(self.rows);
+        let has_cause = diagnostics
+            .iter()
+            .map(|it| &self.rows[it.head])
+            .any(|head| head.severity == Severity::Error && !head.is_tally);
+        let (mut findings, mut bodies) = (0, HashSet::default());
+        let mut turns: HashMap<u64, usize> = HashMap::default();
+        let groups = diagnostic::group(self.rows, &diagnostics);
+        let large_groups = groups.iter().filter(|group| group.len() >= LARGE_GROUP).count();
+        for group in groups {
+            let members: Vec<&Diagnostic> = group.iter().map(|&position| &diagnostics[position]).collect();
+            let (base, allowance) = self.base_score(&self.rows[members[0].head], has_cause);
+            let mut extents = diagnostic::extents(self.rows, &members, allowance, large_groups);
+            // The latest of a recurring error says whether it still happens.
+            let (first, last) = (members[0].head, members[members.len() - 1].head);
+            if let Some(extent @ Extent::Counted) = extents.last_mut()
+                && (base >= ERROR || (base >= TROUBLE && !self.rows[first].is_located))
+                && self.rows[first].content != self.rows[last].content
+            {
+                *extent = Extent::Brief;
+            }
+            let shown = members.iter().zip(extents).filter(|(_, extent)| *extent != Extent::Counted);
+            let turn = turns.entry(template::of_topic(self.rows[first].content)).or_default();
+            for (member, mut extent) in shown {
+                // A linter's findings are many and need little explaining.
+                if self.rows[first].is_located && base < ERROR {
+                    findings += 1;
+                    extent = if findings > WHOLE_FINDINGS { Extent::Brief } else { extent };
+                }
+                // When one fault fails many tests, their names are all that is new.
+                if member.long_body_key(self.rows).is_some_and(|key| !bodies.insert(key)) {
+                    extent = Extent::Head;
+                }
+                // Every kind of problem gets its turn before any gets a second.
+                let repetition = if *turn == 0 { 0 } else { REPEAT_PENALTY + REPEAT_PENALTY_PER_TURN * *turn };
+                *turn += 1;
+                let length = self.rows[member.head].content.len() / BYTES_PER_LENGTH_PENALTY;
+                let penalty = repetition.min(MAX_REPEAT_PENALTY) + length.min(MAX_LENGTH_PENALTY);
+                self.score_diagnostic(member, extent, base + self.closeness(member.head) - penalty as Score);
+            }
+            self.groups.push(members.iter().map(|member| member.head).collect());
+        }
+    }
+
+    /// The score and the room for diagnostics like this one. `has_cause` says whether any is labelled as an error.
+    fn base_score(&self, head: &Row, has_cause: bool) -> (Score, Allowance) {
+        match head.severity {
+            Severity::Error | Severity::Trouble if head.is_tally => (FAILING_TALLY, FOR_ERRORS),
+            Severity::Error => (ERROR, FOR_ERRORS),
+            _ if head.is_tally => (TALLY, FOR_WARNINGS),
+            Severity::Trouble if head.is_located && self.failed => (LOCATED_TROUBLE, FOR_CAUSES),
+            Severity::Plain if head.is_located && self.failed => (LIKELY_CAUSE, FOR_CAUSES),
+            _ if self.failed && !has_cause => (LIKELY_CAUSE, FOR_CAUSES),
+            Severity::Trouble => (TROUBLE, FOR_CAUSES),
+            Severity::Warning | Severity::Plain => (WARNING, FOR_WARNINGS),
+        }
+    }
+
+    fn score_diagnostic(&mut self, diagnostic: &Diagnostic, extent: Extent, score: Score) {
+        self.raise(diagnostic.head, score);
+        if extent == Extent::Whole {
+            self.score_body(&diagnostic.body, score);
+        }
+        for position in diagnostic.brief_body(self.rows).filter(|_| extent != Extent::Head) {
+            self.raise(position, score);
+        }
+        let rows = self.rows;
+        for heading in std::iter::successors(rows[diagnostic.head].heading, |&at| rows[at].heading).take(MAX_HEADINGS) {
+            if rows[heading].is_live() && rows[heading].owner.is_none() {
+                self.raise(heading, score - HEADING_PENALTY);
+            }
+        }
+    }
+
+    fn score_body(&mut self, body: &[usize], head_score: Score) {
+        let rows = self.rows;
+        // Lines of a comparison look alike, but each is a value.
+        let foldable = body.iter().copied().filter(|&position| {
+            !layout::is_difference(rows[position].content) && !layout::is_excerpt(rows[position].content)
+        });
+        // Each paragraph may be a stack of its own, whose first frames matter.
+        let foldable: Vec<usize> = foldable.collect();
+        let paragraphs = foldable.chunk_by(|&above, &below| !rows[above..below].iter().any(Row::is_blank));
+        let groups: Vec<_> = paragraphs.flat_map(|paragraph| repeats::group_repeats(rows, paragraph)).collect();
+        let mut folded: Vec<usize> = groups
+            .iter()
+            .flat_map(|members| &members[LEADING_REPEATS.min(members.len() - 1)..members.len() - 1])
+            .copied()
+            .collect();
+        folded.sort_unstable();
+        let shown: Vec<usize> =
+            body.iter().copied().filter(|position| folded.binary_search(position).is_err()).collect();
+        for (nth, &position) in shown.iter().enumerate() {
+            let row = &rows[position];
+            let is_telling = row.severity > Severity::Plain || layout::is_difference(row.content);
+            let score = match nth {
+                ..BODY_START_LINES => head_score - BODY_PENALTY - (nth / BODY_LINES_PER_POINT) as Score,
+                _ if is_telling || shown.len() - nth <= BODY_END_LINES => head_score - LATE_BODY_PENALTY,
+                _ => DEEP_IN_BODY.min(head_score - LATE_BODY_PENALTY),
+            };
+            self.raise(position, score);
+        }
+        self.groups.extend(groups);
+    }
+
+    /// Raises the first and the last lines, and those that a filter keeps.
+    fn score_ends(&mut self) {
+        let rows = self.rows;
+        let live = || (0..rows.len()).filter(|&position| rows[position].is_live());
+        for (nth, position) in live().rev().take(ENDING_LINES).enumerate() {
+            if self.scores[position] > HIDDEN || (nth == 0 && rows[position].owner.is_none()) {
+                self.raise(position, ENDING - ENDING_PENALTY_PER_LINE * nth as Score);
+            }
+        }
+        live().take(1).for_each(|position| self.raise(position, OPENING));
+        for position in live().filter(|&position| rows[position].mark == Some(Mark::Keep)) {
+            self.raise(position, if rows[position].is_marked_by_user { KEPT_BY_USER } else { KEPT });
+        }
+        // With no error to show, the last line is the best clue to where a command stopped, noise or not.
+        if live().next().is_none() || (self.failed && self.verdicts.is_empty()) {
+            rows.iter().rposition(|row| !row.is_blank()).into_iter().for_each(|position| self.raise(position, ENDING));
+        }
+    }
+}
