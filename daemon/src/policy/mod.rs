@@ -1,39 +1,17 @@
 //! The owner's rules, and the verdict that they give on a command before any of it runs.
 //!
-//! Nothing here touches the system: what a verdict needs to know comes in through [`Context`].
+//! This is an abstract interpreter. It runs the command on what can be known of each value, takes every branch, and
+//! applies the rules to each program that may start. Where it cannot tell what would run, it refuses. Nothing here
+//! touches the system: what a verdict needs to know comes in through [`Context`].
+//!
+//! `values`, `rules`, `judge`, `shell` and `commands` each build on those before. Only the last two call each other,
+//! since a shell starts programs and a program can start a shell.
 
-mod argument;
-mod arithmetic;
-mod builtins;
-mod declarations;
-mod denial;
-mod expand;
-mod find;
-mod folders;
-mod git;
-mod grant;
-mod guards;
+mod commands;
 mod judge;
-mod launchers;
-mod matching;
-mod options;
-mod outputs;
-mod places;
-mod programs;
-mod redirects;
-mod references;
-mod refusal;
 mod rules;
-mod scripts;
-mod shells;
-mod spellings;
-mod state;
+mod shell;
 mod values;
-mod variables;
-mod walk;
-mod windows;
-mod wrappers;
-mod zsh;
 
 #[cfg(test)]
 mod tests;
@@ -43,9 +21,11 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 pub use crate::syntax::Grammar;
-pub use grant::Grant;
-pub use refusal::Refusal;
-pub use rules::{ArgumentPattern, InvalidRule, Rule, Rules};
+use judge::Judge;
+pub use rules::{ArgumentPattern, Grant, InvalidRule, Refusal, Rule, Rules};
+
+/// The decision on a command, or on a part of one: it may run, or it is refused for the reason given.
+pub type Verdict = Result<(), Refusal>;
 
 /// Sets of rules that must all pass, so that adding one can only tighten.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -97,8 +77,8 @@ impl Policy {
         other.layers.iter().all(|theirs| theirs.is_implied_by(&self.layers))
     }
 
-    pub fn judge(&self, command: &str, context: &Context) -> Result<(), Refusal> {
-        guards::check_length(self, command)?;
+    pub fn judge(&self, command: &str, context: &Context) -> Verdict {
+        judge::check_length(self, command)?;
         if self.layers.iter().any(Rules::reads_commands) { judge::judge(self, command, context) } else { Ok(()) }
     }
 }

@@ -1,0 +1,145 @@
+//! One command: applies the lists to it, then follows whatever it would run in turn.
+
+use crate::policy::judge::program_name;
+use crate::policy::rules::brief;
+use crate::policy::values::{Argument, Fact, Options, Shape, option_values, parse_options};
+use crate::policy::{Grammar, Judge, Refusal, Verdict};
+
+/// Who looks the command's name up.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Caller {
+    /// The shell, which tries functions first.
+    Script,
+    /// `command` or `builtin`, which pass functions over.
+    Builtin,
+    /// Another program.
+    Program,
+}
+
+/// Options whose value is a command line: the program, then its spellings.
+const COMMAND_OPTIONS: &[(&str, &str)] = &[
+    ("rg", "--pre --hostname-bin"),
+    ("sort", "--compress-program"),
+    ("split", "--filter"),
+    ("install", "--strip-program"),
+    ("man", "-P --pager"),
+    ("rsync", "-e --rsh"),
+    ("zip", "-TT --unzip-command"),
+    ("tar", "-I -F --use-compress-program --to-command --info-script --new-volume-script --rsh-command"),
+];
+
+impl Judge<'_> {
+    pub fn run(&mut self, words: &[Argument], caller: Caller) -> Verdict {
+        let Some((first, arguments)) = words.split_first() else { return Ok(()) };
+        self.spend(words.len())?;
+        self.check_arguments(arguments)?;
+        let Some((name, path)) = self.command_name(first)? else { return Ok(()) };
+        if first.text.contains('/') {
+            self.program_file(first)?;
+        }
+        let in_shell = caller != Caller::Program && path.is_some_and(|path| !path.contains('/'));
+        let function =
+            path.filter(|path| caller == Caller::Script && self.state.may_hold(Fact::Function((*path).into())));
+        let is_function = function.is_some_and(|function| self.is_sure_function(function));
+        self.check_lists(&name, path, arguments, is_function)?;
+        let follow = |judge: &mut Self| match path.filter(|_| in_shell) {
+            Some(builtin) if judge.builtin(builtin, arguments)? => Ok(()),
+            _ => judge.in_subshell(|judge| judge.program(&name, arguments)),
+        };
+        if function.is_none() {
+            return follow(self);
+        }
+        arguments.iter().for_each(|argument| self.state.assign("@", &argument.shapes));
+        self.perhaps(follow)
+    }
+
+    /// Judges the command that a program starts.
+    pub fn run_inner(&mut self, words: &[Argument]) -> Verdict {
+        self.nested(|judge| judge.run(words, Caller::Program))
+    }
+
+    /// The program's plain name and, if all of it is known, the word as given.
+    fn command_name<'w>(&mut self, first: &'w Argument) -> Result<Option<(String, Option<&'w str>)>, Refusal> {
+        let path = first.known();
+        // In `"$dir"/tool` only the folder is computed.
+        let written_name = first.text.rsplit_once('/').map(|(_, name)| name).filter(|name| {
+            let ends_so = |shape: &Shape| shape.exact().unwrap_or(&shape.end).ends_with(&format!("/{name}"));
+            !first.several && first.shapes.iter().all(ends_so)
+        });
+        match (path, written_name) {
+            // zsh takes more words for assignments than bash does.
+            (Some(path), _) if self.grammar == Grammar::Zsh && path.contains('=') => {}
+            (Some(path), _) if !first.computed || !self.policy.has_lists() => {
+                return Ok(Some((program_name(path), Some(path))));
+            }
+            (_, Some(name)) => return Ok(Some((program_name(name), path))),
+            _ => {}
+        }
+        self.unknowable(&format!("the command's name, `{}`, is computed", brief(&first.text)), "write the name out")?;
+        Ok(None)
+    }
+
+    fn is_sure_function(&mut self, name: &str) -> bool {
+        self.state.settled.contains(&Fact::Function(name.into()))
+            && !self.state.may_hold(Fact::Unset(name.into()))
+            && !(self.deferred && self.state.may_hold(Fact::FunctionsExported))
+    }
+
+    pub fn program(&mut self, name: &str, arguments: &[Argument]) -> Verdict {
+        self.note_folder_changes(name, arguments);
+        for (_, spellings) in COMMAND_OPTIONS.iter().filter(|(program, _)| *program == name) {
+            option_values(spellings, arguments).iter().try_for_each(|line| self.helper_command(line))?;
+        }
+        self.output_files(name, arguments)?;
+        match name {
+            "git" => self.git(arguments),
+            "find" | "gfind" => self.find(arguments),
+            "fd" | "fdfind" => self.fd(arguments),
+            "tar" => option_values("--checkpoint-action", arguments)
+                .iter()
+                .filter(|action| action.start().starts_with("exec="))
+                .try_for_each(|action| self.helper_command(&action.after("exec=".len()))),
+            "tee" => {
+                arguments.iter().for_each(|file| self.note_written(file));
+                Ok(())
+            }
+            "cp" | "ln" | "install" => {
+                self.note_copied_program(arguments);
+                Ok(())
+            }
+            _ => match name.strip_prefix("git-") {
+                Some(subcommand) => self.check_deny("git", &[&[Argument::literal(subcommand)], arguments].concat()),
+                None if self.shell(name, arguments)? => Ok(()),
+                None => self.wrapper(name, arguments),
+            },
+        }
+    }
+
+    /// A copy of a denied program, or a link to one, is still that program.
+    fn note_copied_program(&mut self, arguments: &[Argument]) {
+        let Some((copy, sources)) = arguments.split_last() else { return };
+        let is_denied = |source: &Argument| {
+            source
+                .known()
+                .is_none_or(|path| self.check_deny(&program_name(path), &[Argument::unknown_words()]).is_err())
+        };
+        if sources.iter().any(is_denied) {
+            self.note_written(copy);
+        }
+    }
+
+    /// Reads a program's options. `None` means that they could not be read, and that no rule in force minds.
+    pub fn options<'w>(&self, table: &'static str, arguments: &'w [Argument]) -> Result<Option<Options<'w>>, Refusal> {
+        parse_options(table, arguments).map(Some).or_else(|argument| {
+            let text = brief(&argument.text);
+            match argument.known() {
+                Some(_) => self.unknowable(&format!("what the option `{text}` does is not known"), "leave it out"),
+                None => self.unknowable(
+                    &format!("`{text}` may turn into options or several words"),
+                    "write it out, or quote it after --",
+                ),
+            }
+            .map(|()| None)
+        })
+    }
+}

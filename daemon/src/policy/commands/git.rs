@@ -1,0 +1,172 @@
+//! git, whose settings, aliases and a few subcommands run other commands.
+
+use crate::policy::values::spellings::takes_value;
+use crate::policy::values::{Argument, Shape, joined_arguments, option_values};
+use crate::policy::{Grammar, Judge, Verdict};
+
+/// Settings whose value is a command line, by the last part of their name.
+const COMMAND_SETTINGS: &str = "pager editor sshcommand fsmonitor askpass gitproxy alternaterefscommand external command textconv \
+    cmd driver clean smudge process helper program defaultkeycommand difffilter uploadpack receivepack packobjectshook browser \
+    tocmd cccmd sendmailcmd tunnel";
+
+/// Settings that bring in code or other settings, or make git run a command other than the one given.
+const OPAQUE_SETTINGS: &str = "path hookspath templatedir autocorrect allow";
+
+/// Options whose value is a command line: the subcommands, then the spellings.
+const COMMAND_OPTIONS: &[(&str, &str)] = &[
+    ("rebase", "-x --exec"),
+    ("difftool", "-x --extcmd"),
+    ("clone", "-u --upload-pack"),
+    ("fetch pull ls-remote fetch-pack archive", "--upload-pack --exec"),
+    ("push send-pack", "--receive-pack --exec"),
+    (
+        "filter-branch",
+        "--setup --env-filter --tree-filter --index-filter --parent-filter --msg-filter --commit-filter --tag-name-filter",
+    ),
+];
+
+const WRITE_WITH_OUTPUT: &str =
+    "diff log show whatchanged shortlog blame stash reflog rev-list diff-tree diff-index diff-files range-diff";
+
+fn is_among(names: &str, name: &str) -> bool {
+    names.split(' ').any(|known| known == name)
+}
+
+impl Judge<'_> {
+    pub fn git(&mut self, mut arguments: &[Argument]) -> Verdict {
+        if !self.policy.has_lists() {
+            return Ok(());
+        }
+        while let Some(argument) = arguments.split_off_first() {
+            let start = argument.start();
+            let option = argument.known().or(Some(start).filter(|start| start.contains('=') && !argument.several));
+            match option {
+                None if argument.may_start_with("-") && (argument.several || !arguments.is_empty()) => {
+                    return self.computed_git_options();
+                }
+                Some(option) if option.starts_with("--exec-path=") || option.starts_with("--config-env") => {
+                    return self.unknowable("this option changes what git runs", "leave it out, or use -c name=value");
+                }
+                Some(option) if option.starts_with('-') => {
+                    let value =
+                        if takes_value("git", option) == Some(true) { arguments.split_off_first() } else { None };
+                    match value {
+                        Some(value) if value.several && value.may_start_with("-") => {
+                            return self.computed_git_options();
+                        }
+                        Some(setting) if option == "-c" => self.git_assignment(setting)?,
+                        _ => {}
+                    }
+                }
+                _ => {
+                    return argument
+                        .shapes
+                        .iter()
+                        .filter_map(|shape| shape.exact())
+                        .try_for_each(|name| self.git_subcommand(name, arguments));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn computed_git_options(&self) -> Verdict {
+        self.unknowable(
+            "git's options are computed, and can run other commands",
+            "write them out, or put the value in double quotes",
+        )
+    }
+
+    fn git_subcommand(&mut self, name: &str, arguments: &[Argument]) -> Verdict {
+        for (_, spellings) in COMMAND_OPTIONS.iter().filter(|(names, _)| is_among(names, name)) {
+            for line in option_values(spellings, arguments) {
+                match name {
+                    "rebase" | "filter-branch" => self.git_shell(&line)?,
+                    _ => self.helper_command(&line)?,
+                }
+            }
+        }
+        if is_among(WRITE_WITH_OUTPUT, name) {
+            option_values("--output", arguments).iter().try_for_each(|file| self.write(file, false))?;
+        }
+        let after = |word: &str| arguments.iter().position(|argument| argument.is(word)).map(|at| &arguments[at + 1..]);
+        match name {
+            "config" => arguments.windows(2).try_for_each(|pair| match pair[0].known() {
+                Some(key) => self.git_setting(key, &pair[1]),
+                None => self.unknowable("the setting's name is computed", "write it out"),
+            }),
+            "clone" => {
+                option_values("-c --config", arguments).iter().try_for_each(|setting| self.git_assignment(setting))
+            }
+            "grep" => {
+                let attached = arguments
+                    .iter()
+                    .filter(|argument| argument.start().len() > 2 && !argument.is("--open-files-in-pager"));
+                attached
+                    .flat_map(|argument| option_values("-O --open-files-in-pager", std::slice::from_ref(argument)))
+                    .try_for_each(|pager| self.helper_command(&pager))
+            }
+            "bisect" => after("run").map_or(Ok(()), |words| self.run_inner(words)),
+            "submodule" => after("foreach").map_or(Ok(()), |words| {
+                let options = words.iter().take_while(|word| word.start().starts_with('-')).count();
+                self.git_shell(&joined_arguments(&words[options..]))
+            }),
+            "for-each-repo" => {
+                let options = arguments.iter().take_while(|word| word.start().starts_with('-')).count();
+                self.run_inner(&[&[Argument::literal("git")], &arguments[options..]].concat())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn git_shell(&mut self, code: &Argument) -> Verdict {
+        self.later(|judge| judge.code_in_new_shell(Grammar::Sh, code, &[]))
+    }
+
+    /// Judges `name=value`.
+    fn git_assignment(&mut self, setting: &Argument) -> Verdict {
+        setting.shapes.iter().try_for_each(|shape| match shape.split_assignment() {
+            Some((key, value)) => self.git_setting(key, &Argument::computed(&setting.text, vec![value])),
+            None if shape.exact().is_some() => Ok(()),
+            None => self.unknowable("the setting's name is computed", "write it out"),
+        })
+    }
+
+    fn git_setting(&mut self, key: &str, value: &Argument) -> Verdict {
+        let key = key.to_lowercase();
+        let Some((section, last)) =
+            key.split_once('.').map(|(section, rest)| (section, rest.rsplit('.').next().unwrap_or(rest)))
+        else {
+            return Ok(());
+        };
+        let is_switch = value
+            .known()
+            .is_some_and(|text| is_among("true false yes no on off 0 1 never auto always /dev/null", text));
+        let runs = is_among(COMMAND_SETTINGS, last) || section == "pager";
+        if value.start().starts_with('!') && (runs || section == "alias" || last == "update") {
+            self.state.assign("@", &[Shape::ANYTHING]);
+            self.helper_command(&value.after(1))
+        } else if section == "alias" {
+            let Some(words) = value.known().and_then(shlex::split) else {
+                return self.unknowable("the alias is computed", "write it out");
+            };
+            let words =
+                ["git".into()].into_iter().chain(words).map(Argument::literal).chain([Argument::unknown_words()]);
+            self.run_inner(&words.collect::<Vec<_>>())
+        } else if is_among(OPAQUE_SETTINGS, last)
+            && !matches!(section, "submodule" | "http")
+            && key != "protocol.file.allow"
+            && !["never", "0", "false", "/dev/null"].iter().any(|off| value.is(off))
+        {
+            self.unknowable(&format!("{key} makes git run other code"), "leave it out")
+        } else if runs
+            && !is_switch
+            && section != "color"
+            && !["store", "cache"].iter().any(|helper| last == "helper" && value.is(helper))
+        {
+            self.helper_command(value)
+        } else {
+            Ok(())
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! Whether a rule names a command. A deny rule matches if it may; an allow rule only if it must.
+
+use crate::policy::rules::{DenyMatcher, brief, canonical_name, listed, references};
+use crate::policy::values::Argument;
+use crate::policy::values::spellings::{takes_value, usual_program};
+use crate::policy::{Context, Grammar, Judge, Refusal, Rule, Verdict};
+
+const NEED_NO_ENTRY: &[&str] = &["true", "false", ":", "test", "["];
+const SYSTEM_FOLDERS: &[&str] = &["/bin", "/usr/bin", "/sbin", "/usr/sbin", "/usr/local/bin"];
+const EXTENSIONS: &[&str] = &[".exe", ".cmd", ".bat", ".com"];
+
+pub fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
+fn without_extension(name: &str) -> String {
+    let name = name.to_lowercase();
+    // Windows ignores dots and spaces at the end of a name.
+    let trimmed = name.trim_end_matches(['.', ' ']);
+    EXTENSIONS.iter().find_map(|extension| trimmed.strip_suffix(extension)).map_or_else(|| name.clone(), String::from)
+}
+
+/// A program's name without folder, case or extension. macOS and WSL ignore those as Windows does.
+pub fn program_name(path: &str) -> String {
+    without_extension(file_name(path))
+}
+
+impl Judge<'_> {
+    /// Applies the lists to one command. `path` is its first word, or `None` if only the `name` at its end is known.
+    pub fn check_lists(&self, name: &str, path: Option<&str>, arguments: &[Argument], is_function: bool) -> Verdict {
+        self.check_deny(name, arguments)?;
+        if is_function || self.guessing || path.is_some_and(|path| NEED_NO_ENTRY.contains(&path)) {
+            return Ok(());
+        }
+        for rules in &self.policy.layers {
+            let Some(allow) = &rules.allow else { continue };
+            let named: Vec<_> = allow
+                .iter()
+                .filter(|rule| {
+                    let mut programs = references::readings(&rule.program, self.context);
+                    path.is_some_and(|path| programs.any(|program| self.is_same_program(&program, path)))
+                })
+                .collect();
+            if !named.iter().any(|rule| must_start_with(name, arguments, &rule.arguments, self.context)) {
+                let refusal = Refusal::new("the allow list", rules, &self.part);
+                return Err(match named.is_empty() {
+                    true => refusal.advise(format!(
+                        "`{}` is not in it. It allows: {}.",
+                        brief(path.unwrap_or(name)),
+                        listed(allow)
+                    )),
+                    false => refusal.advise(format!(
+                        "It allows only: {}. Write those words out, before other options.",
+                        listed(named)
+                    )),
+                });
+            }
+        }
+        Ok(())
+    }
+
+    pub fn check_deny(&self, name: &str, arguments: &[Argument]) -> Verdict {
+        let name = usual_program(name);
+        let canonical = canonical_name(self.grammar, name);
+        for rules in &self.policy.layers {
+            for rule in &rules.deny {
+                let denied = program_name(&rule.program);
+                let denied = usual_program(&denied);
+                // PowerShell tries `Get-name` for a name that it cannot find.
+                let implied = self.grammar == Grammar::PowerShell
+                    && canonical_name(self.grammar, denied).strip_prefix("get-") == Some(name);
+                if canonical_name(self.grammar, denied) != canonical && !implied {
+                    continue;
+                }
+                let exact =
+                    DenyMatcher { program: name, context: self.context, guesses: false, any_case: self.ignores_case() };
+                let title = || format!("the deny rule `{rule}`");
+                if exact.matches(rule, arguments) {
+                    return Err(Refusal::new(&title(), rules, &self.part));
+                } else if (DenyMatcher { guesses: true, ..exact }).matches(rule, arguments) {
+                    let advice = match exact.is_helped_by_end_of_options(rule, arguments) {
+                        true => "write them out, or put -- after the options and before them",
+                        false => "find their values first, and write them out",
+                    };
+                    return Err(self.cannot_know(&title(), rules, "its arguments are computed", advice));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub fn check_may_write(&self, appends: bool) -> Verdict {
+        let covers =
+            |rule: &&Rule| rule.arguments.is_empty() && (rule.program == ">" || (appends && rule.program == ">>"));
+        for rules in &self.policy.layers {
+            if let Some(rule) = rules.deny.iter().find(covers) {
+                return Err(
+                    Refusal::new(&format!("the deny rule `{rule}`"), rules, &self.part).advise("It writes a file.")
+                );
+            }
+            if rules.allow.as_ref().is_some_and(|allow| !allow.iter().any(|rule| covers(&rule))) {
+                return Err(Refusal::new("the allow list", rules, &self.part)
+                    .advise("It writes a file, which needs `>` in the list."));
+            }
+        }
+        Ok(())
+    }
+
+    fn ignores_case(&self) -> bool {
+        self.context.windows || matches!(self.grammar, Grammar::PowerShell | Grammar::Cmd)
+    }
+
+    /// `./ls` is not `ls`, but `/bin/ls` is.
+    fn is_same_program(&self, rule: &str, path: &str) -> bool {
+        let path = match path.rsplit_once('/') {
+            Some((folder, name)) if rule != path && SYSTEM_FOLDERS.contains(&folder) => name,
+            _ => path,
+        };
+        let canonical = |name| canonical_name(self.grammar, &without_extension(name)).to_owned();
+        rule == path || (self.ignores_case() && canonical(rule) == canonical(path))
+    }
+}
+
+fn must_start_with(program: &str, mut arguments: &[Argument], words: &[String], context: &Context) -> bool {
+    for word in words {
+        loop {
+            let Some(argument) = arguments.split_off_first() else { return false };
+            if must_be(argument, word, context) {
+                break;
+            } else if argument.several {
+                return false;
+            }
+            let option = argument.known().or(Some(argument.start()).filter(|start| start.contains('=')));
+            match option.and_then(|option| takes_value(program, option)) {
+                Some(false) => {}
+                Some(true) if arguments.split_off_first().is_some_and(|value| !value.several) => {}
+                _ => return false,
+            }
+        }
+    }
+    true
+}
+
+fn must_be(argument: &Argument, word: &str, context: &Context) -> bool {
+    references::readings(word, context).any(|word| match argument.known() {
+        Some(text) => text == word,
+        // A glob, say, that is written as the rule writes it.
+        None => references::readings(&argument.text, context).any(|text| text == word),
+    })
+}

@@ -1,0 +1,178 @@
+//! Whether a command's arguments may be those that a deny rule names.
+
+use std::path::{Component, Path, PathBuf};
+
+use super::references;
+use crate::policy::values::spellings::{is_option, takes_value};
+use crate::policy::values::{Argument, Gap, spellings, without_values};
+use crate::policy::{Context, Rule};
+
+/// Matches a rule's plain words in order, past options, and its options anywhere.
+pub struct DenyMatcher<'a> {
+    pub program: &'a str,
+    pub context: &'a Context<'a>,
+    /// Whether what an unknown argument may be counts.
+    pub guesses: bool,
+    pub any_case: bool,
+}
+
+impl DenyMatcher<'_> {
+    pub fn matches(&self, rule: &Rule, arguments: &[Argument]) -> bool {
+        self.has_words(arguments, &self.parts(rule).1) && self.has_options(rule, arguments)
+    }
+
+    /// Whether putting `--` before the computed arguments would get past the rule, and leave the command as it was.
+    pub fn is_helped_by_end_of_options(&self, rule: &Rule, arguments: &[Argument]) -> bool {
+        let (exact, words) = (Self { guesses: false, ..*self }, self.parts(rule).1);
+        let subcommand = words.first().copied().filter(|_| !spellings::takes_files(self.program));
+        spellings::has_plain_end_of_options(self.program, subcommand.map(|word| word.as_str()))
+            && !exact.has_options(rule, arguments)
+            && exact.has_words(arguments, subcommand.as_slice())
+    }
+
+    /// The rule's options, and its other words.
+    fn parts<'r>(&self, rule: &'r Rule) -> (Vec<&'r String>, Vec<&'r String>) {
+        let is_flag = |word: &&String| is_option(word) || (self.any_case && word.len() == 2 && word.starts_with('/'));
+        rule.arguments.iter().partition(is_flag)
+    }
+
+    fn has_options(&self, rule: &Rule, arguments: &[Argument]) -> bool {
+        let (options, words) = self.parts(rule);
+        if options.is_empty() {
+            return true;
+        }
+        let (subcommand, kept) = (words.first().map(|word| word.as_str()), without_values(self.program, arguments));
+        let before_end = kept.iter().rposition(|argument| argument.is("--")).map_or(&kept[..], |end| &kept[..end]);
+        // A group such as `-mwip` has come apart in `kept`.
+        let has_group = |option: &str| {
+            let mut before_end = arguments.iter().take_while(|argument| !argument.is("--"));
+            option.len() > 2 && !option.starts_with("--") && before_end.any(|argument| argument.is(option))
+        };
+        options.iter().all(|option| has_group(option) || self.has_option(before_end, subcommand, option))
+    }
+
+    fn equals(&self, argument: &Argument, word: &str) -> bool {
+        let same = |one: &str, other: &str| one == other || (self.any_case && one.eq_ignore_ascii_case(other));
+        references::readings(word, self.context).any(|word| match argument.known() {
+            Some(text) => same(text, &word) || same(&argument.text, &word),
+            None => {
+                references::readings(&argument.text, self.context).any(|text| same(&text, &word))
+                    || (self.guesses && argument.may_be(&word))
+            }
+        })
+    }
+
+    /// `./a`, `a/` and `$PWD/a` are `a`. Links are not followed, and neither is a `cd` in the same command.
+    fn is_same_file(&self, argument: &Argument, word: &str) -> bool {
+        let place = |path: &str| without_dots(&self.context.cwd.join(path));
+        let mut paths = references::readings(word, self.context).filter(|word| !word.starts_with(['~', '$']));
+        paths.any(|word| match argument.known() {
+            Some(text) => !text.is_empty() && place(text) == place(&word),
+            None => {
+                let is_below = matches!(Path::new(&*word).components().next(), Some(Component::Normal(_)));
+                self.guesses && is_below && argument.may_be(&format!("./{word}"))
+            }
+        })
+    }
+
+    fn has_words(&self, arguments: &[Argument], words: &[&String]) -> bool {
+        // reached[i] holds when some reading has used i arguments and matched every word so far.
+        let mut reached = vec![false; arguments.len() + 2];
+        reached[0] = true;
+        for (position, word) in words.iter().enumerate() {
+            let mut next = vec![false; reached.len()];
+            // A subcommand has its place, but a file may come after other files.
+            let is_file = spellings::takes_files(self.program) || word.contains(['/', '\\', '.', '~', '$']);
+            let other_names = || spellings::subcommand_names(self.program, word).filter(|_| position == 0);
+            for (index, argument) in arguments.iter().enumerate() {
+                if !reached[index] {
+                    continue;
+                }
+                reached[index + 1] |= is_file;
+                if self.equals(argument, word)
+                    || (is_file && self.is_same_file(argument, word))
+                    || other_names().any(|name| self.equals(argument, name))
+                {
+                    next[index + 1] = true;
+                    next[index] |= argument.several;
+                }
+                let unknown = argument.known().is_none();
+                if unknown && !self.guesses {
+                    continue;
+                }
+                reached[index + 1] |= argument.several;
+                if argument
+                    .known()
+                    .map_or_else(|| argument.may_start_with("-") || argument.start().starts_with('+'), is_option)
+                {
+                    let option = argument.known().or(Some(argument.start()).filter(|start| start.contains('=')));
+                    let takes =
+                        option.and_then(|option| takes_value(if position == 0 { self.program } else { "" }, option));
+                    reached[index + 1] |= takes != Some(true);
+                    if takes != Some(false) {
+                        reached[index + 2] = true;
+                        reached[index + 1] |= arguments.get(index + 1).is_some_and(|value| value.several);
+                    }
+                }
+            }
+            reached = next;
+        }
+        reached.contains(&true)
+    }
+
+    fn has_option(&self, arguments: &[Argument], subcommand: Option<&str>, option: &str) -> bool {
+        let in_any_spelling = |option: &str| {
+            let others = spellings::option_spellings(self.program, subcommand, option);
+            self.has_spelling(arguments, option) || others.iter().any(|other| self.has_spelling(arguments, other))
+        };
+        // `-rf` is also `-fr`, `-r -f` and `-vrf`.
+        let letters = option
+            .strip_prefix('-')
+            .filter(|letters| letters.len() <= 3 && letters.chars().all(|c| c.is_ascii_alphabetic()));
+        in_any_spelling(option)
+            || letters.is_some_and(|letters| letters.chars().all(|letter| in_any_spelling(&format!("-{letter}"))))
+    }
+
+    fn has_spelling(&self, arguments: &[Argument], option: &str) -> bool {
+        let starts = || {
+            arguments
+                .iter()
+                .flat_map(|argument| &argument.shapes)
+                .filter(|shape| self.guesses || shape.gap == Gap::None)
+                .map(|shape| shape.start.as_str())
+        };
+        let fold = |text: &str| if self.any_case { text.to_lowercase() } else { text.into() };
+        // `--forc` and `--force=yes` are `--force`, and PowerShell shortens its parameters the same way.
+        let shortens = |text: &str| {
+            let name = text.split(['=', ':']).next().unwrap_or(text);
+            let shortest = if option.starts_with("--") {
+                3
+            } else if self.any_case && option.len() > 4 {
+                2
+            } else {
+                option.len()
+            };
+            name.len() >= shortest && fold(option).starts_with(&fold(name)) && !option.contains('=')
+        };
+        let letter = option.strip_prefix('-').and_then(|letter| letter.parse::<char>().ok());
+        let has_letter = |letter| {
+            starts()
+                .filter_map(|text| text.strip_prefix('-'))
+                .any(|group| group.chars().take_while(char::is_ascii_alphanumeric).any(|c| c == letter))
+        };
+        arguments.iter().any(|argument| self.equals(argument, option))
+            || starts().any(shortens)
+            || letter.is_some_and(has_letter)
+    }
+}
+
+fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::ParentDir => drop(plain.pop()),
+            other => plain.push(other),
+        }
+    }
+    plain
+}

@@ -1,0 +1,68 @@
+//! One set of rules, as a settings file or a connection's flags state it.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::policy::{ArgumentPattern, Rule};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Rules {
+    /// `None` allows every command; an empty list allows none.
+    pub allow: Option<Vec<Rule>>,
+    /// Program names here always ignore their folder, their case and `.exe`, `.cmd` or `.bat`.
+    pub deny: Vec<Rule>,
+    /// `&` stops neither `&&` nor `2>&1`.
+    pub blocked_operators: Vec<String>,
+    pub blocked_arguments: Vec<ArgumentPattern>,
+    /// In characters.
+    pub max_command_length: Option<usize>,
+    /// Already resolved.
+    pub allowed_dirs: Option<Vec<PathBuf>>,
+    /// Where these came from, for refusals: `--deny`, `config.toml`.
+    pub origin: String,
+}
+
+impl Rules {
+    pub fn has_lists(&self) -> bool {
+        self.allow.is_some() || !self.deny.is_empty()
+    }
+
+    /// Whether a verdict needs the command parsed.
+    pub(in crate::policy) fn reads_commands(&self) -> bool {
+        self.has_lists()
+            || self.allowed_dirs.is_some()
+            || !self.blocked_operators.is_empty()
+            || !self.blocked_arguments.is_empty()
+    }
+
+    pub(in crate::policy) fn allows_dir(&self, dir: &Path) -> bool {
+        self.allowed_dirs.as_ref().is_none_or(|roots| roots.iter().any(|root| is_inside(dir, root)))
+    }
+
+    /// Whether `layers` together refuse everything that these rules refuse.
+    pub(in crate::policy) fn is_implied_by(&self, layers: &[Rules]) -> bool {
+        let some_layer = |holds: &dyn Fn(&Rules) -> bool| layers.iter().any(holds);
+        let within =
+            |narrow: &[Rule], wide: &[Rule]| narrow.iter().all(|rule| wide.iter().any(|other| other.covers(rule)));
+        self.allow
+            .as_ref()
+            .is_none_or(|wide| some_layer(&|layer| layer.allow.as_ref().is_some_and(|own| within(own, wide))))
+            && self.deny.iter().all(|rule| some_layer(&|layer| layer.deny.iter().any(|own| own.covers(rule))))
+            && self.blocked_operators.iter().all(|entry| some_layer(&|layer| layer.blocked_operators.contains(entry)))
+            && self.blocked_arguments.iter().all(|entry| some_layer(&|layer| layer.blocked_arguments.contains(entry)))
+            && self
+                .max_command_length
+                .is_none_or(|most| some_layer(&|layer| layer.max_command_length.is_some_and(|own| own <= most)))
+            && (self.allowed_dirs.is_none()
+                || some_layer(&|layer| {
+                    layer.allowed_dirs.as_ref().is_some_and(|own| own.iter().all(|dir| self.allows_dir(dir)))
+                }))
+    }
+}
+
+fn is_inside(dir: &Path, root: &Path) -> bool {
+    let lower = |path: &Path| PathBuf::from(path.to_string_lossy().to_lowercase());
+    dir.starts_with(root) || (std::path::MAIN_SEPARATOR == '\\' && lower(dir).starts_with(lower(root)))
+}

@@ -1,0 +1,184 @@
+//! Reading and setting variables, some of which decide what runs.
+
+use super::{Documents, zsh};
+use crate::policy::rules::references;
+use crate::policy::values::{Argument, Fact, Shape, capped, joined, merged};
+use crate::policy::{Grammar, Judge, Refusal, Verdict};
+use crate::syntax::{Assignment, Expansion, Part, Word};
+
+// In these tables a name that ends in `*` stands for all that start that way.
+
+/// They change which code an allowed name runs.
+const CHOOSE_CODE: &str = "PATH PATHEXT COMSPEC PSMODULEPATH LD_* DYLD_* GCONV_PATH EXECIGNORE BASH_LOADABLES_PATH FPATH HOME \
+    NODEFAULTCURRENTDIRECTORYINEXEPATH \
+    XDG_CONFIG_HOME ZDOTDIR SHELL GIT_EXEC_PATH GIT_CONFIG GIT_CONFIG_GLOBAL GIT_CONFIG_SYSTEM GIT_TEMPLATE_DIR \
+    GIT_ALLOW_PROTOCOL NODE_OPTIONS PYTHONSTARTUP PYTHONHOME PERL5OPT RUBYOPT JAVA_TOOL_OPTIONS RIPGREP_CONFIG_PATH \
+    TAR_OPTIONS LESSOPEN LESSCLOSE";
+
+/// They hold code, or settings that make the shell or git run code, in a form that cannot be judged.
+const HOLD_CODE: &str =
+    "BASH_ENV BASH_FUNC_* BASH_CMDS BASH_ALIASES SHELLOPTS BASHOPTS BASH_COMPAT GIT_CONFIG_PARAMETERS GIT_CONFIG_KEY_*";
+
+/// The shell expands their values, substitutions included.
+const EXPANDED_LATER: &str = "PS0 PS1 PS2 PS4 ENV MAILPATH";
+
+/// Programs run their values as command lines.
+const HOLD_COMMANDS: &str = "PAGER MANPAGER EDITOR VISUAL FCEDIT BROWSER PROMPT_COMMAND GIT_PAGER GIT_EDITOR GIT_SEQUENCE_EDITOR \
+    GIT_SSH GIT_SSH_COMMAND GIT_EXTERNAL_DIFF GIT_ASKPASS GIT_PROXY_COMMAND SSH_ASKPASS SUDO_ASKPASS SUDO_EDITOR RSYNC_RSH \
+    RUSTC_WRAPPER";
+
+/// The shell keeps numbers in them, and evaluates what is assigned to them.
+const NUMBERS: &str = "# ? $ ! RANDOM SRANDOM SECONDS LINENO OPTIND HISTCMD BASHPID PPID UID EUID SHLVL EPOCHSECONDS \
+    EPOCHREALTIME PIPESTATUS BASH_SUBSHELL BASH_LINENO MAILCHECK";
+
+/// The shell keeps text in them that is not known beforehand.
+const SET_BY_SHELL: &str = "_ - 0 REPLY MAPFILE OPTARG OLDPWD DIRSTACK FUNCNAME GROUPS COPROC* BASH* COMP* SHELLOPTS HOSTNAME \
+    HOSTTYPE OSTYPE MACHTYPE IFS PS4";
+
+pub fn is_listed(table: &str, name: &str) -> bool {
+    table.split(' ').any(|entry| {
+        entry.strip_suffix('*').map_or(entry == name, |start| !start.is_empty() && name.starts_with(start))
+    })
+}
+
+/// Whether expanding a prompt, or reading the start-up file that `ENV` names, may run a command.
+fn may_run_commands(name: &str, value: &Argument) -> bool {
+    let slices = value.shapes.iter().any(|shape| {
+        shape
+            .start
+            .split('{')
+            .skip(1)
+            .any(|inner| inner.split('}').next().is_some_and(|inner| inner.contains([':', '='])))
+    });
+    slices
+        || value.may_contain(&['`', '\\', '(', '[', '!', '@'])
+        || (name == "ENV" && value.may_contain(&['/', '.', '$']))
+}
+
+impl Judge<'_> {
+    /// Every value that a variable may have here.
+    pub fn variable(&mut self, name: &str) -> Vec<Shape> {
+        if is_listed(NUMBERS, name) {
+            return vec![Shape::NUMBER];
+        } else if self.is_set_by_shell(name) {
+            return vec![Shape::ANYTHING];
+        }
+        let positional = name == "*" || name.starts_with(|c: char| c == '@' || c.is_ascii_digit());
+        let name = if positional { "@" } else { name };
+        let mut shapes = self.state.values(name);
+        if name == "PWD" {
+            shapes.extend(self.current_folders());
+        } else if shapes.is_empty() || !self.state.settled.contains(&Fact::Assigned(name.into())) {
+            let inherited = if positional { None } else { (self.context.variable)(name) };
+            if inherited.is_some() && self.state.may_hold(Fact::EnvironmentReplaced) {
+                shapes.push(Shape::default());
+            }
+            shapes.push(Shape::exactly(inherited.unwrap_or_default()));
+        }
+        shapes.dedup();
+        capped(shapes)
+    }
+
+    pub fn is_set_by_shell(&self, name: &str) -> bool {
+        is_listed(SET_BY_SHELL, name) || (self.grammar == Grammar::Zsh && zsh::is_special_variable(name))
+    }
+
+    pub fn assignment(&mut self, assignment: &Assignment, documents: Documents) -> Verdict {
+        let Assignment { name, subscript, appends, value } = assignment;
+        if let Some(subscript) = subscript {
+            self.note_array(name);
+            self.subscript(name, subscript, documents)?;
+        }
+        if let [Part::Expansion { kind: Expansion::Array(elements), .. }] = value.parts.as_slice() {
+            self.note_array(name);
+            let associative = self.is_associative(name);
+            return self.array(name, elements, associative, documents);
+        }
+        let shapes = self.value(value, documents)?.shapes;
+        if *appends { self.append_to_variable(name, &shapes) } else { self.set_variable(name, &shapes) }
+    }
+
+    pub fn array(
+        &mut self,
+        name: &str,
+        elements: &[(Option<Word>, Word)],
+        associative: bool,
+        documents: Documents,
+    ) -> Verdict {
+        let mut shapes = Vec::new();
+        for (subscript, element) in elements {
+            match subscript {
+                Some(key) if associative => drop(self.value(key, documents)?),
+                Some(index) => self.arithmetic(index, documents)?,
+                None => {}
+            }
+            let values = self.expand_all(std::slice::from_ref(element), documents)?;
+            let values: Vec<_> = values.into_iter().flat_map(|value| value.shapes).collect();
+            // With a subscript the value may be appended, and need not come first.
+            shapes.extend(if subscript.is_some() { vec![merged(&values), Shape::default()] } else { values });
+        }
+        self.state.note(Fact::Array(name.into()));
+        shapes.push(Shape::default());
+        self.set_variable(name, &capped(shapes))
+    }
+
+    pub fn note_array(&mut self, name: &str) {
+        self.state.note(Fact::Array(name.into()));
+        if !self.state.settled.contains(&Fact::Associative(name.into())) {
+            self.state.note(Fact::Indexed(name.into()));
+        }
+    }
+
+    pub fn append_to_variable(&mut self, name: &str, shapes: &[Shape]) -> Verdict {
+        let before = vec![merged(&self.variable(name))];
+        self.set_variable(name, &[merged(&joined(before, shapes))])
+    }
+
+    pub fn set_variable(&mut self, name: &str, shapes: &[Shape]) -> Verdict {
+        self.check_value(name, shapes)?;
+        self.state.assign(name, shapes);
+        Ok(())
+    }
+
+    /// Judges giving a variable one of `shapes`.
+    pub fn check_value(&mut self, name: &str, shapes: &[Shape]) -> Verdict {
+        let upper = if self.context.windows { name.to_uppercase() } else { name.into() };
+        let value = Argument::computed(name, shapes.to_vec());
+        let zsh = self.grammar == Grammar::Zsh;
+        if self.layer(|rules| rules.allow.iter().flatten().any(|rule| references::depends_on(rule, name))).is_some() {
+            self.check_guarded_variable(name)?;
+        }
+        if is_listed(CHOOSE_CODE, &upper) || (zsh && name == "path") {
+            self.check_guarded_variable(name)?;
+        } else if is_listed(HOLD_CODE, &upper)
+            || (zsh && zsh::holds_code(name))
+            || (is_listed(EXPANDED_LATER, name) && may_run_commands(name, &value))
+        {
+            self.evaluated_again(&format!("{name} can make the shell or git run other commands"), "leave it as it is")?;
+        } else if is_listed(HOLD_COMMANDS, &upper) {
+            self.helper_command(&value)?;
+        } else if is_listed(NUMBERS, name) && !shapes.iter().all(Shape::is_number) {
+            self.not_a_number(name)?;
+        }
+        Ok(())
+    }
+
+    fn check_guarded_variable(&self, name: &str) -> Verdict {
+        self.layer(|rules| rules.allow.is_some()).map_or(Ok(()), |rules| {
+            Err(Refusal::new("the allow list", rules, &self.part)
+                .advise(format!("Setting {name} changes what an allowed name runs.")))
+        })
+    }
+
+    /// Judges a command line that a program is told to use as its pager, editor or the like.
+    pub fn helper_command(&mut self, line: &Argument) -> Verdict {
+        let turns_it_off = |shape: &Shape| matches!(shape.exact(), Some("" | "cat" | "true" | "false" | ":"));
+        if line.shapes.iter().all(turns_it_off) || !self.policy.has_lists() {
+            return Ok(());
+        }
+        let outer = (std::mem::replace(&mut self.grammar, Grammar::Sh), std::mem::take(&mut self.state.settled));
+        self.in_subshell(|judge| judge.command_prefix(line))?;
+        (self.grammar, self.state.settled) = outer;
+        Ok(())
+    }
+}

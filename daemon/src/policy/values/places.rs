@@ -1,0 +1,107 @@
+//! Where the shell may be at each point of a command, followed through its branches, loops and subshells.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use crate::syntax::Separator;
+
+/// Past this many possibilities, the folder counts as not known.
+const MOST_PLACES: usize = 32;
+
+/// Folders are spelled as the shell would spell them, from the command's starting folder. `None` is an allowed
+/// folder, but not a known one.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Place {
+    pub folder: Option<String>,
+    /// Where `cd -` leads.
+    pub previous: Option<String>,
+    /// Where `popd` leads.
+    pub stack: Vec<Option<String>>,
+}
+
+pub type Places = BTreeSet<Place>;
+
+/// With no folders restricted every set here is empty, and costs nothing.
+#[derive(Default)]
+pub struct Folders {
+    /// After the last command, if it succeeded.
+    pub places: Places,
+    /// After the last command, if it failed. `None` when that makes no difference.
+    pub failed: Option<Places>,
+    /// Where a `break` or `continue` was met.
+    pub jumps: Places,
+    /// A function or trap changes folder, and can do so at any time.
+    pub moves_unseen: bool,
+    /// Folders that earlier parts of the command make.
+    pub made: Vec<PathBuf>,
+    /// Earlier parts of the command may have removed folders.
+    pub removes: bool,
+    /// Earlier parts of the command may have made links.
+    pub links: bool,
+}
+
+/// Where a chain of `&&` and `||` stands so far.
+pub struct Outcome {
+    succeeded: Places,
+    failed: Places,
+}
+
+impl Folders {
+    /// Starts to follow a shell whose `cd -` leads to `previous`.
+    pub fn starting(previous: Option<String>) -> Self {
+        let start = Place { folder: Some(".".into()), previous, stack: Vec::new() };
+        Self { places: Places::from([start]), ..Self::default() }
+    }
+
+    /// Forgets whether the last command succeeded.
+    pub fn include(&mut self, more: Places) {
+        self.places.extend(more.into_iter().chain(self.failed.take().unwrap_or_default()));
+        if self.places.len() > MOST_PLACES {
+            self.lose_track();
+        }
+    }
+
+    pub fn replace(&mut self, places: Places) -> Places {
+        self.include(Places::new());
+        std::mem::replace(&mut self.places, places)
+    }
+
+    pub fn current(&mut self) -> Places {
+        self.include(Places::new());
+        self.places.clone()
+    }
+
+    pub fn take_failed(&mut self) -> Places {
+        self.failed.take().unwrap_or_else(|| self.places.clone())
+    }
+
+    pub fn lose_track(&mut self) {
+        if !self.places.is_empty() {
+            self.places = Places::from([Place::default()]);
+        }
+    }
+
+    pub fn jump(&mut self, leaves_shell: bool) {
+        let here = self.current();
+        if leaves_shell { self.places.clear() } else { self.jumps.extend(here) }
+    }
+
+    pub fn before_chain(&mut self) -> Outcome {
+        Outcome { succeeded: self.replace(Places::new()), failed: Places::new() }
+    }
+
+    pub fn enter(&mut self, outcome: &mut Outcome, after: Separator) {
+        self.places = std::mem::take(if after == Separator::Or { &mut outcome.failed } else { &mut outcome.succeeded });
+    }
+
+    pub fn leave(&mut self, outcome: &mut Outcome, negated: bool) {
+        let (failed, succeeded) = (self.take_failed(), std::mem::take(&mut self.places));
+        let (failed, succeeded) = if negated { (succeeded, failed) } else { (failed, succeeded) };
+        outcome.succeeded.extend(succeeded);
+        outcome.failed.extend(failed);
+    }
+
+    pub fn after_chain(&mut self, outcome: Outcome) {
+        (self.places, self.failed) = (outcome.succeeded, Some(outcome.failed));
+    }
+}

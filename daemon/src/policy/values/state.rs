@@ -1,0 +1,98 @@
+//! What a command does to its shell's variables and functions.
+//!
+//! Loops, functions and traps run text out of order, so nothing here depends on order: a variable may hold any value
+//! that any part of the command gives it. When an answer already given turns out too narrow, the command is judged again.
+
+use std::collections::{HashMap, HashSet};
+
+use super::{Shape, capped, merged};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Fact {
+    Assigned(String),
+    /// Given something other than the file names of a `for` loop.
+    HoldsText(String),
+    Function(String),
+    Unset(String),
+    Array(String),
+    Associative(String),
+    /// Used as an array where it may not have been declared associative.
+    Indexed(String),
+    FunctionsExported,
+    /// Some quoted text would run a command if it were evaluated.
+    QuotesSubstitution,
+    FolderChanged,
+    /// Some program starts with an environment other than the one we know.
+    EnvironmentReplaced,
+    /// stdout or stderr may be a file that was opened for reading.
+    OutputReopened,
+}
+
+/// A file that an earlier part of the command writes.
+pub struct Written {
+    pub name: String,
+    /// What is written, if the command spells it out.
+    pub text: Option<String>,
+}
+
+#[derive(Default)]
+pub struct State {
+    values: HashMap<String, Vec<Shape>>,
+    facts: HashSet<Fact>,
+    asked: HashSet<Fact>,
+    /// Facts sure to hold at the point being judged, because the text that makes them has run.
+    pub settled: Vec<Fact>,
+    stale: bool,
+    passes: usize,
+}
+
+impl State {
+    pub fn note(&mut self, fact: Fact) {
+        self.stale |= !self.facts.contains(&fact) && self.asked.contains(&fact);
+        self.facts.insert(fact);
+    }
+
+    /// Whether any part of the command makes `fact` true.
+    pub fn may_hold(&mut self, fact: Fact) -> bool {
+        let holds = self.facts.contains(&fact);
+        self.asked.insert(fact);
+        holds
+    }
+
+    pub fn assign(&mut self, name: &str, shapes: &[Shape]) {
+        self.note(Fact::HoldsText(name.into()));
+        self.assign_file_names(name, shapes);
+    }
+
+    pub fn assign_file_names(&mut self, name: &str, shapes: &[Shape]) {
+        let values = self.values.entry(name.into()).or_default();
+        let covered = |values: &[Shape], shape: &Shape| {
+            values
+                .iter()
+                .any(|old| old == shape || *old == Shape::ANYTHING || (*old == Shape::NUMBER && shape.is_number()))
+        };
+        let new: Vec<_> = shapes.iter().filter(|shape| !covered(values, shape)).cloned().collect();
+        let fact = Fact::Assigned(name.into());
+        if !new.is_empty() {
+            values.extend(new);
+            // A value that feeds on itself, such as `s="$s x"`, would otherwise grow with every pass.
+            *values = if self.passes > 0 { vec![merged(values)] } else { capped(std::mem::take(values)) };
+            self.stale |= self.asked.contains(&fact);
+        }
+        self.note(fact);
+    }
+
+    /// Every value that the command gives `name`.
+    pub fn values(&mut self, name: &str) -> Vec<Shape> {
+        self.asked.insert(Fact::Assigned(name.into()));
+        self.values.get(name).cloned().unwrap_or_default()
+    }
+
+    /// Ends a pass, and says whether another is needed.
+    pub fn needs_another_pass(&mut self) -> bool {
+        self.passes += 1;
+        self.asked.clear();
+        self.settled.clear();
+        std::mem::take(&mut self.stale)
+    }
+}
