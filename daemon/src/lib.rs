@@ -6,6 +6,8 @@ pub mod syntax;
 pub mod sys;
 pub mod text;
 
+pub mod programs;
+
 pub mod compress;
 pub mod environ;
 pub mod policy;

@@ -1,9 +1,10 @@
 //! One command: applies the lists to it, then follows whatever it would run in turn.
 
-use crate::policy::judge::program_name;
+use crate::policy::judge::Certainty;
 use crate::policy::rules::brief;
-use crate::policy::values::{Argument, Fact, Options, Shape, option_values, parse_options};
+use crate::policy::values::{Argument, Fact, Options, Shape, option_values, options_and_operands, parse_options};
 use crate::policy::{Grammar, Judge, Refusal, Verdict};
+use crate::programs::{OptionTable, Property, Runner, is_listed, launches, program_name, properties};
 
 /// Who looks the command's name up.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -16,25 +17,13 @@ pub enum Caller {
     Program,
 }
 
-/// Options whose value is a command line: the program, then its spellings.
-const COMMAND_OPTIONS: &[(&str, &str)] = &[
-    ("rg", "--pre --hostname-bin"),
-    ("sort", "--compress-program"),
-    ("split", "--filter"),
-    ("install", "--strip-program"),
-    ("man", "-P --pager"),
-    ("rsync", "-e --rsh"),
-    ("zip", "-TT --unzip-command"),
-    ("tar", "-I -F --use-compress-program --to-command --info-script --new-volume-script --rsh-command"),
-];
-
 impl Judge<'_> {
     pub fn run(&mut self, words: &[Argument], caller: Caller) -> Verdict {
         let Some((first, arguments)) = words.split_first() else { return Ok(()) };
         self.spend(words.len())?;
         self.check_arguments(arguments)?;
         let Some((name, path)) = self.command_name(first)? else { return Ok(()) };
-        if first.text.contains('/') {
+        if first.text.contains('/') && self.certainty != Certainty::Possible {
             self.program_file(first)?;
         }
         let in_shell = caller != Caller::Program && path.is_some_and(|path| !path.contains('/'));
@@ -69,7 +58,7 @@ impl Judge<'_> {
         match (path, written_name) {
             // zsh takes more words for assignments than bash does.
             (Some(path), _) if self.grammar == Grammar::Zsh && path.contains('=') => {}
-            (Some(path), _) if !first.computed || !self.policy.has_lists() => {
+            (Some(path), _) if !first.computed || !self.policy.has_lists() || self.certainty == Certainty::Possible => {
                 return Ok(Some((program_name(path), Some(path))));
             }
             (_, Some(name)) => return Ok(Some((program_name(name), path))),
@@ -87,10 +76,7 @@ impl Judge<'_> {
 
     pub fn program(&mut self, name: &str, arguments: &[Argument]) -> Verdict {
         self.note_folder_changes(name, arguments);
-        for (_, spellings) in COMMAND_OPTIONS.iter().filter(|(program, _)| *program == name) {
-            option_values(spellings, arguments).iter().try_for_each(|line| self.helper_command(line))?;
-        }
-        self.output_files(name, arguments)?;
+        self.follow_properties(name, None, arguments)?;
         match name {
             "git" => self.git(arguments),
             "find" | "gfind" => self.find(arguments),
@@ -107,12 +93,47 @@ impl Judge<'_> {
                 self.note_copied_program(arguments);
                 Ok(())
             }
+            "wsl" => self.wsl(arguments),
+            "at" | "batch" | "newgrp" => self.shell_on_stdin(),
+            "su" | "runuser" | "script" | "sg" => self.new_session(name, arguments),
+            "parallel" | "sem" => self.unknowable("parallel builds command lines from its input", "use xargs -P"),
             _ => match name.strip_prefix("git-") {
                 Some(subcommand) => self.check_deny("git", &[&[Argument::literal(subcommand)], arguments].concat()),
-                None if self.shell(name, arguments)? => Ok(()),
-                None => self.wrapper(name, arguments),
+                None => launches(name, arguments).try_for_each(|launch| self.launcher(&launch)),
             },
         }
+    }
+
+    /// Judges what the table says that a program, or one of its subcommands, does with its arguments.
+    pub fn follow_properties(&mut self, name: &str, subcommand: Option<&str>, arguments: &[Argument]) -> Verdict {
+        let values = |spellings| option_values(spellings, arguments).into_iter();
+        properties(name, subcommand).try_for_each(|property| match property {
+            Property::Shell(Grammar::PowerShell) => self.powershell(arguments),
+            Property::Shell(Grammar::Cmd) => self.cmd(arguments),
+            Property::Shell(grammar) => self.posix_shell(grammar, arguments),
+            Property::ForeignShell => self.foreign_shell(name, arguments),
+            Property::Runs(Runner::Wrapper, table) => self.wrapper(name, table, arguments),
+            Property::HelperIn(options) => values(options).try_for_each(|line| self.helper_command(&line)),
+            Property::RepeatsTextIn(options) => values(options).try_for_each(|code| self.repeated_code(&code)),
+            Property::WritesTo(options) => values(options).try_for_each(|file| self.write(&file, false)),
+            Property::WritesSecondOperand => self.second_operand(name, arguments),
+            Property::EditsInPlace => self.edit_in_place(name, arguments),
+            _ => Ok(()),
+        })
+    }
+
+    fn second_operand(&mut self, name: &str, arguments: &[Argument]) -> Verdict {
+        let (_, operands) = options_and_operands(name, arguments);
+        // A glob that matches two files overwrites the second.
+        let outputs = operands.iter().enumerate().filter(|(index, file)| *index > 0 || file.several);
+        outputs.filter(|(_, file)| !file.is("-")).try_for_each(|(_, file)| self.write(file, false))
+    }
+
+    /// The file is not noted as written: it stays a file on disk, which the same command may then run.
+    fn edit_in_place(&self, name: &str, arguments: &[Argument]) -> Verdict {
+        let (options, _) = options_and_operands(name, arguments);
+        let is_in_place = |option: &Argument| is_listed("-i* --in-* --inpl*", option.start());
+        if options.iter().any(is_in_place) { self.check_may_write(false) } else { Ok(()) }
     }
 
     /// A copy of a denied program, or a link to one, is still that program.
@@ -129,7 +150,7 @@ impl Judge<'_> {
     }
 
     /// Reads a program's options. `None` means that they could not be read, and that no rule in force minds.
-    pub fn options<'w>(&self, table: &'static str, arguments: &'w [Argument]) -> Result<Option<Options<'w>>, Refusal> {
+    pub fn options<'w>(&self, table: OptionTable, arguments: &'w [Argument]) -> Result<Option<Options<'w>>, Refusal> {
         parse_options(table, arguments).map(Some).or_else(|argument| {
             let text = brief(&argument.text);
             match argument.known() {

@@ -3,6 +3,7 @@
 use crate::policy::rules::brief;
 use crate::policy::values::{Argument, Fact, Shape};
 use crate::policy::{Judge, Verdict};
+use crate::programs::is_listed;
 
 const RUNS: &[&str] = &["-exec", "-execdir", "-ok", "-okdir"];
 const WRITES: &[&str] = &["-fprint", "-fprint0", "-fprintf", "-fls"];
@@ -51,7 +52,7 @@ impl Judge<'_> {
                     })?;
                     rest = after;
                 }
-                Some(test) if TAKES_VALUE.split(' ').any(|known| known == test) => skip_value(&mut rest),
+                Some(test) if is_listed(TAKES_VALUE, test) => skip_value(&mut rest),
                 Some(_) => {}
                 None => self.computed_find_argument(argument, rest)?,
             }

@@ -1,8 +1,8 @@
 //! git, whose settings, aliases and a few subcommands run other commands.
 
-use crate::policy::values::spellings::takes_value;
 use crate::policy::values::{Argument, Shape, joined_arguments, option_values};
-use crate::policy::{Grammar, Judge, Verdict};
+use crate::policy::{Judge, Verdict};
+use crate::programs::{is_listed, takes_value};
 
 /// Settings whose value is a command line, by the last part of their name.
 const COMMAND_SETTINGS: &str = "pager editor sshcommand fsmonitor askpass gitproxy alternaterefscommand external command textconv \
@@ -12,35 +12,13 @@ const COMMAND_SETTINGS: &str = "pager editor sshcommand fsmonitor askpass gitpro
 /// Settings that bring in code or other settings, or make git run a command other than the one given.
 const OPAQUE_SETTINGS: &str = "path hookspath templatedir autocorrect allow";
 
-/// Options whose value is a command line: the subcommands, then the spellings.
-const COMMAND_OPTIONS: &[(&str, &str)] = &[
-    ("rebase", "-x --exec"),
-    ("difftool", "-x --extcmd"),
-    ("clone", "-u --upload-pack"),
-    ("fetch pull ls-remote fetch-pack archive", "--upload-pack --exec"),
-    ("push send-pack", "--receive-pack --exec"),
-    (
-        "filter-branch",
-        "--setup --env-filter --tree-filter --index-filter --parent-filter --msg-filter --commit-filter --tag-name-filter",
-    ),
-];
-
-const WRITE_WITH_OUTPUT: &str =
-    "diff log show whatchanged shortlog blame stash reflog rev-list diff-tree diff-index diff-files range-diff";
-
-fn is_among(names: &str, name: &str) -> bool {
-    names.split(' ').any(|known| known == name)
-}
-
 impl Judge<'_> {
     pub fn git(&mut self, mut arguments: &[Argument]) -> Verdict {
         if !self.policy.has_lists() {
             return Ok(());
         }
         while let Some(argument) = arguments.split_off_first() {
-            let start = argument.start();
-            let option = argument.known().or(Some(start).filter(|start| start.contains('=') && !argument.several));
-            match option {
+            match argument.as_option().filter(|_| !argument.several) {
                 None if argument.may_start_with("-") && (argument.several || !arguments.is_empty()) => {
                     return self.computed_git_options();
                 }
@@ -49,7 +27,7 @@ impl Judge<'_> {
                 }
                 Some(option) if option.starts_with('-') => {
                     let value =
-                        if takes_value("git", option) == Some(true) { arguments.split_off_first() } else { None };
+                        if takes_value("git", "", option) == Some(true) { arguments.split_off_first() } else { None };
                     match value {
                         Some(value) if value.several && value.may_start_with("-") => {
                             return self.computed_git_options();
@@ -78,17 +56,7 @@ impl Judge<'_> {
     }
 
     fn git_subcommand(&mut self, name: &str, arguments: &[Argument]) -> Verdict {
-        for (_, spellings) in COMMAND_OPTIONS.iter().filter(|(names, _)| is_among(names, name)) {
-            for line in option_values(spellings, arguments) {
-                match name {
-                    "rebase" | "filter-branch" => self.git_shell(&line)?,
-                    _ => self.helper_command(&line)?,
-                }
-            }
-        }
-        if is_among(WRITE_WITH_OUTPUT, name) {
-            option_values("--output", arguments).iter().try_for_each(|file| self.write(file, false))?;
-        }
+        self.follow_properties("git", Some(name), arguments)?;
         let after = |word: &str| arguments.iter().position(|argument| argument.is(word)).map(|at| &arguments[at + 1..]);
         match name {
             "config" => arguments.windows(2).try_for_each(|pair| match pair[0].known() {
@@ -109,7 +77,7 @@ impl Judge<'_> {
             "bisect" => after("run").map_or(Ok(()), |words| self.run_inner(words)),
             "submodule" => after("foreach").map_or(Ok(()), |words| {
                 let options = words.iter().take_while(|word| word.start().starts_with('-')).count();
-                self.git_shell(&joined_arguments(&words[options..]))
+                self.repeated_code(&joined_arguments(&words[options..]))
             }),
             "for-each-repo" => {
                 let options = arguments.iter().take_while(|word| word.start().starts_with('-')).count();
@@ -117,10 +85,6 @@ impl Judge<'_> {
             }
             _ => Ok(()),
         }
-    }
-
-    fn git_shell(&mut self, code: &Argument) -> Verdict {
-        self.later(|judge| judge.code_in_new_shell(Grammar::Sh, code, &[]))
     }
 
     /// Judges `name=value`.
@@ -141,8 +105,8 @@ impl Judge<'_> {
         };
         let is_switch = value
             .known()
-            .is_some_and(|text| is_among("true false yes no on off 0 1 never auto always /dev/null", text));
-        let runs = is_among(COMMAND_SETTINGS, last) || section == "pager";
+            .is_some_and(|text| is_listed("true false yes no on off 0 1 never auto always /dev/null", text));
+        let runs = is_listed(COMMAND_SETTINGS, last) || section == "pager";
         if value.start().starts_with('!') && (runs || section == "alias" || last == "update") {
             self.state.assign("@", &[Shape::ANYTHING]);
             self.helper_command(&value.after(1))
@@ -153,7 +117,7 @@ impl Judge<'_> {
             let words =
                 ["git".into()].into_iter().chain(words).map(Argument::literal).chain([Argument::unknown_words()]);
             self.run_inner(&words.collect::<Vec<_>>())
-        } else if is_among(OPAQUE_SETTINGS, last)
+        } else if is_listed(OPAQUE_SETTINGS, last)
             && !matches!(section, "submodule" | "http")
             && key != "protocol.file.allow"
             && !["never", "0", "false", "/dev/null"].iter().any(|off| value.is(off))

@@ -6,7 +6,6 @@ mod dispatch;
 mod find;
 mod git;
 mod launchers;
-mod outputs;
 mod scripts;
 mod shells;
 mod wrappers;

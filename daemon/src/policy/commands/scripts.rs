@@ -1,8 +1,8 @@
 //! Script files. One on disk is a program like any other, and is not read; one that the command supplies is judged.
 
-use crate::policy::judge::file_name;
 use crate::policy::values::{Argument, Gap, Shape, Written};
 use crate::policy::{Grammar, Judge, Refusal, Verdict};
+use crate::programs::file_name;
 
 /// Who reads a script.
 #[derive(Clone, Copy)]

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::Interpreter;
-use crate::policy::values::{Argument, joined_arguments};
-use crate::policy::{Grammar, Judge, Refusal, Verdict};
+use crate::policy::judge::Certainty;
+use crate::policy::values::{Argument, joined_arguments, option_values};
+use crate::policy::{Grammar, Judge, Verdict};
 
 const INERT_LONG_OPTIONS: &[&str] =
     &["--login", "--noprofile", "--norc", "--posix", "--restricted", "--verbose", "--noediting", "--no-rcs"];
@@ -12,34 +13,18 @@ const INERT_POWERSHELL_OPTIONS: &[&str] =
     &["-noprofile", "-nop", "-nologo", "-nol", "-noninteractive", "-noni", "-sta", "-mta"];
 
 impl Judge<'_> {
-    /// Judges what a shell would run. Returns false if `name` is no shell.
-    pub fn shell(&mut self, name: &str, arguments: &[Argument]) -> Result<bool, Refusal> {
-        match name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.' || c == '-') {
-            "bash" | "rbash" | "bash-static" => self.posix_shell(Grammar::Bash, arguments)?,
-            "sh" | "dash" | "ash" | "posh" => self.posix_shell(Grammar::Sh, arguments)?,
-            "zsh" | "rzsh" => self.posix_shell(Grammar::Zsh, arguments)?,
-            "pwsh" | "powershell" => self.powershell(arguments)?,
-            "cmd" => self.cmd(arguments)?,
-            "wsl" => self.wsl(arguments)?,
-            "ksh" | "mksh" | "yash" | "fish" | "csh" | "tcsh" | "nu" | "elvish" | "xonsh" => match arguments {
-                [only] if only.is("--version") => {}
-                [file, ..] if !file.may_start_with("-") && !file.may_start_with("+") => {
-                    self.script_file(Interpreter::Foreign, Some(file))?
-                }
-                _ => self.unknowable(&format!("{name} has a syntax of its own"), "use bash -c")?,
-            },
-            "at" | "batch" | "newgrp" => self.shell_on_stdin()?,
-            _ => return Ok(false),
+    pub fn foreign_shell(&mut self, name: &str, arguments: &[Argument]) -> Verdict {
+        match arguments {
+            [only] if only.is("--version") => Ok(()),
+            [file, ..] if !file.may_be_flags() => self.script_file(Interpreter::Foreign, Some(file)),
+            _ => self.unknowable(&format!("{name} has a syntax of its own"), "use bash -c"),
         }
-        Ok(true)
     }
 
-    fn posix_shell(&mut self, grammar: Grammar, mut arguments: &[Argument]) -> Verdict {
+    pub fn posix_shell(&mut self, grammar: Grammar, mut arguments: &[Argument]) -> Verdict {
         let outer = std::mem::replace(&mut self.grammar, grammar);
         let mut flags = BTreeSet::new();
-        while let Some(option) =
-            arguments.first().filter(|first| first.may_start_with("-") || first.may_start_with("+"))
-        {
+        while let Some(option) = arguments.first().filter(|first| first.may_be_flags()) {
             let Some(text) = option.known() else { break };
             arguments = &arguments[1..];
             match text {
@@ -85,15 +70,30 @@ impl Judge<'_> {
         }
     }
 
+    /// `su`, `script` and the like, which start a shell and hand it their `-c`.
+    pub fn new_session(&mut self, name: &str, arguments: &[Argument]) -> Verdict {
+        let lines = option_values("-c --command --session-command", arguments);
+        if arguments.iter().any(|argument| argument.known().is_none() && argument.may_start_with("-"))
+            || !option_values("--shell", arguments).is_empty()
+        {
+            self.unknowable("its options are computed, or choose another shell", "write them out")?;
+        }
+        match arguments.iter().position(|argument| argument.is("--")) {
+            Some(end) if name == "runuser" && lines.is_empty() => self.run_inner(&arguments[end + 1..]),
+            _ if lines.is_empty() => self.shell_on_stdin(),
+            _ => lines.iter().try_for_each(|line| self.code_in_sh(line)),
+        }
+    }
+
     pub fn shell_on_stdin(&self) -> Verdict {
-        if self.context.interactive {
+        if self.context.interactive && self.certainty != Certainty::Possible {
             return Err(self
                 .unjudged("what is typed into a shell never passes the rules. Run each command in a call of its own"));
         }
         self.unknowable("the shell reads its commands from stdin", "give them directly, or after -c")
     }
 
-    fn powershell(&mut self, mut arguments: &[Argument]) -> Verdict {
+    pub fn powershell(&mut self, mut arguments: &[Argument]) -> Verdict {
         while let Some(argument) = arguments.split_off_first() {
             let option = argument.known().unwrap_or_default().to_lowercase();
             match option.as_str() {
@@ -121,7 +121,7 @@ impl Judge<'_> {
         self.shell_on_stdin()
     }
 
-    fn cmd(&mut self, mut arguments: &[Argument]) -> Verdict {
+    pub fn cmd(&mut self, mut arguments: &[Argument]) -> Verdict {
         while let Some(argument) = arguments.split_off_first() {
             // Git Bash users double the slash, to keep it from being read as a path.
             match argument.known().unwrap_or_default().to_lowercase().replace("//", "/").as_str() {
@@ -133,14 +133,14 @@ impl Judge<'_> {
         self.shell_on_stdin()
     }
 
-    fn wsl(&mut self, arguments: &[Argument]) -> Verdict {
+    pub fn wsl(&mut self, arguments: &[Argument]) -> Verdict {
         let Some(options) = self.options("d,distribution= u,user= e,exec l,list v,verbose status", arguments)? else {
             return Ok(());
         };
         match options.operands {
-            _ if options.has(&["l", "status", "help", "version"]) => Ok(()),
+            _ if options.has("l status help version") => Ok(()),
             [] => self.shell_on_stdin(),
-            words if options.has(&["e"]) => self.run_inner(words),
+            words if options.has("e") => self.run_inner(words),
             words => self.code_in_new_shell(Grammar::Bash, &joined_arguments(words), &[]),
         }
     }

@@ -7,6 +7,16 @@ use crate::syntax::NESTING_CEILING;
 /// Steps (a word, or a few bytes parsed) that one judgement may take. The longest command needs a fraction of them.
 const MOST_STEPS: usize = 1_000_000;
 
+/// How sure it is that the words being judged are a command. Where it is not, only deny rules apply.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Certainty {
+    Sure,
+    /// They follow a launcher, and may be an option's value.
+    Likely,
+    /// They may well name a task or a file, as in `yarn watch`. So what cannot be known of them passes.
+    Possible,
+}
+
 pub struct Judge<'a> {
     pub policy: &'a Policy,
     pub context: &'a Context<'a>,
@@ -19,8 +29,7 @@ pub struct Judge<'a> {
     pub written: Vec<Written>,
     /// Inside a function, trap or alias, which runs at some other time.
     pub deferred: bool,
-    /// Judging what may or may not be a command, to which only deny rules apply.
-    pub guessing: bool,
+    pub certainty: Certainty,
     depth: usize,
     steps: usize,
 }
@@ -35,7 +44,7 @@ pub fn judge(policy: &Policy, command: &str, context: &Context) -> Verdict {
         folders: Folders::default(),
         written: Vec::new(),
         deferred: false,
-        guessing: false,
+        certainty: Certainty::Sure,
         depth: 0,
         steps: 0,
     };
@@ -97,6 +106,7 @@ impl<'a> Judge<'a> {
     /// Refuses what may hide a command, if lists or allowed folders are in force. Guards judge only what they can see.
     pub fn unknowable(&self, why: &str, advice: &str) -> Verdict {
         let rules = self.layer(Rules::has_lists).or_else(|| self.layer(|rules| rules.allowed_dirs.is_some()));
+        let rules = rules.filter(|_| self.certainty != Certainty::Possible);
         rules.map_or(Ok(()), |rules| Err(self.cannot_know(kind_of(rules), rules, why, advice)))
     }
 

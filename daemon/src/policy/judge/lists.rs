@@ -1,37 +1,22 @@
-//! Whether a rule names a command. A deny rule matches if it may; an allow rule only if it must.
+//! Applies the allow and deny lists to one command, or to writing a file.
 
-use crate::policy::rules::{DenyMatcher, brief, canonical_name, listed, references};
+use super::Certainty;
+use crate::policy::rules::{Matcher, brief, canonical_name, listed, references};
 use crate::policy::values::Argument;
-use crate::policy::values::spellings::{takes_value, usual_program};
-use crate::policy::{Context, Grammar, Judge, Refusal, Rule, Verdict};
+use crate::policy::{Grammar, Judge, Refusal, Rule, Verdict};
+use crate::programs::{program_name, without_extension, without_version};
 
 const NEED_NO_ENTRY: &[&str] = &["true", "false", ":", "test", "["];
 const SYSTEM_FOLDERS: &[&str] = &["/bin", "/usr/bin", "/sbin", "/usr/sbin", "/usr/local/bin"];
-const EXTENSIONS: &[&str] = &[".exe", ".cmd", ".bat", ".com"];
-
-pub fn file_name(path: &str) -> &str {
-    path.rsplit(['/', '\\']).next().unwrap_or(path)
-}
-
-fn without_extension(name: &str) -> String {
-    let name = name.to_lowercase();
-    // Windows ignores dots and spaces at the end of a name.
-    let trimmed = name.trim_end_matches(['.', ' ']);
-    EXTENSIONS.iter().find_map(|extension| trimmed.strip_suffix(extension)).map_or_else(|| name.clone(), String::from)
-}
-
-/// A program's name without folder, case or extension. macOS and WSL ignore those as Windows does.
-pub fn program_name(path: &str) -> String {
-    without_extension(file_name(path))
-}
 
 impl Judge<'_> {
     /// Applies the lists to one command. `path` is its first word, or `None` if only the `name` at its end is known.
     pub fn check_lists(&self, name: &str, path: Option<&str>, arguments: &[Argument], is_function: bool) -> Verdict {
         self.check_deny(name, arguments)?;
-        if is_function || self.guessing || path.is_some_and(|path| NEED_NO_ENTRY.contains(&path)) {
+        if is_function || self.certainty != Certainty::Sure || path.is_some_and(|path| NEED_NO_ENTRY.contains(&path)) {
             return Ok(());
         }
+        let matcher = Matcher { program: name, context: self.context, guesses: false, any_case: false };
         for rules in &self.policy.layers {
             let Some(allow) = &rules.allow else { continue };
             let named: Vec<_> = allow
@@ -41,7 +26,7 @@ impl Judge<'_> {
                     path.is_some_and(|path| programs.any(|program| self.is_same_program(&program, path)))
                 })
                 .collect();
-            if !named.iter().any(|rule| must_start_with(name, arguments, &rule.arguments, self.context)) {
+            if !named.iter().any(|rule| matcher.allows(rule, arguments)) {
                 let refusal = Refusal::new("the allow list", rules, &self.part);
                 return Err(match named.is_empty() {
                     true => refusal.advise(format!(
@@ -73,11 +58,11 @@ impl Judge<'_> {
                     continue;
                 }
                 let exact =
-                    DenyMatcher { program: name, context: self.context, guesses: false, any_case: self.ignores_case() };
+                    Matcher { program: name, context: self.context, guesses: false, any_case: self.ignores_case() };
                 let title = || format!("the deny rule `{rule}`");
-                if exact.matches(rule, arguments) {
+                if exact.denies(rule, arguments) {
                     return Err(Refusal::new(&title(), rules, &self.part));
-                } else if (DenyMatcher { guesses: true, ..exact }).matches(rule, arguments) {
+                } else if (Matcher { guesses: true, ..exact }).denies(rule, arguments) {
                     let advice = match exact.is_helped_by_end_of_options(rule, arguments) {
                         true => "write them out, or put -- after the options and before them",
                         false => "find their values first, and write them out",
@@ -121,30 +106,7 @@ impl Judge<'_> {
     }
 }
 
-fn must_start_with(program: &str, mut arguments: &[Argument], words: &[String], context: &Context) -> bool {
-    for word in words {
-        loop {
-            let Some(argument) = arguments.split_off_first() else { return false };
-            if must_be(argument, word, context) {
-                break;
-            } else if argument.several {
-                return false;
-            }
-            let option = argument.known().or(Some(argument.start()).filter(|start| start.contains('=')));
-            match option.and_then(|option| takes_value(program, option)) {
-                Some(false) => {}
-                Some(true) if arguments.split_off_first().is_some_and(|value| !value.several) => {}
-                _ => return false,
-            }
-        }
-    }
-    true
-}
-
-fn must_be(argument: &Argument, word: &str, context: &Context) -> bool {
-    references::readings(word, context).any(|word| match argument.known() {
-        Some(text) => text == word,
-        // A glob, say, that is written as the rule writes it.
-        None => references::readings(&argument.text, context).any(|text| text == word),
-    })
+/// `pip3` and `pip3.12` are `pip`. Other versions stay apart, so that denying `python2` leaves `python3`.
+fn usual_program(name: &str) -> &str {
+    if without_version(name) == "pip" { "pip" } else { name }
 }

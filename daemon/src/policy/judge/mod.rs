@@ -6,5 +6,4 @@ mod interpreter;
 mod lists;
 
 pub use guards::check_length;
-pub use interpreter::{Judge, judge};
-pub use lists::{file_name, program_name};
+pub use interpreter::{Certainty, Judge, judge};

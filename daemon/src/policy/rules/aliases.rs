@@ -1,6 +1,7 @@
 //! The other names that PowerShell and cmd have for their own commands.
 
 use crate::policy::Grammar;
+use crate::programs::is_listed;
 
 /// Each line is a command and then its aliases, on Windows, where there are most.
 const POWERSHELL: &str = include_str!("powershell-aliases.txt");
@@ -13,6 +14,6 @@ pub fn canonical_name(grammar: Grammar, name: &str) -> &str {
         Grammar::Cmd => CMD,
         _ => return name,
     };
-    let line = table.lines().find(|line| line.split(' ').any(|known| known == name));
+    let line = table.lines().find(|line| is_listed(line, name));
     line.and_then(|line| line.split(' ').next()).unwrap_or(name)
 }

@@ -1,16 +1,16 @@
 //! The rule language: what an owner can write, which commands an entry names, and how a refusal is worded.
 
 mod aliases;
-mod deny;
 mod entries;
 mod grant;
 mod layer;
+mod matching;
 pub mod references;
 mod refusal;
 
 pub use aliases::canonical_name;
-pub use deny::DenyMatcher;
 pub use entries::{ArgumentPattern, InvalidRule, Rule};
 pub use grant::Grant;
 pub use layer::Rules;
+pub use matching::Matcher;
 pub use refusal::{Refusal, brief, listed};

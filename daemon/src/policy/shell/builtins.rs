@@ -1,6 +1,6 @@
 //! Shell builtins that run text, set variables or change what a name means.
 
-use crate::policy::commands::{Caller, Interpreter};
+use crate::policy::commands::Interpreter;
 use crate::policy::rules::brief;
 use crate::policy::values::{Argument, Fact, Shape, joined_arguments};
 use crate::policy::{Grammar, Judge, Refusal, Verdict};
@@ -29,12 +29,7 @@ impl Judge<'_> {
             "eval" => self.code(&joined_arguments(operands))?,
             "source" | "." => self.script_file(Interpreter::ThisShell, operands.first())?,
             "command" if arguments.first().is_some_and(|first| first.is("-v") || first.is("-V")) => {}
-            "command" | "builtin" => {
-                if let Some(options) = self.options("p v V", arguments)?.filter(|options| !options.has(&["v", "V"])) {
-                    self.nested(|judge| judge.run(options.operands, Caller::Builtin))?;
-                }
-            }
-            "exec" | "time" | "noglob" | "nocorrect" | "-" => self.wrapper(name, arguments)?,
+            "command" | "builtin" | "exec" | "time" | "noglob" | "nocorrect" | "-" => self.program(name, arguments)?,
             "trap" => self.trap(arguments)?,
             "alias" => self.alias(operands)?,
             "cd" | "chdir" | "pushd" | "popd" => self.change_folder(name, arguments)?,
@@ -123,7 +118,7 @@ impl Judge<'_> {
                 && first.shapes.iter().any(ends_as_name))
         {
             let Some(options) = self.options("v=", arguments)? else { return Ok(()) };
-            options.values(&["v"]).try_for_each(|name| self.set_named(name, &[Shape::ANYTHING]))?;
+            options.values("v").try_for_each(|name| self.set_named(name, &[Shape::ANYTHING]))?;
             operands = options.operands;
         }
         if let Some((format, values)) = operands.split_first()
@@ -155,9 +150,9 @@ impl Judge<'_> {
             _ => "d= n= O= s= t u= c= C=",
         };
         let Some(options) = self.options(table, arguments)? else { return Ok(()) };
-        options.values(&["C"]).try_for_each(|callback| self.command_prefix(callback))?;
+        options.values("C").try_for_each(|callback| self.command_prefix(callback))?;
         let names: Vec<_> = match name {
-            "wait" => options.values(&["p"]).collect(),
+            "wait" => options.values("p").collect(),
             "getopts" => options
                 .operands
                 .iter()
@@ -165,10 +160,10 @@ impl Judge<'_> {
                 .filter(|(index, operand)| *index == 1 || (*index == 0 && operand.several))
                 .map(|(_, operand)| operand)
                 .collect(),
-            _ => options.values(&["a"]).chain(options.operands).collect(),
+            _ => options.values("a").chain(options.operands).collect(),
         };
         for variable in names {
-            if options.has(&["a"]) || matches!(name, "mapfile" | "readarray") {
+            if options.has("a") || matches!(name, "mapfile" | "readarray") {
                 self.note_array(variable.start());
             }
             self.set_named(variable, &[Shape::ANYTHING])?;
@@ -195,7 +190,7 @@ impl Judge<'_> {
     fn set(&mut self, arguments: &[Argument]) -> Verdict {
         let mut rest = arguments;
         while let Some(option) = rest.split_off_first() {
-            if option.is("--") || option.is("-") || !(option.may_start_with("-") || option.may_start_with("+")) {
+            if option.is("--") || option.is("-") || !option.may_be_flags() {
                 break;
             }
             let Some(letters) = option.known() else {

@@ -13,5 +13,4 @@ mod walk;
 mod windows;
 mod zsh;
 
-use variables::is_listed;
 use walk::Documents;

@@ -59,8 +59,30 @@ impl Judge<'_> {
     /// Judges commands that a new shell will run, with `arguments` as its `$1` and on.
     pub fn code_in_new_shell(&mut self, grammar: Grammar, code: &Argument, arguments: &[Argument]) -> Verdict {
         arguments.iter().for_each(|argument| self.state.assign("@", &argument.shapes));
+        self.in_new_shell(grammar, |judge| judge.code(code))
+    }
+
+    pub fn code_in_sh(&mut self, code: &Argument) -> Verdict {
+        self.code_in_new_shell(Grammar::Sh, code, &[])
+    }
+
+    /// Judges commands that a program runs again and again, in folders of its choice, as `git rebase -x` does.
+    pub fn repeated_code(&mut self, code: &Argument) -> Verdict {
+        self.later(|judge| judge.code_in_sh(code))
+    }
+
+    /// Judges a command line that a program is told to use as its pager, editor or the like.
+    pub fn helper_command(&mut self, line: &Argument) -> Verdict {
+        let turns_it_off = |shape: &Shape| matches!(shape.exact(), Some("" | "cat" | "true" | "false" | ":"));
+        if line.shapes.iter().all(turns_it_off) || !self.policy.has_lists() {
+            return Ok(());
+        }
+        self.in_new_shell(Grammar::Sh, |judge| judge.command_prefix(line))
+    }
+
+    fn in_new_shell(&mut self, grammar: Grammar, step: impl FnOnce(&mut Self) -> Verdict) -> Verdict {
         let outer = (std::mem::replace(&mut self.grammar, grammar), std::mem::take(&mut self.state.settled));
-        self.in_subshell(|judge| judge.code(code))?;
+        self.in_subshell(step)?;
         (self.grammar, self.state.settled) = outer;
         Ok(())
     }

@@ -4,9 +4,8 @@ use super::{Documents, zsh};
 use crate::policy::rules::references;
 use crate::policy::values::{Argument, Fact, Shape, capped, joined, merged};
 use crate::policy::{Grammar, Judge, Refusal, Verdict};
+use crate::programs::is_listed;
 use crate::syntax::{Assignment, Expansion, Part, Word};
-
-// In these tables a name that ends in `*` stands for all that start that way.
 
 /// They change which code an allowed name runs.
 const CHOOSE_CODE: &str = "PATH PATHEXT COMSPEC PSMODULEPATH LD_* DYLD_* GCONV_PATH EXECIGNORE BASH_LOADABLES_PATH FPATH HOME \
@@ -34,12 +33,6 @@ const NUMBERS: &str = "# ? $ ! RANDOM SRANDOM SECONDS LINENO OPTIND HISTCMD BASH
 /// The shell keeps text in them that is not known beforehand.
 const SET_BY_SHELL: &str = "_ - 0 REPLY MAPFILE OPTARG OLDPWD DIRSTACK FUNCNAME GROUPS COPROC* BASH* COMP* SHELLOPTS HOSTNAME \
     HOSTTYPE OSTYPE MACHTYPE IFS PS4";
-
-pub fn is_listed(table: &str, name: &str) -> bool {
-    table.split(' ').any(|entry| {
-        entry.strip_suffix('*').map_or(entry == name, |start| !start.is_empty() && name.starts_with(start))
-    })
-}
 
 /// Whether expanding a prompt, or reading the start-up file that `ENV` names, may run a command.
 fn may_run_commands(name: &str, value: &Argument) -> bool {
@@ -168,17 +161,5 @@ impl Judge<'_> {
             Err(Refusal::new("the allow list", rules, &self.part)
                 .advise(format!("Setting {name} changes what an allowed name runs.")))
         })
-    }
-
-    /// Judges a command line that a program is told to use as its pager, editor or the like.
-    pub fn helper_command(&mut self, line: &Argument) -> Verdict {
-        let turns_it_off = |shape: &Shape| matches!(shape.exact(), Some("" | "cat" | "true" | "false" | ":"));
-        if line.shapes.iter().all(turns_it_off) || !self.policy.has_lists() {
-            return Ok(());
-        }
-        let outer = (std::mem::replace(&mut self.grammar, Grammar::Sh), std::mem::take(&mut self.state.settled));
-        self.in_subshell(|judge| judge.command_prefix(line))?;
-        (self.grammar, self.state.settled) = outer;
-        Ok(())
     }
 }

@@ -1,9 +1,9 @@
 //! Text that bash's grammar accepts and zsh gives another meaning.
 
-use super::is_listed;
 use crate::policy::rules::brief;
 use crate::policy::values::Argument;
 use crate::policy::{Judge, Verdict};
+use crate::programs::is_listed;
 use crate::syntax::{Expansion, Part, Word};
 
 /// Keywords and builtins that run text, load code, or change how zsh reads what follows.

@@ -16,6 +16,7 @@ const NESTINGS: &[(&str, &str)] = &[
     ("command ", ""),
     ("xargs ", ""),
     ("npx ", ""),
+    ("python -m ", ""),
     ("git bisect run ", ""),
     ("f() { ", "; }"),
     ("x=${y:-", "}"),

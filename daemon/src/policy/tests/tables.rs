@@ -9,12 +9,13 @@ const DENY: &str = include_str!("cases/deny.txt");
 const ALLOW: &str = include_str!("cases/allow.txt");
 const SUBCOMMANDS: &str = include_str!("cases/subcommands.txt");
 const SPELLINGS: &str = include_str!("cases/spellings.txt");
+const MANAGERS: &str = include_str!("cases/managers.txt");
 const GUARDS: &str = include_str!("cases/guards.txt");
 const FOLDERS: &str = include_str!("cases/folders.txt");
 const SHELLS: &str = include_str!("cases/shells.txt");
 const ORDINARY: &str = include_str!("cases/ordinary.txt");
 const PROMISES: &str = include_str!("cases/promises.txt");
-pub const ALL: &[&str] = &[DENY, ALLOW, SUBCOMMANDS, GUARDS, FOLDERS, SHELLS, ORDINARY];
+pub const ALL: &[&str] = &[DENY, ALLOW, SUBCOMMANDS, MANAGERS, GUARDS, FOLDERS, SHELLS, ORDINARY];
 
 pub struct Case {
     pub policy: Policy,
@@ -84,6 +85,23 @@ fn subcommands_and_git() {
 #[test]
 fn other_spellings_of_a_rule() {
     check(SPELLINGS);
+}
+
+#[test]
+fn package_environment_and_version_managers() {
+    check(MANAGERS);
+}
+
+#[test]
+fn every_program_of_the_table_is_seen_through() {
+    let (project, rules) = (Project::new(), policy([denying("touch")]));
+    for (command, _) in crate::programs::tests::ways_to_run("touch m") {
+        let refusal = project.judge(&rules, Grammar::Bash, &command).expect_err(&command);
+        assert_eq!((refusal.rule.as_str(), refusal.advice), ("the deny rule `touch` (--deny)", None), "{command}");
+    }
+    for (command, _) in crate::programs::tests::ways_to_run("echo touch") {
+        assert_eq!(project.judge(&rules, Grammar::Bash, &command), Ok(()), "{command}");
+    }
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! What can be known about an argument or a variable's value before the command runs.
 
+use crate::programs;
+
 /// The most alternatives kept apart; more are merged into one vaguer shape.
 const MOST_SHAPES: usize = 64;
 
@@ -123,6 +125,22 @@ pub struct Argument {
     pub array: bool,
 }
 
+impl From<String> for Argument {
+    fn from(text: String) -> Self {
+        Self::literal(text)
+    }
+}
+
+impl programs::Word for Argument {
+    fn start(&self) -> &str {
+        self.start()
+    }
+
+    fn known(&self) -> Option<&str> {
+        self.known()
+    }
+}
+
 impl Argument {
     pub fn literal(text: impl Into<String>) -> Self {
         let text = text.into();
@@ -161,9 +179,19 @@ impl Argument {
         self.shapes.iter().any(|shape| shape.may_contain(characters))
     }
 
+    /// Whether a shell may take it for flags, which `+` starts as well as `-`.
+    pub fn may_be_flags(&self) -> bool {
+        self.may_start_with("-") || self.may_start_with("+")
+    }
+
     /// The text that it is sure to start with, if it has one shape.
     pub fn start(&self) -> &str {
         if let [only] = self.shapes.as_slice() { &only.start } else { "" }
+    }
+
+    /// Its text as far as that names an option: all of it, or a start such as `--name=`.
+    pub fn as_option(&self) -> Option<&str> {
+        self.known().or(Some(self.start()).filter(|start| start.contains('=')))
     }
 
     /// What follows the first `length` bytes of [`Self::start`].

@@ -1,93 +1,134 @@
-//! Separates a program's options from its operands, as getopt does.
+//! Tells a program's options, their values and its operands apart, in arguments that are only partly known.
 
 use super::Argument;
+use crate::programs::{OptionTable, Reading, ValueAt, is_listed, options_of, read_option, takes_value, with_dashes};
 
 pub struct Options<'a> {
-    /// Each option's first spelling in the table, and its value.
+    /// Each option's name in the table, and its value.
     pub found: Vec<(&'static str, Option<Argument>)>,
     pub operands: &'a [Argument],
 }
 
 impl Options<'_> {
-    pub fn has(&self, names: &[&str]) -> bool {
-        self.found.iter().any(|(name, _)| names.contains(name))
+    pub fn has(&self, names: &str) -> bool {
+        self.found.iter().any(|(name, _)| is_listed(names, name))
     }
 
-    pub fn values<'s>(&'s self, names: &'s [&str]) -> impl Iterator<Item = &'s Argument> {
-        self.found.iter().filter(|(name, _)| names.contains(name)).filter_map(|(_, value)| value.as_ref())
+    pub fn values<'s>(&'s self, wanted: &'s str) -> impl Iterator<Item = &'s Argument> {
+        self.found.iter().filter(move |(name, _)| *name == wanted).filter_map(|(_, value)| value.as_ref())
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Takes {
-    Nothing,
-    Value,
-    AttachedValue,
-}
-
-/// Reads options up to the first operand. Returns the argument that stopped it if that is no option in `table`,
-/// or may be one.
-///
-/// `table` holds entries such as `n,adjustment=`: spellings, then `=` for a value or `?` for one that must be attached.
-pub fn parse_options<'a>(table: &'static str, mut arguments: &'a [Argument]) -> Result<Options<'a>, &'a Argument> {
+/// Reads options up to the first operand, by a complete table. The error is the argument that is an option outside
+/// the table, or may be one.
+pub fn parse_options(table: OptionTable, mut arguments: &[Argument]) -> Result<Options<'_>, &Argument> {
     let mut found = Vec::new();
     while let Some(argument) = arguments.first().filter(|argument| argument.may_start_with("-") && !argument.is("-")) {
         arguments = &arguments[1..];
-        let (start, complete) = (argument.start(), argument.known().is_some());
         if argument.is("--") {
             break;
-        } else if argument.several || start.len() < 2 {
-            return Err(argument);
         }
-        let mut next_value = || {
-            arguments
-                .split_off_first()
-                .map(|value| if value.several { Err(value) } else { Ok(value.clone()) })
-                .transpose()
+        let reading = read(table, argument).ok_or(argument)?;
+        let value = match (reading.value, arguments.first()) {
+            (ValueAt::Nowhere, _) => None,
+            (ValueAt::Offset(start), _) => Some(argument.after(start)),
+            (ValueAt::NextWord, Some(value)) if value.several => return Err(value),
+            (ValueAt::NextWord, _) => arguments.split_off_first().cloned(),
         };
-        if let Some(long) = start.strip_prefix("--") {
-            let (spelling, attached) = long.split_once('=').map_or((long, false), |(spelling, _)| (spelling, true));
-            let (name, takes) = find_long(table, spelling).filter(|_| attached || complete).ok_or(argument)?;
-            let value = match takes {
-                _ if attached => Some(argument.after(spelling.len() + 3)),
-                Takes::Value => next_value()?,
-                _ => None,
-            };
-            found.push((name, value));
-            continue;
-        }
-        for (at, letter) in start.char_indices().skip(1) {
-            let end = at + letter.len_utf8();
-            let (name, takes) = find(table, |spelling| spelling == &start[at..end]).ok_or(argument)?;
-            let value = match takes {
-                _ if end == start.len() && !complete => return Err(argument),
-                Takes::Nothing => None,
-                _ if end < start.len() => Some(argument.after(end)),
-                Takes::Value => next_value()?,
-                Takes::AttachedValue => None,
-            };
-            found.push((name, value));
-            if takes != Takes::Nothing {
-                break;
-            }
+        found.extend(reading.names.iter().map(|name| (*name, None)));
+        if let Some(last) = found.last_mut() {
+            last.1 = value;
         }
     }
     Ok(Options { found, operands: arguments })
 }
 
-/// Long options may be shortened. A program refuses a shortening that fits several, so any of them will do here.
-fn find_long(table: &'static str, spelling: &str) -> Option<(&'static str, Takes)> {
-    find(table, |known| known.len() > 1 && known == spelling)
-        .or_else(|| find(table, |known| known.len() > 1 && known.starts_with(spelling)))
+/// The options in an argument, if no more of it than an attached value is computed.
+fn read(table: OptionTable, argument: &Argument) -> Option<Reading> {
+    let is_whole = |reading: &Reading| argument.known().is_some() || matches!(reading.value, ValueAt::Offset(_));
+    read_option(table, argument.start()).filter(|reading| !argument.several && is_whole(reading))
 }
 
-fn find(table: &'static str, wanted: impl Fn(&str) -> bool) -> Option<(&'static str, Takes)> {
-    table.split(' ').chain(["help", "version"]).find_map(|entry| {
-        let (spellings, takes) = match (entry.strip_suffix('='), entry.strip_suffix('?')) {
-            (Some(spellings), _) => (spellings, Takes::Value),
-            (_, Some(spellings)) => (spellings, Takes::AttachedValue),
-            _ => (entry, Takes::Nothing),
+/// The arguments without those that can only be an option's value, as in `git commit -m "$text"`.
+pub fn without_values(program: &str, mut arguments: &[Argument]) -> Vec<Argument> {
+    let (mut kept, all) = (Vec::new(), arguments);
+    while let Some(argument) = arguments.split_off_first() {
+        kept.push(argument.clone());
+        let Some(word) = argument.known() else { break };
+        match (takes_value(program, "", word), options_of(program, Some(word))) {
+            (Some(false), _) => {}
+            (Some(true), _) if arguments.first().is_some_and(|value| !value.several) => arguments = &arguments[1..],
+            (None, Some(table)) => return [kept, read_by(table, arguments)].concat(),
+            _ => break,
+        }
+    }
+    match options_of(program, None) {
+        Some(table) if kept.len() + arguments.len() == all.len() => read_by(table, all),
+        _ => [&kept, arguments].concat(),
+    }
+}
+
+/// The same by a table of options, which need not be complete. Groups such as `-am` come apart.
+fn read_by(table: OptionTable, mut arguments: &[Argument]) -> Vec<Argument> {
+    let mut kept = Vec::new();
+    // After an option that is not known, `-m` may itself be a value.
+    let mut may_be_value = false;
+    while let Some(argument) = arguments.split_off_first() {
+        if argument.is("--") && !may_be_value {
+            return [&kept, std::slice::from_ref(argument), arguments].concat();
+        }
+        let Some(reading) = read(table, argument).filter(|reading| !may_be_value && !reading.is_guess) else {
+            kept.push(argument.clone());
+            may_be_value = argument.may_start_with("-") || (may_be_value && argument.several);
+            continue;
         };
-        spellings.split(',').any(&wanted).then(|| (spellings.split(',').next().unwrap_or(spellings), takes))
-    })
+        match argument.start().starts_with("--") {
+            true => kept.push(argument.clone()),
+            false => kept.extend(reading.names.iter().map(|name| Argument::literal(with_dashes(name)))),
+        }
+        if reading.value == ValueAt::NextWord {
+            match arguments.first() {
+                Some(value) if !value.several => arguments = &arguments[1..],
+                _ => may_be_value = true,
+            }
+        }
+    }
+    kept
+}
+
+/// A program's options and its operands, in any order. What may be either counts as an operand.
+pub fn options_and_operands(program: &str, arguments: &[Argument]) -> (Vec<Argument>, Vec<Argument>) {
+    let mut before = read_by(options_of(program, None).unwrap_or_default(), arguments);
+    let after = before.split_off(before.iter().position(|argument| argument.is("--")).unwrap_or(before.len()));
+    let (options, mut operands): (Vec<_>, Vec<_>) =
+        before.into_iter().partition(|argument| argument.start().starts_with('-') && !argument.is("-"));
+    operands.extend(after.into_iter().skip(1));
+    (options, operands)
+}
+
+/// The values given to an option, wherever it stands, for a program whose other options are not known.
+pub fn option_values(spellings: &str, arguments: &[Argument]) -> Vec<Argument> {
+    let mut values = Vec::new();
+    for (index, argument) in arguments.iter().enumerate() {
+        let start = argument.start();
+        for spelling in spellings.split(' ') {
+            let (name, attached) =
+                start.split_once('=').map_or((start, None), |(name, _)| (name, Some(name.len() + 1)));
+            let attached = if spelling.len() > 2 {
+                (name == spelling || (name.len() > 4 && spelling.starts_with(name))).then_some(attached)
+            } else {
+                let group = start.strip_prefix('-').and_then(|group| group.split_once(&spelling[1..]));
+                let group = group.filter(|(before, _)| before.chars().all(|c| c.is_ascii_alphabetic()));
+                group.map(|(before, after)| {
+                    (!after.is_empty() || argument.known().is_none()).then_some(before.len() + 2)
+                })
+            };
+            match attached {
+                Some(Some(length)) => values.push(argument.after(length)),
+                Some(None) => values.extend(arguments.get(index + 1).cloned()),
+                None => {}
+            }
+        }
+    }
+    values
 }

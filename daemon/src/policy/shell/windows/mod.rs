@@ -2,11 +2,10 @@
 
 mod lexer;
 
-use super::is_listed;
-use crate::policy::judge::program_name;
 use crate::policy::rules::{brief, canonical_name};
 use crate::policy::values::{Argument, Shape, joined_arguments};
 use crate::policy::{Grammar, Judge, Verdict};
+use crate::programs::{is_listed, program_name};
 
 /// Keywords and commands that run their arguments, or give a name another meaning.
 const OPAQUE_IN_POWERSHELL: &str = "if foreach for while do switch function filter class enum try trap return throw param using \

@@ -1,14 +1,14 @@
-//! Whether a command's arguments may be those that a deny rule names.
+//! Whether a command's arguments are those that a rule names. A deny rule matches if they may be; an allow rule only
+//! if they must.
 
 use std::path::{Component, Path, PathBuf};
 
 use super::references;
-use crate::policy::values::spellings::{is_option, takes_value};
-use crate::policy::values::{Argument, Gap, spellings, without_values};
+use crate::policy::values::{Argument, Gap, without_values};
 use crate::policy::{Context, Rule};
+use crate::programs::{self, Property, is_option, properties, spellings, subcommand_names, takes_value};
 
-/// Matches a rule's plain words in order, past options, and its options anywhere.
-pub struct DenyMatcher<'a> {
+pub struct Matcher<'a> {
     pub program: &'a str,
     pub context: &'a Context<'a>,
     /// Whether what an unknown argument may be counts.
@@ -16,16 +16,36 @@ pub struct DenyMatcher<'a> {
     pub any_case: bool,
 }
 
-impl DenyMatcher<'_> {
-    pub fn matches(&self, rule: &Rule, arguments: &[Argument]) -> bool {
+impl Matcher<'_> {
+    /// Whether the arguments are sure to start with the rule's, but for leading options that are known.
+    pub fn allows(&self, rule: &Rule, mut arguments: &[Argument]) -> bool {
+        rule.arguments.iter().all(|word| {
+            while let Some(argument) = arguments.split_off_first() {
+                if self.must_be(argument, word) {
+                    return true;
+                }
+                let option = argument.as_option().filter(|_| !argument.several);
+                match option.and_then(|option| takes_value(self.program, "", option)) {
+                    Some(false) => {}
+                    Some(true) if arguments.split_off_first().is_some_and(|value| !value.several) => {}
+                    _ => break,
+                }
+            }
+            false
+        })
+    }
+
+    /// Whether the arguments hold the rule's plain words in order, past options, and its options anywhere.
+    pub fn denies(&self, rule: &Rule, arguments: &[Argument]) -> bool {
         self.has_words(arguments, &self.parts(rule).1) && self.has_options(rule, arguments)
     }
 
     /// Whether putting `--` before the computed arguments would get past the rule, and leave the command as it was.
     pub fn is_helped_by_end_of_options(&self, rule: &Rule, arguments: &[Argument]) -> bool {
         let (exact, words) = (Self { guesses: false, ..*self }, self.parts(rule).1);
-        let subcommand = words.first().copied().filter(|_| !spellings::takes_files(self.program));
-        spellings::has_plain_end_of_options(self.program, subcommand.map(|word| word.as_str()))
+        let subcommand = words.first().copied().filter(|_| !programs::has(self.program, Property::TakesFiles));
+        (programs::has(self.program, Property::TakesFiles)
+            || properties(self.program, subcommand.map(String::as_str)).any(|it| it == Property::PlainDashes))
             && !exact.has_options(rule, arguments)
             && exact.has_words(arguments, subcommand.as_slice())
     }
@@ -51,15 +71,22 @@ impl DenyMatcher<'_> {
         options.iter().all(|option| has_group(option) || self.has_option(before_end, subcommand, option))
     }
 
-    fn equals(&self, argument: &Argument, word: &str) -> bool {
-        let same = |one: &str, other: &str| one == other || (self.any_case && one.eq_ignore_ascii_case(other));
+    fn is_same(&self, one: &str, other: &str) -> bool {
+        one == other || (self.any_case && one.eq_ignore_ascii_case(other))
+    }
+
+    fn must_be(&self, argument: &Argument, word: &str) -> bool {
         references::readings(word, self.context).any(|word| match argument.known() {
-            Some(text) => same(text, &word) || same(&argument.text, &word),
-            None => {
-                references::readings(&argument.text, self.context).any(|text| same(&text, &word))
-                    || (self.guesses && argument.may_be(&word))
-            }
+            Some(text) => self.is_same(text, &word),
+            // A glob, say, that is written as the rule writes it.
+            None => references::readings(&argument.text, self.context).any(|text| self.is_same(&text, &word)),
         })
+    }
+
+    /// Wider than [`Self::must_be`]: with `DIR` unset, `rm $DIR/` is denied by the same words, but not allowed by them.
+    fn may_be(&self, argument: &Argument, word: &str) -> bool {
+        let fits = |word: &str| self.is_same(&argument.text, word) || (self.guesses && argument.may_be(word));
+        self.must_be(argument, word) || references::readings(word, self.context).any(|word| fits(&word))
     }
 
     /// `./a`, `a/` and `$PWD/a` are `a`. Links are not followed, and neither is a `cd` in the same command.
@@ -82,16 +109,17 @@ impl DenyMatcher<'_> {
         for (position, word) in words.iter().enumerate() {
             let mut next = vec![false; reached.len()];
             // A subcommand has its place, but a file may come after other files.
-            let is_file = spellings::takes_files(self.program) || word.contains(['/', '\\', '.', '~', '$']);
-            let other_names = || spellings::subcommand_names(self.program, word).filter(|_| position == 0);
+            let is_file =
+                programs::has(self.program, Property::TakesFiles) || word.contains(['/', '\\', '.', '~', '$']);
+            let other_names = || subcommand_names(self.program, word).filter(|_| position == 0);
             for (index, argument) in arguments.iter().enumerate() {
                 if !reached[index] {
                     continue;
                 }
                 reached[index + 1] |= is_file;
-                if self.equals(argument, word)
+                if self.may_be(argument, word)
                     || (is_file && self.is_same_file(argument, word))
-                    || other_names().any(|name| self.equals(argument, name))
+                    || other_names().any(|name| self.may_be(argument, name))
                 {
                     next[index + 1] = true;
                     next[index] |= argument.several;
@@ -105,9 +133,8 @@ impl DenyMatcher<'_> {
                     .known()
                     .map_or_else(|| argument.may_start_with("-") || argument.start().starts_with('+'), is_option)
                 {
-                    let option = argument.known().or(Some(argument.start()).filter(|start| start.contains('=')));
-                    let takes =
-                        option.and_then(|option| takes_value(if position == 0 { self.program } else { "" }, option));
+                    let program = if position == 0 { self.program } else { "" };
+                    let takes = argument.as_option().and_then(|option| takes_value(program, "", option));
                     reached[index + 1] |= takes != Some(true);
                     if takes != Some(false) {
                         reached[index + 2] = true;
@@ -122,8 +149,8 @@ impl DenyMatcher<'_> {
 
     fn has_option(&self, arguments: &[Argument], subcommand: Option<&str>, option: &str) -> bool {
         let in_any_spelling = |option: &str| {
-            let others = spellings::option_spellings(self.program, subcommand, option);
-            self.has_spelling(arguments, option) || others.iter().any(|other| self.has_spelling(arguments, other))
+            let mut others = spellings(self.program, subcommand, option);
+            self.has_spelling(arguments, option) || others.any(|other| self.has_spelling(arguments, &other))
         };
         // `-rf` is also `-fr`, `-r -f` and `-vrf`.
         let letters = option
@@ -160,7 +187,7 @@ impl DenyMatcher<'_> {
                 .filter_map(|text| text.strip_prefix('-'))
                 .any(|group| group.chars().take_while(char::is_ascii_alphanumeric).any(|c| c == letter))
         };
-        arguments.iter().any(|argument| self.equals(argument, option))
+        arguments.iter().any(|argument| self.may_be(argument, option))
             || starts().any(shortens)
             || letter.is_some_and(has_letter)
     }
