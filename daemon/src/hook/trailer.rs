@@ -6,31 +6,13 @@ mod tests;
 
 use std::ops::Range;
 
+use crate::programs::{self, Launch, Property, Runner, ValueAt};
 use crate::syntax::{
     self, Command, CommandKind, DEFAULT_MAX_NESTING, Document, Expansion, List, Part, Redirect, Shells, Target, Word,
 };
 
 const KEY: &str = "Co-Authored-By:";
 pub(super) const OFF_SWITCH: &str = "MCP_RUN_COMPRESS_NO_CO_AUTHORED";
-
-const WRAPPERS: &[&str] = &["env", "command", "exec", "nice", "nohup", "sudo", "timeout"];
-const GIT_OPTIONS_WITH_VALUE: &[&str] = &["-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env"];
-
-/// The options of `git commit` that take a value, and their letters.
-const COMMIT_OPTIONS_WITH_VALUE: &[(&str, Option<char>)] = &[
-    ("message", Some('m')),
-    ("file", Some('F')),
-    ("reuse-message", Some('C')),
-    ("reedit-message", Some('c')),
-    ("template", Some('t')),
-    ("trailer", None),
-    ("author", None),
-    ("date", None),
-    ("cleanup", None),
-    ("fixup", None),
-    ("squash", None),
-    ("pathspec-from-file", None),
-];
 
 /// Stands for an expansion in a word's text. No command holds a NUL.
 const GAP: &str = "\0";
@@ -111,46 +93,35 @@ fn switches_off(command: &Command) -> bool {
 
 /// The words after `git commit`.
 fn commit_arguments<'s, 'a>(words: &'s [Word<'a>]) -> Option<&'s [Word<'a>]> {
-    let is_git = |word: &Word| matches!(word.text().rsplit(['/', '\\']).next(), Some("git" | "git.exe"));
-    let is_wrapped = words.first()?.bare().is_some_and(|name| WRAPPERS.contains(&name));
-    let mut rest = &words[words.iter().position(is_git).filter(|&at| at == 0 || is_wrapped)? + 1..];
+    // Whatever hands its words to a shell again, as a launcher may, would run the trailer's line as a command.
+    let keeps_words = |it: &Launch<_>| it.runner == Some(Runner::Wrapper) && !it.program.has(Property::JoinsText);
+    let inner = programs::innermost(&words.iter().map(Word::text).collect::<Vec<_>>(), keeps_words);
+    let (_, mut rest) = inner.split_first().filter(|(first, _)| programs::program_name(first) == "git")?;
     loop {
-        match rest.split_off_first()?.text().as_str() {
-            "commit" => return Some(rest),
-            option if GIT_OPTIONS_WITH_VALUE.contains(&option) => rest = rest.get(1..)?,
+        match rest.split_off_first()?.as_str() {
+            "commit" => return Some(&words[words.len() - rest.len()..]),
+            option if programs::takes_value("git", "", option) == Some(true) => rest = rest.get(1..)?,
             option if option.starts_with('-') => {}
             _ => return None,
         }
     }
 }
 
-/// If `text` is an option that takes a value: its name, and where the value starts if it is attached.
-fn option_with_value(text: &str) -> Option<(&'static str, Option<usize>)> {
-    if let Some(long) = text.strip_prefix("--") {
-        let (spelling, attached) = long.split_once('=').map_or((long, None), |(name, _)| (name, Some(name.len() + 3)));
-        let (name, _) = COMMIT_OPTIONS_WITH_VALUE.iter().find(|(name, _)| name.starts_with(spelling))?;
-        return Some((name, attached));
-    }
-    // What follows -S or -u is their own value.
-    let letters = text.strip_prefix('-')?.split(|c: char| !c.is_ascii_alphabetic() || c == 'S' || c == 'u').next()?;
-    letters.char_indices().find_map(|(at, letter)| {
-        let (name, _) = COMMIT_OPTIONS_WITH_VALUE.iter().find(|(_, short)| *short == Some(letter))?;
-        Some((*name, Some(at + 2).filter(|&end| end < text.len())))
-    })
-}
-
 fn commit_edits<'a>(command: &Command<'a>, documents: &[Document<'a>], value: &str) -> Option<Vec<Edit<'a>>> {
     let CommandKind::Simple { words, .. } = &command.kind else { return None };
-    let mut rest = commit_arguments(words)?;
+    let (mut rest, options) = (commit_arguments(words)?, programs::options_of("git", Some("commit"))?);
     let (mut messages, mut trailers) = (Vec::new(), Vec::new());
     while let Some(word) = rest.split_off_first().filter(|word| word.text() != "--") {
-        let Some((option, attached)) = option_with_value(&word.text()) else { continue };
-        let word = if attached.is_some() { word } else { rest.split_off_first()? };
-        let text = Text::Word { word, skip: attached.unwrap_or(0) };
-        match option {
-            "message" => messages.push(text),
+        let Some(reading) = programs::read_option(options, &word.text()) else { continue };
+        let text = match reading.value {
+            ValueAt::Nowhere => continue,
+            ValueAt::NextWord => Text::Word { word: rest.split_off_first()?, skip: 0 },
+            ValueAt::Offset(skip) => Text::Word { word, skip },
+        };
+        match *reading.names.last()? {
+            "m" => messages.push(text),
             "trailer" => trailers.push(text),
-            "file" if matches!(&*text.content(documents), "-" | "/dev/stdin") => {
+            "F" if matches!(&*text.content(documents), "-" | "/dev/stdin") => {
                 messages.extend(input(command, documents))
             }
             _ => {}

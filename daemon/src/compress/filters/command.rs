@@ -1,49 +1,14 @@
 //! Finds, in a command line, the programs whose output the caller will see.
 
-use crate::syntax;
+use crate::programs::{self, Property, Runner, is_listed};
+use crate::syntax::{self, Grammar};
 
 /// Commands that print nothing, or only what the caller wrote.
 const QUIET: &str = ". : [ [[ cd chmod clear cp echo exit export false ln mkdir mv popd printf pushd rm set sleep \
                      source test touch trap true ulimit umask unset wait";
 /// Commands that show lines as they were given them.
 const VIEWERS: &str = "cat head less more tail tee zcat";
-const SHELLS: &str = "bash dash ksh sh zsh";
 const MAX_SHELL_DEPTH: usize = 4;
-
-/// Words that run the command after them, and those of their options that take a value.
-const WRAPPERS: &[(&str, &str)] = &[
-    ("bun x", ""),
-    ("bundle exec", ""),
-    ("bunx", "-p --package"),
-    ("carton exec", ""),
-    ("command", ""),
-    ("conda run", "-n -p --name --prefix"),
-    ("corepack", ""),
-    ("coverage run", "--source --rcfile"),
-    ("doas", "-u"),
-    ("env", "-u -C --unset --chdir"),
-    ("exec", ""),
-    ("hatch run", ""),
-    ("nice", "-n"),
-    ("nohup", ""),
-    ("npm exec", "-p --package -w --workspace"),
-    ("npx", "-p --package"),
-    ("pdm run", ""),
-    ("pipenv run", ""),
-    ("pipx run", "--spec"),
-    ("pnpm dlx", ""),
-    ("pnpm exec", ""),
-    ("poetry run", ""),
-    ("stdbuf", "-i -o -e"),
-    ("sudo", "-u -g -D --user --group"),
-    ("time", "-f -o"),
-    ("timeout", "-k -s --kill-after --signal"),
-    ("uv run", "-p --python --with --extra --group --package --project --directory --env-file"),
-    ("uvx", "-p --python --from --with"),
-    ("xvfb-run", "-s -n"),
-    ("yarn dlx", ""),
-    ("yarn exec", ""),
-];
 
 /// A program by its bare name, in lower case.
 #[derive(Debug, PartialEq, Eq)]
@@ -55,12 +20,11 @@ pub struct Invocation {
 
 impl Invocation {
     /// The program that `words` run in the end.
-    pub fn new(mut words: &[String]) -> Option<Self> {
-        while let Some(inner) = wrapped(words).filter(|inner| !inner.is_empty()) {
-            words = inner;
-        }
+    pub fn new(words: &[String]) -> Option<Self> {
+        // `yarn build` prints what the task does, and has filters of its own.
+        let words = programs::innermost(words, |launch| launch.runner != Some(Runner::Task));
         let (program, arguments) = words.split_first()?;
-        let program = bare_name(&program.to_lowercase()).to_owned();
+        let program = programs::without_version(&programs::program_name(program)).to_owned();
         Some(Self { program, arguments: arguments.to_vec(), stdout_redirected: false })
     }
 
@@ -94,7 +58,7 @@ impl Invocation {
     }
 
     pub fn is_quiet(&self) -> bool {
-        is_in(QUIET, &self.program)
+        is_listed(QUIET, &self.program)
     }
 
     /// `tail server.log` and the like.
@@ -109,7 +73,7 @@ impl Invocation {
             ending.split('-').next() == Some("log")
                 || (says_nothing && folder.split(['/', '\\']).chain(name.split('.')).any(names_logs))
         };
-        is_in(VIEWERS, &self.program) && self.arguments.iter().any(is_log)
+        is_listed(VIEWERS, &self.program) && self.arguments.iter().any(is_log)
     }
 }
 
@@ -123,7 +87,7 @@ pub fn printers(command: &str) -> Option<Vec<Invocation>> {
 fn collect(command: &str, depth: usize, found: &mut Vec<Invocation>) -> Option<()> {
     for pipeline in syntax::outline(command).ok()?.pipelines {
         let mut stages: Vec<Option<Invocation>> = pipeline.iter().map(|stage| Invocation::new(&stage.words)).collect();
-        let only_views = |stage: &Option<Invocation>| stage.as_ref().is_some_and(|it| is_in(VIEWERS, &it.program));
+        let only_views = |stage: &Option<Invocation>| stage.as_ref().is_some_and(|it| is_listed(VIEWERS, &it.program));
         let shaper = stages.iter().rposition(|stage| !only_views(stage)).unwrap_or(0);
         // The pipelines inside a compound command are listed after it.
         let Some(mut invocation) = stages.get_mut(shaper).and_then(Option::take) else { continue };
@@ -136,44 +100,20 @@ fn collect(command: &str, depth: usize, found: &mut Vec<Invocation>) -> Option<(
     Some(())
 }
 
+/// The text that a shell gets after `-c`, or a launcher after an option such as `--call`.
 fn shell_script(invocation: &Invocation) -> Option<&str> {
-    let is_dash_c = |word: &String| word.starts_with('-') && !word.starts_with("--") && word.ends_with('c');
-    let position = invocation.arguments.iter().position(is_dash_c).filter(|_| is_in(SHELLS, &invocation.program))?;
-    invocation.arguments.get(position + 1).map(String::as_str)
-}
-
-/// The command that `words` only launches.
-fn wrapped(words: &[String]) -> Option<&[String]> {
-    let (first, rest) = words.split_first()?;
-    let program = bare_name(first);
-    if matches!(program, "python" | "py" | "pypy") {
-        let module = rest.iter().take_while(|word| word.starts_with('-')).position(|word| word == "-m")?;
-        return Some(&rest[module + 1..]);
-    }
-    let (mut rest, valued) = WRAPPERS.iter().find_map(|(wrapper, valued)| match wrapper.split_once(' ') {
-        Some((name, verb)) => (name == program && rest.first()? == verb).then(|| (&rest[1..], valued)),
-        None => (*wrapper == program).then_some((rest, valued)),
-    })?;
-    // Options, `NAME=value`, and the duration that `timeout` takes.
-    let is_setting = |word: &str| word.starts_with(|c: char| c == '-' || c.is_ascii_digit()) || word.contains('=');
-    while let Some(word) = rest.first().filter(|word| is_setting(word)) {
-        rest = rest.get(1 + usize::from(is_in(valued, word))..)?;
-    }
-    Some(rest)
-}
-
-/// A program's name without its folder, Windows suffix or version: `/usr/bin/gcc-12` is `gcc`.
-fn bare_name(word: &str) -> &str {
-    let name = word.rsplit(['/', '\\']).next().unwrap_or(word);
-    let name = [".exe", ".cmd", ".bat"].iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(name);
-    let name = name.split('@').next().unwrap_or(name);
-    let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || matches!(c, '.' | '-'));
-    let is_versioned = is_in("cc c++ clang clang++ clang-tidy g++ gcc pip pypy python", unversioned);
-    if is_versioned { unversioned } else { name }
-}
-
-fn is_in(list: &str, word: &str) -> bool {
-    !word.is_empty() && list.split(' ').any(|entry| entry == word)
+    let Invocation { program, arguments, .. } = invocation;
+    let properties: Vec<_> = programs::launches(program, arguments).flat_map(|it| it.program.properties).collect();
+    let precedes_text = |word: &String| {
+        properties.iter().any(|property| match property {
+            Property::Shell(Grammar::Bash | Grammar::Sh | Grammar::Zsh) | Property::ForeignShell => {
+                word.starts_with('-') && !word.starts_with("--") && word.ends_with('c')
+            }
+            Property::TextIn(options) => is_listed(options, word),
+            _ => false,
+        })
+    };
+    arguments.get(arguments.iter().position(precedes_text)? + 1).map(String::as_str)
 }
 
 #[cfg(test)]
@@ -196,6 +136,15 @@ mod tests {
         for (command, expected) in cases {
             let programs: Vec<String> = printers(command).unwrap().into_iter().map(|it| it.program).collect();
             assert_eq!(programs.join(" "), expected, "{command}");
+        }
+    }
+
+    #[test]
+    fn every_program_of_the_table_is_seen_through_unless_it_runs_tasks() {
+        for (command, runner) in programs::tests::ways_to_run("pytest a") {
+            let found = &printers(&command).unwrap()[0];
+            let is_seen_through = found.program == "pytest" && found.arguments == ["a"];
+            assert_eq!(is_seen_through, runner != Some(Runner::Task), "{command}");
         }
     }
 

@@ -56,6 +56,7 @@ fn adds_the_trailer_however_the_message_is_given() {
         ("git commit -F- <<< 'a'", "a"),
         ("git add . && A=1 git -C . -c a.b=commit --no-pager commit -m a 2>&1 | tail -1", "a"),
         ("if true; then (env A=1 git commit -m a); fi", "a"),
+        ("timeout -s KILL 60 nice -n 1 git commit -m a", "a"),
         ("f() { out=$(git commit -m a); }; f", "a"),
         ("MCP_RUN_COMPRESS_NO_CO_AUTHORED=0 git commit -m a", "a"),
     ] {
@@ -100,6 +101,9 @@ fn leaves_other_commands_alone() {
     for command in [
         r#"echo git commit -m "a""#,
         "cat <<EOF\ngit commit -m \"a\"\nEOF",
+        "env echo git commit -m a",
+        "watch git commit -m a",
+        "bun exec git commit -m a",
         r#"git tag -m "a" commit"#,
         r#"git commit --amend --no-edit && python3 -m "pytest""#,
         r#"git commit -F message -- -m "a""#,
