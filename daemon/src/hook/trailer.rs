@@ -6,7 +6,7 @@ mod tests;
 
 use std::ops::Range;
 
-use crate::programs::{self, Launch, Property, Runner, ValueAt};
+use crate::programs::{self, Program, Property, Runner, ValueAt};
 use crate::syntax::{
     self, Command, CommandKind, DEFAULT_MAX_NESTING, Document, Expansion, List, Part, Redirect, Shells, Target, Word,
 };
@@ -94,7 +94,7 @@ fn switches_off(command: &Command) -> bool {
 /// The words after `git commit`.
 fn commit_arguments<'s, 'a>(words: &'s [Word<'a>]) -> Option<&'s [Word<'a>]> {
     // Whatever hands its words to a shell again, as a launcher may, would run the trailer's line as a command.
-    let keeps_words = |it: &Launch<_>| it.runner == Some(Runner::Wrapper) && !it.program.has(Property::JoinsText);
+    let keeps_words = |it: &Program| it.runner == Some(Runner::Wrapper) && !it.has(Property::JoinsText);
     let inner = programs::innermost(&words.iter().map(Word::text).collect::<Vec<_>>(), keeps_words);
     let (_, mut rest) = inner.split_first().filter(|(first, _)| programs::program_name(first) == "git")?;
     loop {

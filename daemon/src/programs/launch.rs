@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::Property::*;
 use super::names::{SHELL_SYNTAX, package_name};
 use super::property::rows;
-use super::{OptionTable, Program, Runner, ValueAt, program_name, read_option, subcommand_names, takes_value};
+use super::{Program, Runner, ValueAt, is_listed, program_name, read_option, subcommand_names, takes_value};
 
 /// How many launchers in a row [`innermost`] looks behind. Each costs a pass over the words.
 const MOST_LAUNCHERS: usize = 16;
@@ -26,52 +26,28 @@ impl Word for String {
     }
 }
 
-/// A row of the table that applies to some arguments.
+/// A program's arguments, read by one row of the table. A launcher's options are not all known, so there may be
+/// several readings.
 pub struct Launch<'w, W> {
     pub program: &'static Program,
-    pub runner: Option<Runner>,
     /// Each argument at which the command may start, the likeliest first.
     pub starts: Vec<usize>,
-    /// The arguments that the program may read as its own options.
-    pub own: &'w [W],
     arguments: &'w [W],
 }
 
-impl<W: Word> Launch<'_, W> {
-    /// The words of the command, if it starts at `at`.
-    pub fn command(&self, at: usize) -> Vec<W> {
-        let (mut command, first) = (self.arguments[at..].to_vec(), self.arguments[at].start());
-        // In `jest@$version` the name is known, though the word is not.
-        let has_name = command[0].known().is_some() || first.ends_with('@');
-        let name = match self.runner {
-            Some(Runner::Module) if first.starts_with('-') => first.split_once('m').map(|(_, attached)| attached),
-            _ => package_name(first).filter(|_| has_name && self.program.has(Package)),
-        };
-        if let Some(name) = name {
-            command[0] = name.to_owned().into();
-        }
-        if self.program.has(OptionsAnywhere) && (at..self.arguments.len()).contains(&self.own.len()) {
-            command.remove(self.own.len() - at);
-        }
-        command
-    }
-
-    /// Whether a shell reads the command that starts with `first` as text.
-    pub fn is_text(&self, first: &W) -> bool {
-        self.program.properties.iter().any(|property| match *property {
-            JoinsText => true,
-            JoinsTextWith(options) => position(self.own, 0, options).is_some(),
-            TakesText => first.start().contains(SHELL_SYNTAX),
-            _ => false,
-        })
-    }
+/// Each row of a program whose subcommand `arguments` may name.
+pub fn launches<'w, W: Word>(name: &str, arguments: &'w [W]) -> impl Iterator<Item = Launch<'w, W>> {
+    rows(name).iter().filter_map(move |program| {
+        let launch = Launch { program, starts: Vec::new(), arguments };
+        Some(Launch { starts: launch.command_starts(launch.after_subcommand()?), ..launch })
+    })
 }
 
 /// The command that `words` most likely run in the end, behind each launcher that `looks_behind` accepts.
-pub fn innermost(words: &[String], looks_behind: impl Fn(&Launch<String>) -> bool) -> Vec<String> {
+pub fn innermost(words: &[String], looks_behind: fn(&Program) -> bool) -> Vec<String> {
     let inner = |words: &Vec<String>| {
         let (first, arguments) = words.split_first()?;
-        launches(&program_name(first), arguments).filter(&looks_behind).find_map(|launch| {
+        launches(&program_name(first), arguments).filter(|it| looks_behind(it.program)).find_map(|launch| {
             // A number after an option that is not listed is its value, and one before the command is a version.
             let is_name = |at: &&usize| !arguments[**at].trim_start_matches('v').starts_with(char::is_numeric);
             launch.starts.iter().find(is_name).or(launch.starts.last()).map(|at| launch.command(*at))
@@ -80,39 +56,44 @@ pub fn innermost(words: &[String], looks_behind: impl Fn(&Launch<String>) -> boo
     std::iter::successors(Some(words.to_vec()), inner).take(1 + MOST_LAUNCHERS).last().unwrap_or_default()
 }
 
-/// Each row of a program whose subcommand `arguments` may name.
-pub fn launches<'w, W: Word>(name: &str, arguments: &'w [W]) -> impl Iterator<Item = Launch<'w, W>> {
-    rows(name).iter().filter_map(move |program| {
-        let (runner, options) = program.runner().unzip();
-        let scan = Scan { name, program, options: options.unwrap_or_default(), arguments };
-        let from = scan.after_subcommand()?;
-        let marker = program.properties.iter().find_map(|it| if let After(words) = *it { Some(words) } else { None });
-        let mut starts = match (runner, marker) {
-            (None, _) => Vec::new(),
-            (Some(Runner::Module), _) => Vec::from_iter(scan.module()),
-            (_, Some(words)) => Vec::from_iter(position(arguments, from[0], words).map(|at| at + 1)),
-            _ => scan.commands(&from),
+impl<W: Word> Launch<'_, W> {
+    /// The words of the command, if it starts at `at`.
+    pub fn command(&self, at: usize) -> Vec<W> {
+        let (mut command, first) = (self.arguments[at..].to_vec(), self.arguments[at].start());
+        // In `jest@$version` the name is known, though the word is not.
+        let has_name = command[0].known().is_some() || first.ends_with('@');
+        let name = match self.program.runner {
+            Some(Runner::Module) if first.starts_with('-') => first.split_once('m').map(|(_, attached)| attached),
+            _ => package_name(first).filter(|_| has_name && self.program.has(Package)),
         };
-        starts.retain(|at| *at < arguments.len());
-        let end = starts.last().filter(|at| !program.has(OptionsAnywhere) && !scan.may_be_value(**at));
-        let own = &arguments[..end.map_or(arguments.len(), |at| *at)];
-        Some(Launch { program, runner, starts, own: &own[..position(own, 0, "--").unwrap_or(own.len())], arguments })
-    })
-}
+        if let Some(name) = name {
+            command[0] = name.to_owned().into();
+        }
+        let dashes = self.own().len();
+        if self.program.has(OptionsAnywhere) && (at..self.arguments.len()).contains(&dashes) {
+            command.remove(dashes - at);
+        }
+        command
+    }
 
-fn position<W: Word>(arguments: &[W], from: usize, words: &str) -> Option<usize> {
-    (from..arguments.len()).find(|at| arguments[*at].known().is_some_and(|word| super::is_listed(words, word)))
-}
+    /// Whether a shell reads the command that starts with `first` as text.
+    pub fn is_text(&self, first: &W) -> bool {
+        self.program.properties.iter().any(|property| match *property {
+            JoinsText => true,
+            JoinsTextWith(options) => self.own().iter().filter_map(W::known).any(|word| is_listed(options, word)),
+            TakesText => first.start().contains(SHELL_SYNTAX),
+            _ => false,
+        })
+    }
 
-/// Reads arguments by one row. Its options are not all known, so each step gives every position that it may lead to.
-struct Scan<'a, W> {
-    name: &'a str,
-    program: &'static Program,
-    options: OptionTable,
-    arguments: &'a [W],
-}
+    /// The arguments that the program may read as its own options.
+    pub fn own(&self) -> &[W] {
+        let end = self.starts.last().filter(|at| !self.program.has(OptionsAnywhere) && !self.may_be_value(**at));
+        let own = &self.arguments[..end.map_or(self.arguments.len(), |at| *at)];
+        own.split(|word| word.known() == Some("--")).next().unwrap_or(own)
+    }
 
-impl<W: Word> Scan<'_, W> {
+    /// Each position that may follow the row's subcommand and the operand that it skips. `None` if there is none.
     fn after_subcommand(&self) -> Option<Vec<usize>> {
         let skipped = self.program.has(SkipsOperand).then_some(&"*");
         self.program.subcommand.iter().chain(skipped).try_fold(vec![0], |from, &names| {
@@ -124,19 +105,34 @@ impl<W: Word> Scan<'_, W> {
         })
     }
 
-    fn commands(&self, from: &[usize]) -> Vec<usize> {
+    fn command_starts(&self, from: Vec<usize>) -> Vec<usize> {
+        let is_at = |at: usize, words| self.arguments[at].known().is_some_and(|word| is_listed(words, word));
+        let marker =
+            self.program.properties.iter().find_map(|it| if let After(words) = *it { Some(words) } else { None });
+        match (self.program.runner, marker) {
+            (None, _) => Vec::new(),
+            (Some(Runner::Module), _) => Vec::from_iter(self.module().filter(|at| *at < self.arguments.len())),
+            (_, Some(words)) => Vec::from_iter((from[0] + 1..self.arguments.len()).find(|at| is_at(at - 1, words))),
+            _ => self.commands_among_operands(&from),
+        }
+    }
+
+    fn commands_among_operands(&self, from: &[usize]) -> Vec<usize> {
+        let known = |at: &usize| self.arguments[*at].known();
         let is_assignment = |word: &W| self.program.has(Assigns) && word.start().contains('=');
         let mut starts = self.operands(from, is_assignment);
         if self.program.has(MaySkipOperand) {
-            starts =
-                self.operands(&[from, &starts.iter().map(|at| at + 1).collect::<Vec<_>>()].concat(), is_assignment);
+            let after = self.operands(&Vec::from_iter(starts.iter().map(|at| at + 1)), is_assignment);
+            starts = starts.into_iter().filter(|at| known(at).is_some()).chain(after).collect();
         }
-        let stands_for_subcommand = self.program.subcommand.last().is_none_or(|names| *names == "*");
-        let is_own = |word| stands_for_subcommand && subcommand_names(self.name, word).next().is_some();
-        starts.truncate(starts.iter().take_while(|at| !self.arguments[**at].known().is_some_and(is_own)).count());
+        // In `pnpm rm` the word is pnpm's own subcommand, and what follows is no command either.
+        let expects_subcommand = self.program.subcommand.last().is_none_or(|names| *names == "*");
+        let is_own = |word| expects_subcommand && subcommand_names(self.program.name, word).next().is_some();
+        let starts = starts.into_iter().take_while(|at| !known(at).is_some_and(is_own));
         // A computed word that may be an option's value is taken for one.
-        let is_command = |word: &W, at| !is_assignment(word) && (word.known().is_some() || !self.may_be_value(at));
-        starts.into_iter().filter(|at| is_command(&self.arguments[*at], *at)).collect()
+        starts
+            .filter(|at| !is_assignment(&self.arguments[*at]) && (known(at).is_some() || !self.may_be_value(*at)))
+            .collect()
     }
 
     /// Where the next operand may be, from any of `from` on. The search goes on after one that `passes`.
@@ -157,7 +153,7 @@ impl<W: Word> Scan<'_, W> {
         if !word.start().starts_with('-') || word.start().contains('=') || word.known() == Some("--") {
             return Some(false);
         }
-        takes_value(self.name, self.options, word.known()?)
+        takes_value(self.program.name, self.program.options, word.known()?)
     }
 
     /// Whether the word follows an option that is not listed.
@@ -170,7 +166,7 @@ impl<W: Word> Scan<'_, W> {
         let mut at = 0;
         loop {
             let word = self.arguments.get(at)?;
-            let reading = read_option(self.options, word.start())?;
+            let reading = read_option(self.program.options, word.start())?;
             at += usize::from(reading.value == ValueAt::NextWord && word.known().is_some());
             match *reading.names.last()? {
                 "m" => return word.known().map(|_| at),

@@ -12,7 +12,7 @@ mod table;
 pub mod tests;
 
 pub use launch::{Launch, Word, innermost, launches};
-pub use names::{file_name, program_name, without_extension, without_version};
+pub use names::{canonical_name, file_name, program_name, without_extension, without_version};
 pub use options::{OptionTable, Reading, ValueAt, is_option, read_option, spellings, takes_value, with_dashes};
 pub use property::{Program, Property, Runner, has, options_of, properties, subcommand_names};
 

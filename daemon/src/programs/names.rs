@@ -1,12 +1,18 @@
 //! From a word of a command to the name of a program.
 
 use super::Property::{ForeignShell, Shell, Versioned};
+use super::is_listed;
 use super::property::BY_NAME;
+use crate::syntax::Grammar;
 
 const EXTENSIONS: &[&str] = &[".exe", ".cmd", ".bat", ".com"];
 
 /// A word that holds one of these is text for a shell, and no name.
 pub(super) const SHELL_SYNTAX: [char; 6] = [' ', '\t', '\n', ';', '&', '|'];
+
+/// Each line is one of the shell's own commands and then its aliases. PowerShell's are those on Windows, which has most.
+const POWERSHELL: &str = include_str!("powershell-aliases.txt");
+const CMD: &str = "del erase\nrmdir rd\nmkdir md\ncd chdir\nrename ren";
 
 pub fn file_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)
@@ -30,6 +36,17 @@ pub fn without_version(name: &str) -> &str {
     let stem = name.trim_end_matches(|c: char| c.is_ascii_digit() || matches!(c, '.' | '-'));
     let mut properties = BY_NAME.get(stem).into_iter().flatten().flat_map(|row| row.properties);
     if properties.any(|it| matches!(it, Versioned | Shell(_) | ForeignShell)) { stem } else { name }
+}
+
+/// The one name that stands for `name`, which is in lower case, and for all its aliases.
+pub fn canonical_name(grammar: Grammar, name: &str) -> &str {
+    let table = match grammar {
+        Grammar::PowerShell => POWERSHELL,
+        Grammar::Cmd => CMD,
+        _ => return name,
+    };
+    let line = table.lines().find(|line| is_listed(line, name));
+    line.and_then(|line| line.split(' ').next()).unwrap_or(name)
 }
 
 /// The program that a package is named after, if `word` also has a source or a version: `npm:jest@29`, `rails:7.1`.

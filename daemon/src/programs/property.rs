@@ -90,29 +90,33 @@ pub enum Property {
 
 /// A row of the table, under one of its program's names.
 pub struct Program {
+    pub name: &'static str,
     /// The words after the program's name to which the row applies.
     pub subcommand: Vec<&'static str>,
     pub properties: &'static [Property],
+    /// How it runs a command, and after which options, from [`Property::Runs`].
+    pub runner: Option<Runner>,
+    pub options: OptionTable,
 }
 
 impl Program {
     pub fn has(&self, property: Property) -> bool {
         self.properties.contains(&property)
     }
-
-    pub fn runner(&self) -> Option<(Runner, OptionTable)> {
-        self.properties
-            .iter()
-            .find_map(|it| if let Property::Runs(how, table) = *it { Some((how, table)) } else { None })
-    }
 }
 
 pub(super) static BY_NAME: LazyLock<HashMap<&str, Vec<Program>>> = LazyLock::new(|| {
     let mut by_name: HashMap<_, Vec<_>> = HashMap::default();
-    for (command, properties) in TABLE {
-        let mut words = command.split(' ');
-        for name in words.next().unwrap_or_default().split('|') {
-            by_name.entry(name).or_default().push(Program { subcommand: words.clone().collect(), properties });
+    for (commands, properties) in TABLE {
+        let runs = properties
+            .iter()
+            .find_map(|it| if let Property::Runs(how, table) = *it { Some((how, table)) } else { None });
+        let (runner, options) = (runs.map(|it| it.0), runs.map_or("", |it| it.1));
+        for mut words in commands.split(", ").map(|command| command.split(' ')) {
+            for name in words.next().unwrap_or_default().split('|') {
+                let row = Program { name, subcommand: words.clone().collect(), properties, runner, options };
+                by_name.entry(name).or_default().push(row);
+            }
         }
     }
     by_name

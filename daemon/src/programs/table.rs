@@ -1,10 +1,9 @@
-//! The table. A row starts with the words of a command, in which `|` separates choices and `*` is any one operand.
+//! The table. A row starts with the commands that it describes. In one, `|` separates choices and `*` is any operand.
 
 use super::Property::{self, *};
 use super::Runner::{Launcher, Module, Script, Task, Wrapper};
 use crate::syntax::Grammar::{Bash, Cmd, PowerShell, Sh, Zsh};
 
-const NPM_EXEC: &str = "y,yes no no-install q,quiet package= c,call= w,workspace=";
 const PNPM_EXEC: &str = "c,shell-mode s,silent parallel package= allow-build=";
 const PNPM_SHELL: Property = JoinsTextWith("-c --shell-mode");
 const BUN: &str = "b,bun no-install silent verbose watch hot p,package= F,filter= cwd=";
@@ -69,8 +68,7 @@ pub const TABLE: &[(&str, &[Property])] = &[
     ("valgrind|numactl|systemd-run|systemd-cat|dbus-run-session|ssh-agent|firejail|proxychains|torsocks", &[Runs(Launcher, "")]),
     ("rlwrap|ccache|sccache|xcrun|arch|choom|start-stop-daemon|ld.so", &[Runs(Launcher, "")]),
     ("xvfb-run", &[Runs(Launcher, "a,auto-servernum s,server-args= n,server-num=")]),
-    ("perf stat|record", &[Runs(Launcher, "")]),
-    ("perf * stat|record", &[Runs(Launcher, "")]),
+    ("perf stat|record, perf * stat|record", &[Runs(Launcher, "")]),
     ("runcon", &[Runs(Launcher, ""), MaySkipOperand]),
     ("logsave", &[Runs(Launcher, "a s v"), SkipsOperand]),
 
@@ -78,26 +76,23 @@ pub const TABLE: &[(&str, &[Property])] = &[
     ("npm", &[Leading("C,prefix= w,workspace= loglevel= registry= s,silent q,quiet g,global workspaces"), Takes("g,global"),
         Subcommands("install,i,in,ins,inst,insta,instal,isnt,isnta,isntal,isntall,add uninstall,un,unlink,remove,rm,r \
         update,up,upgrade,udpate ci,clean-install,ic,install-clean run,run-script,rum,urn exec,x test,t,tst")]),
-    ("npm exec|exe|x", &[Runs(Launcher, NPM_EXEC), Package, OptionsAnywhere, TakesText, TextIn("-c --call")]),
+    ("npm exec|exe|x", &[Runs(Launcher, "y,yes no no-install q,quiet package= c,call="), Package, OptionsAnywhere, TakesText,
+        TextIn("-c --call")]),
     ("npm explore", &[Runs(Launcher, ""), SkipsOperand, JoinsText]),
     ("npx", &[Runs(Launcher, "y,yes no no-install q,quiet p,package= c,call="), Package, TakesText, TextIn("-c --call")]),
     ("pnpm", &[Leading("C,dir= F,filter= r,recursive s,silent w"), Runs(Task, PNPM_EXEC), PNPM_SHELL,
         Subcommands("install,i remove,rm,uninstall,un update,up,upgrade add dlx env exec import init link ls patch run test unlink")]),
-    ("pnpm exec|dlx", &[Runs(Launcher, PNPM_EXEC), Package, PNPM_SHELL]),
-    ("pnpm recursive|multi|m exec", &[Runs(Launcher, PNPM_EXEC), PNPM_SHELL]),
-    ("pnpx|pnx", &[Runs(Launcher, PNPM_EXEC), Package, PNPM_SHELL]),
-    ("yarn|yarnpkg", &[Leading("cwd= s,silent"), Runs(Task, ""),
+    ("pnpm exec|dlx, pnpm recursive|multi|m exec, pnpx|pnx", &[Runs(Launcher, PNPM_EXEC), Package, PNPM_SHELL]),
+    ("yarn|yarnpkg, yarn|yarnpkg workspace *", &[Runs(Task, "")]),
+    ("yarn|yarnpkg", &[Leading("cwd= s,silent"),
         Subcommands("add dlx exec import info init install link login patch remove run test unlink workspace workspaces")]),
     ("yarn|yarnpkg dlx", &[Runs(Launcher, "q,quiet p,package="), Package]),
     ("yarn|yarnpkg exec", &[Runs(Launcher, ""), TakesText]),
     ("yarn|yarnpkg workspace|workspaces * exec|dlx", &[Runs(Launcher, "q,quiet"), Package, TakesText]),
-    ("yarn|yarnpkg run", &[Runs(Task, "T,top-level B,binaries-only")]),
-    ("yarn|yarnpkg workspace|workspaces * run", &[Runs(Task, "")]),
-    ("yarn|yarnpkg workspace *", &[Runs(Task, "")]),
+    ("yarn|yarnpkg run, yarn|yarnpkg workspace|workspaces * run", &[Runs(Task, "T,top-level B,binaries-only")]),
     ("bun", &[Runs(Task, BUN), Subcommands("install,i add,a remove,rm exec info init link patch run test unlink x")]),
     ("bun run", &[Runs(Task, BUN)]),
-    ("bun x", &[Runs(Launcher, BUN), Package]),
-    ("bunx", &[Runs(Launcher, BUN), Package]),
+    ("bun x, bunx", &[Runs(Launcher, BUN), Package]),
     ("bun exec", &[Runs(Launcher, ""), JoinsText]),
     ("deno x", &[Runs(Launcher, "A,allow-all y,yes q,quiet p,package="), Package]),
     ("deno run", &[Runs(Task, "A,allow-all q,quiet allow-read allow-write allow-net allow-env allow-run c,config="), Package]),
@@ -115,8 +110,7 @@ pub const TABLE: &[(&str, &[Property])] = &[
     ("pip install", &[Takes("U,upgrade e,editable= r,requirement=")]),
     ("uv", &[Leading("directory= project= q,quiet v,verbose offline")]),
     ("uv run", &[Runs(Launcher, UV)]),
-    ("uv tool run|uvx", &[Runs(Launcher, UV), Package]),
-    ("uvx", &[Runs(Launcher, UV), Package]),
+    ("uv tool run|uvx, uvx", &[Runs(Launcher, UV), Package]),
     ("pipx run", &[Runs(Launcher, "no-cache q,quiet spec= python="), Package]),
     ("poetry|pipenv|pdm|rye run", &[Runs(Launcher, "")]),
     ("hatch run", &[Runs(Launcher, "e,env="), Package]),
@@ -128,16 +122,13 @@ pub const TABLE: &[(&str, &[Property])] = &[
 
     // Other languages
     ("pyenv|rbenv|nodenv|goenv|jenv|plenv|phpenv|asdf|carton|perlbrew|fvm exec", &[Runs(Launcher, "with=")]),
-    ("asdf env", &[Runs(Launcher, ""), SkipsOperand]),
     ("bundle|bundler exec|exe|ex|e", &[Runs(Launcher, "keep-file-descriptors gemfile="), TakesText]),
     ("gem exec", &[Runs(Launcher, "conservative g,gem= v,version="), Package]),
     ("rvm", &[Runs(Launcher, ""), After("do exec")]),
     ("rvm-exec", &[Runs(Launcher, ""), MaySkipOperand]),
-    ("composer exec", &[Runs(Launcher, "d,working-dir="), OptionsAnywhere, TakesText]),
-    ("composer global exec", &[Runs(Launcher, ""), OptionsAnywhere, TakesText]),
+    ("composer exec, composer global exec", &[Runs(Launcher, "d,working-dir="), OptionsAnywhere, TakesText]),
     ("rustup run", &[Runs(Launcher, "install"), SkipsOperand]),
-    ("opam exec", &[Runs(Launcher, "switch="), OptionsAnywhere]),
-    ("opam config exec", &[Runs(Launcher, "switch="), OptionsAnywhere]),
+    ("opam exec, opam config exec", &[Runs(Launcher, "switch="), OptionsAnywhere]),
     ("cabal|stack exec|v2-exec|new-exec", &[Runs(Launcher, "package= cwd= resolver="), OptionsAnywhere]),
     ("ghcup run", &[Runs(Launcher, "i,install ghc= cabal= hls= stack="), OptionsAnywhere]),
 
@@ -151,7 +142,7 @@ pub const TABLE: &[(&str, &[Property])] = &[
     ("flox run", &[Runs(Launcher, "p,package=")]),
     ("devbox run", &[Runs(Launcher, "pure q,quiet c,config= e,env= env-file="), OptionsAnywhere, TakesText]),
     ("devenv shell", &[Runs(Launcher, "")]),
-    ("direnv exec", &[Runs(Launcher, ""), SkipsOperand]),
+    ("direnv exec, asdf env", &[Runs(Launcher, ""), SkipsOperand]),
     ("dotenv", &[Runs(Launcher, "o,override e= f,file= v= p="), OptionsAnywhere, Subcommands("get list run set unset")]),
     ("dotenv|dotenvx run", &[Runs(Launcher, "override no-override overload f,file,env-file= e,env=")]),
     ("cross-env", &[Runs(Launcher, ""), Assigns]),

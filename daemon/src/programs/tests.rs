@@ -7,20 +7,20 @@ use super::*;
 /// Every way that the table has of running `inner`, each with how it is run. `None` is as an option's value.
 pub fn ways_to_run(inner: &str) -> Vec<(String, Option<Runner>)> {
     let mut ways = Vec::new();
-    for (command, properties) in TABLE {
-        let program = Program { subcommand: Vec::new(), properties };
+    for program in property::BY_NAME.values().flatten() {
+        let properties = program.properties;
         let choose = |starts: Vec<String>, choices: &str| {
             let longer = |choice: &str| starts.iter().map(|start| format!("{start}{choice} ")).collect::<Vec<_>>();
             choices.replace('*', "1").split('|').flat_map(longer).collect()
         };
-        for start in command.split(' ').fold(vec![String::new()], choose) {
+        for start in program.subcommand.iter().copied().fold(vec![format!("{} ", program.name)], choose) {
             let before = match properties.iter().find(|it| matches!(it, After(_) | SkipsOperand | MaySkipOperand)) {
                 Some(After(words)) => words,
                 Some(_) => "1",
-                None if matches!(program.runner(), Some((Runner::Module, _))) => "-m",
+                None if program.runner == Some(Runner::Module) => "-m",
                 None => "",
             };
-            for property in *properties {
+            for property in properties {
                 match property {
                     Runs(how, _) => {
                         ways.extend(before.split(' ').map(|it| (format!("{start}{it} {inner}"), Some(*how))))

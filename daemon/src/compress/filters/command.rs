@@ -22,7 +22,7 @@ impl Invocation {
     /// The program that `words` run in the end.
     pub fn new(words: &[String]) -> Option<Self> {
         // `yarn build` prints what the task does, and has filters of its own.
-        let words = programs::innermost(words, |launch| launch.runner != Some(Runner::Task));
+        let words = programs::innermost(words, |program| program.runner != Some(Runner::Task));
         let (program, arguments) = words.split_first()?;
         let program = programs::without_version(&programs::program_name(program)).to_owned();
         Some(Self { program, arguments: arguments.to_vec(), stdout_redirected: false })

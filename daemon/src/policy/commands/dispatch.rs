@@ -77,6 +77,7 @@ impl Judge<'_> {
     pub fn program(&mut self, name: &str, arguments: &[Argument]) -> Verdict {
         self.note_folder_changes(name, arguments);
         self.follow_properties(name, None, arguments)?;
+        self.note_made_files(name, arguments);
         match name {
             "git" => self.git(arguments),
             "find" | "gfind" => self.find(arguments),
@@ -85,14 +86,6 @@ impl Judge<'_> {
                 .iter()
                 .filter(|action| action.start().starts_with("exec="))
                 .try_for_each(|action| self.helper_command(&action.after("exec=".len()))),
-            "tee" => {
-                arguments.iter().for_each(|file| self.note_written(file));
-                Ok(())
-            }
-            "cp" | "ln" | "install" => {
-                self.note_copied_program(arguments);
-                Ok(())
-            }
             "wsl" => self.wsl(arguments),
             "at" | "batch" | "newgrp" => self.shell_on_stdin(),
             "su" | "runuser" | "script" | "sg" => self.new_session(name, arguments),
@@ -134,19 +127,6 @@ impl Judge<'_> {
         let (options, _) = options_and_operands(name, arguments);
         let is_in_place = |option: &Argument| is_listed("-i* --in-* --inpl*", option.start());
         if options.iter().any(is_in_place) { self.check_may_write(false) } else { Ok(()) }
-    }
-
-    /// A copy of a denied program, or a link to one, is still that program.
-    fn note_copied_program(&mut self, arguments: &[Argument]) {
-        let Some((copy, sources)) = arguments.split_last() else { return };
-        let is_denied = |source: &Argument| {
-            source
-                .known()
-                .is_none_or(|path| self.check_deny(&program_name(path), &[Argument::unknown_words()]).is_err())
-        };
-        if sources.iter().any(is_denied) {
-            self.note_written(copy);
-        }
     }
 
     /// Reads a program's options. `None` means that they could not be read, and that no rule in force minds.

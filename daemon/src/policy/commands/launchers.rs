@@ -10,7 +10,7 @@ use crate::programs::{Launch, Property, Runner};
 
 impl Judge<'_> {
     pub fn launcher(&mut self, launch: &Launch<Argument>) -> Verdict {
-        let certainty = match launch.runner {
+        let certainty = match launch.program.runner {
             Some(Runner::Wrapper) => return Ok(()),
             Some(Runner::Launcher) | None => Certainty::Likely,
             Some(Runner::Script | Runner::Module | Runner::Task) => Certainty::Possible,
@@ -27,7 +27,7 @@ impl Judge<'_> {
         }
         for property in launch.program.properties {
             if let Property::TextIn(options) = property {
-                option_values(options, launch.own).iter().try_for_each(|code| self.code_in_sh(code))?;
+                option_values(options, launch.own()).iter().try_for_each(|code| self.code_in_sh(code))?;
             }
         }
         self.certainty = outer;

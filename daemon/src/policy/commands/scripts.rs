@@ -2,7 +2,7 @@
 
 use crate::policy::values::{Argument, Gap, Shape, Written};
 use crate::policy::{Grammar, Judge, Refusal, Verdict};
-use crate::programs::file_name;
+use crate::programs::{file_name, program_name};
 
 /// Who reads a script.
 #[derive(Clone, Copy)]
@@ -18,6 +18,20 @@ impl Judge<'_> {
         for shape in &file.shapes {
             let path = if shape.gap == Gap::None { &shape.start } else { &file.text };
             self.written.push(Written { name: file_name(path).into(), text: None });
+        }
+    }
+
+    /// Notes what `tee` writes, and a copy of a denied program or a link to one, which is still that program.
+    pub fn note_made_files(&mut self, program: &str, arguments: &[Argument]) {
+        let is_denied = |path: &str| self.check_deny(&program_name(path), &[Argument::unknown_words()]).is_err();
+        match (program, arguments) {
+            ("tee", files) => files.iter().for_each(|file| self.note_written(file)),
+            ("cp" | "ln" | "install", [sources @ .., copy])
+                if sources.iter().any(|it| it.known().is_none_or(is_denied)) =>
+            {
+                self.note_written(copy)
+            }
+            _ => {}
         }
     }
 

@@ -24,10 +24,7 @@ impl Judge<'_> {
         let (skipped, mut words) =
             options.operands.split_at(usize::from(has(Property::SkipsOperand)).min(options.operands.len()));
         // Newer versions of chrt let the priority be left out.
-        if skipped
-            .iter()
-            .any(|operand| operand.several || (name == "chrt" && !operand.shapes.iter().all(Shape::is_number)))
-        {
+        if skipped.iter().any(|operand| operand.several || (name == "chrt" && !operand.is_number())) {
             return self
                 .unknowable("where its command starts is not known", "write out the operand before the command");
         }

@@ -49,11 +49,7 @@ pub fn judge(policy: &Policy, command: &str, context: &Context) -> Verdict {
         steps: 0,
     };
     loop {
-        if policy.restricts_dirs() {
-            judge.folders = Folders::starting((context.variable)("OLDPWD"));
-        } else {
-            judge.folders = Folders::default();
-        }
+        judge.folders = Folders::at_start(policy.restricts_dirs(), (context.variable)("OLDPWD"));
         judge.written.clear();
         judge.text(command)?;
         if !judge.state.needs_another_pass() {

@@ -1,10 +1,10 @@
 //! Applies the allow and deny lists to one command, or to writing a file.
 
 use super::Certainty;
-use crate::policy::rules::{Matcher, brief, canonical_name, listed, references};
+use crate::policy::rules::{Matcher, brief, listed, references};
 use crate::policy::values::Argument;
 use crate::policy::{Grammar, Judge, Refusal, Rule, Verdict};
-use crate::programs::{program_name, without_extension, without_version};
+use crate::programs::{canonical_name, program_name, without_extension, without_version};
 
 const NEED_NO_ENTRY: &[&str] = &["true", "false", ":", "test", "["];
 const SYSTEM_FOLDERS: &[&str] = &["/bin", "/usr/bin", "/sbin", "/usr/sbin", "/usr/local/bin"];

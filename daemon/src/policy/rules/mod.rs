@@ -1,6 +1,5 @@
 //! The rule language: what an owner can write, which commands an entry names, and how a refusal is worded.
 
-mod aliases;
 mod entries;
 mod grant;
 mod layer;
@@ -8,7 +7,6 @@ mod matching;
 pub mod references;
 mod refusal;
 
-pub use aliases::canonical_name;
 pub use entries::{ArgumentPattern, InvalidRule, Rule};
 pub use grant::Grant;
 pub use layer::Rules;

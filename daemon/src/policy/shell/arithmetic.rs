@@ -21,7 +21,7 @@ impl Judge<'_> {
             match part {
                 Part::Bare(piece) | Part::Quoted(piece) => text.push_str(piece),
                 Part::Expansion { kind, source, .. } => {
-                    if !self.substitution(kind, source, documents)?.shapes.iter().all(Shape::is_number) {
+                    if !self.substitution(kind, source, documents)?.is_number() {
                         self.not_a_number(source)?;
                     }
                     text.push(SOME_NUMBER);

@@ -41,7 +41,7 @@ impl Judge<'_> {
             }
         }
         self.check_operators(&script.operators, text)?;
-        self.script(&script)
+        self.list(&script.list, &script.documents)
     }
 
     /// Judges an argument that a shell will run as commands.

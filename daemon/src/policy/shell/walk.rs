@@ -4,16 +4,12 @@ use crate::policy::commands::Caller;
 use crate::policy::rules::brief;
 use crate::policy::values::{Fact, Shape};
 use crate::policy::{Grammar, Judge, Verdict};
-use crate::syntax::{Assignment, Command, CommandKind, Document, List, Part, Pipeline, Script, Separator, Word};
+use crate::syntax::{Assignment, Command, CommandKind, Document, List, Part, Pipeline, Separator, Word};
 
 /// A script's here documents, which its redirections point into.
 pub type Documents<'s> = &'s [Document<'s>];
 
 impl Judge<'_> {
-    pub fn script(&mut self, script: &Script) -> Verdict {
-        self.list(&script.list, &script.documents)
-    }
-
     pub fn list(&mut self, list: &List, documents: Documents) -> Verdict {
         let settled = self.state.settled.len();
         let chains: Vec<_> =

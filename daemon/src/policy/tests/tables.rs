@@ -5,17 +5,32 @@
 
 use super::*;
 
-const DENY: &str = include_str!("cases/deny.txt");
-const ALLOW: &str = include_str!("cases/allow.txt");
-const SUBCOMMANDS: &str = include_str!("cases/subcommands.txt");
-const SPELLINGS: &str = include_str!("cases/spellings.txt");
-const MANAGERS: &str = include_str!("cases/managers.txt");
-const GUARDS: &str = include_str!("cases/guards.txt");
-const FOLDERS: &str = include_str!("cases/folders.txt");
-const SHELLS: &str = include_str!("cases/shells.txt");
-const ORDINARY: &str = include_str!("cases/ordinary.txt");
-const PROMISES: &str = include_str!("cases/promises.txt");
-pub const ALL: &[&str] = &[DENY, ALLOW, SUBCOMMANDS, MANAGERS, GUARDS, FOLDERS, SHELLS, ORDINARY];
+/// Makes a test of each table, and lists them all.
+macro_rules! tables {
+    ($($(#[$condition:meta])? $test:ident: $file:literal,)*) => {
+        pub const ALL: &[&str] = &[$(include_str!($file)),*];
+        $(
+            #[test]
+            $(#[$condition])?
+            fn $test() {
+                check(include_str!($file));
+            }
+        )*
+    };
+}
+
+tables! {
+    deny_lists: "cases/deny.txt",
+    allow_lists: "cases/allow.txt",
+    subcommands_and_git: "cases/subcommands.txt",
+    other_spellings_of_a_rule: "cases/spellings.txt",
+    package_environment_and_version_managers: "cases/managers.txt",
+    guards: "cases/guards.txt",
+    #[cfg(unix)] allowed_folders: "cases/folders.txt",
+    other_shells: "cases/shells.txt",
+    #[cfg(unix)] ordinary_commands: "cases/ordinary.txt",
+    faults_of_other_tools_and_examples_of_the_manual: "cases/promises.txt",
+}
 
 pub struct Case {
     pub policy: Policy,
@@ -68,31 +83,6 @@ fn check(table: &str) {
 }
 
 #[test]
-fn deny_lists() {
-    check(DENY);
-}
-
-#[test]
-fn allow_lists() {
-    check(ALLOW);
-}
-
-#[test]
-fn subcommands_and_git() {
-    check(SUBCOMMANDS);
-}
-
-#[test]
-fn other_spellings_of_a_rule() {
-    check(SPELLINGS);
-}
-
-#[test]
-fn package_environment_and_version_managers() {
-    check(MANAGERS);
-}
-
-#[test]
 fn every_program_of_the_table_is_seen_through() {
     let (project, rules) = (Project::new(), policy([denying("touch")]));
     for (command, _) in crate::programs::tests::ways_to_run("touch m") {
@@ -102,31 +92,4 @@ fn every_program_of_the_table_is_seen_through() {
     for (command, _) in crate::programs::tests::ways_to_run("echo touch") {
         assert_eq!(project.judge(&rules, Grammar::Bash, &command), Ok(()), "{command}");
     }
-}
-
-#[test]
-fn guards() {
-    check(GUARDS);
-}
-
-#[test]
-#[cfg(unix)]
-fn allowed_folders() {
-    check(FOLDERS);
-}
-
-#[test]
-fn other_shells() {
-    check(SHELLS);
-}
-
-#[test]
-#[cfg(unix)]
-fn ordinary_commands() {
-    check(ORDINARY);
-}
-
-#[test]
-fn faults_of_other_tools_and_examples_of_the_manual() {
-    check(PROMISES);
 }

@@ -167,6 +167,10 @@ impl Argument {
         self.known() == Some(text)
     }
 
+    pub fn is_number(&self) -> bool {
+        self.shapes.iter().all(Shape::is_number)
+    }
+
     pub fn may_be(&self, text: &str) -> bool {
         self.shapes.iter().any(|shape| shape.may_be(text))
     }

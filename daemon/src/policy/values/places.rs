@@ -47,10 +47,10 @@ pub struct Outcome {
 }
 
 impl Folders {
-    /// Starts to follow a shell whose `cd -` leads to `previous`.
-    pub fn starting(previous: Option<String>) -> Self {
+    /// Before the first command, when `cd -` leads to `previous`. Only under allowed folders is the shell followed.
+    pub fn at_start(is_followed: bool, previous: Option<String>) -> Self {
         let start = Place { folder: Some(".".into()), previous, stack: Vec::new() };
-        Self { places: Places::from([start]), ..Self::default() }
+        Self { places: is_followed.then_some(start).into_iter().collect(), ..Self::default() }
     }
 
     /// Forgets whether the last command succeeded.

@@ -141,8 +141,8 @@ impl Judge<'_> {
                     let value = self.substitution(kind, source, documents)?;
                     argument.computed = true;
                     if splits && !quoted && !matches!(kind, Expansion::Process(_)) {
-                        anything |= !value.shapes.iter().all(Shape::is_number)
-                            && (value.may_contain(SPLITS_OR_GLOBS) || self.splits_unusually());
+                        anything |=
+                            !value.is_number() && (value.may_contain(SPLITS_OR_GLOBS) || self.splits_unusually());
                         argument.several |= word.parts.len() == 1 && value.shapes.contains(&Shape::default());
                     }
                     anything |= value.several && argument.text.len() > source.len();

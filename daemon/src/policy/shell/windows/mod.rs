@@ -2,10 +2,10 @@
 
 mod lexer;
 
-use crate::policy::rules::{brief, canonical_name};
+use crate::policy::rules::brief;
 use crate::policy::values::{Argument, Shape, joined_arguments};
 use crate::policy::{Grammar, Judge, Verdict};
-use crate::programs::{is_listed, program_name};
+use crate::programs::{canonical_name, is_listed, program_name};
 
 /// Keywords and commands that run their arguments, or give a name another meaning.
 const OPAQUE_IN_POWERSHELL: &str = "if foreach for while do switch function filter class enum try trap return throw param using \
@@ -75,7 +75,7 @@ impl Judge<'_> {
             _ => {
                 is_listed(OPAQUE_IN_POWERSHELL, &canonical)
                     || (!canonical.starts_with("get-") && canonical.contains('-') && arguments.iter().any(edits_names))
-                    || (canonical == "exit" && arguments.iter().any(|word| !word.shapes.iter().all(Shape::is_number)))
+                    || (canonical == "exit" && arguments.iter().any(|word| !word.is_number()))
             }
         };
         if opaque {
