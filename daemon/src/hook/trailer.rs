@@ -14,8 +14,8 @@ use crate::syntax::{
 const KEY: &str = "Co-Authored-By:";
 pub(super) const OFF_SWITCH: &str = "MCP_RUN_COMPRESS_NO_CO_AUTHORED";
 
-/// Stands for an expansion in a word's text. No command holds a NUL.
-const GAP: &str = "\0";
+/// Stands on both sides of an expansion's index in a word's text. A NUL is safe, since no command holds one.
+const MARK: &str = "\0";
 
 /// A slice of the command, and what takes its place.
 type Edit<'a> = (&'a str, String);
@@ -42,11 +42,12 @@ pub fn with_trailer(command: &str, value: &str) -> Option<String> {
         copied = range.end;
     }
     rewritten += &command[copied..];
-    // A replaced line of a here document may have opened a substitution.
+    // Replacing a line of a here document can remove one end of a substitution, so the result must still parse.
     (rewritten != command && syntax::parse(&rewritten, DEFAULT_MAX_NESTING).is_ok()).then_some(rewritten)
 }
 
-/// A valid value means the same inside either kind of quote and in a here document, so it is never escaped.
+/// Whether `value` is a plain name, perhaps with an address. That means the same inside either kind of quote and in a
+/// here document, so it never needs escaping.
 fn is_valid(value: &str) -> bool {
     let is_word = |word: &str| {
         word.starts_with(char::is_alphanumeric) && word.chars().all(|c| c.is_alphanumeric() || "._:/+-".contains(c))
@@ -64,6 +65,7 @@ fn range_in(text: &str, slice: &str) -> Range<usize> {
     start..start + slice.len()
 }
 
+/// Adds every command in `list` to `found`, with those in functions and substitutions.
 fn collect<'s, 'a>(list: &'s List<'a>, found: &mut Vec<&'s Command<'a>>) {
     for mut command in list.iter().flat_map(|pipeline| &pipeline.commands) {
         while let CommandKind::Function { body, .. } = &command.kind {
@@ -93,7 +95,7 @@ fn switches_off(command: &Command) -> bool {
 
 /// The words after `git commit`.
 fn commit_arguments<'s, 'a>(words: &'s [Word<'a>]) -> Option<&'s [Word<'a>]> {
-    // Whatever hands its words to a shell again, as a launcher may, would run the trailer's line as a command.
+    // Only wrappers are looked behind. A launcher may give its words to a shell, which would run the trailer's line.
     let keeps_words = |it: &Program| it.runner == Some(Runner::Wrapper) && !it.has(Property::JoinsText);
     let inner = programs::innermost(&words.iter().map(Word::text).collect::<Vec<_>>(), keeps_words);
     let (_, mut rest) = inner.split_first().filter(|(first, _)| programs::program_name(first) == "git")?;
@@ -107,6 +109,7 @@ fn commit_arguments<'s, 'a>(words: &'s [Word<'a>]) -> Option<&'s [Word<'a>]> {
     }
 }
 
+/// The edits that sign a command, if it is a `git commit` that spells out its message.
 fn commit_edits<'a>(command: &Command<'a>, documents: &[Document<'a>], value: &str) -> Option<Vec<Edit<'a>>> {
     let CommandKind::Simple { words, .. } = &command.kind else { return None };
     let (mut rest, options) = (commit_arguments(words)?, programs::options_of("git", Some("commit"))?);
@@ -144,7 +147,8 @@ fn separator(message: &str) -> String {
     };
     let text = message.trim_end_matches('\n');
     let joins = text.rsplit_once("\n\n").is_some_and(|(_, paragraph)| paragraph.lines().all(is_trailer));
-    "\n".repeat((2 - usize::from(joins)).saturating_sub(message.len() - text.len()))
+    let breaks = if joins { "\n" } else { "\n\n" };
+    "\n".repeat(breaks.len().saturating_sub(message.len() - text.len()))
 }
 
 /// `text` with `value` in each Co-Authored-By line, if it has any.
@@ -168,6 +172,7 @@ enum Text<'s, 'a> {
     Document(&'s Word<'a>),
 }
 
+/// The here document or here string that is a command's stdin.
 fn input<'s, 'a>(command: &'s Command<'a>, documents: &'s [Document<'a>]) -> Option<Text<'s, 'a>> {
     match command.redirects.iter().rfind(|redirect| redirect.replaces_stdin())? {
         Redirect { target: Target::Document(index), .. } => Some(Text::Document(&documents[*index].body)),
@@ -232,7 +237,7 @@ impl<'a> Text<'_, 'a> {
 /// such a line may hold quotes, escapes and expansions.
 fn requoted(word: &Word, skip: usize, value: &str) -> Option<String> {
     let marked = |(index, part): (usize, &Part)| match part {
-        Part::Expansion { .. } => format!("{GAP}{index}{GAP}"),
+        Part::Expansion { .. } => format!("{MARK}{index}{MARK}"),
         _ => part.text().to_owned(),
     };
     let text: String = word.parts.iter().enumerate().map(marked).collect();
@@ -242,7 +247,7 @@ fn requoted(word: &Word, skip: usize, value: &str) -> Option<String> {
         return Some(word.source.into());
     }
     let mut source = option.to_owned();
-    for (position, piece) in replaced.split(GAP).enumerate() {
+    for (position, piece) in replaced.split(MARK).enumerate() {
         source += &match piece.parse().ok().filter(|_| position % 2 == 1).and_then(|index: usize| word.parts.get(index))
         {
             Some(Part::Expansion { source, quoted: true, .. }) => format!("\"{source}\""),

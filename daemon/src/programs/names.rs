@@ -10,7 +10,7 @@ const EXTENSIONS: &[&str] = &[".exe", ".cmd", ".bat", ".com"];
 /// A word that holds one of these is text for a shell, and no name.
 pub(super) const SHELL_SYNTAX: [char; 6] = [' ', '\t', '\n', ';', '&', '|'];
 
-/// Each line is one of the shell's own commands and then its aliases. PowerShell's are those on Windows, which has most.
+/// Each line is one of the shell's own commands and then its aliases. PowerShell's are those on Windows.
 const POWERSHELL: &str = include_str!("powershell-aliases.txt");
 const CMD: &str = "del erase\nrmdir rd\nmkdir md\ncd chdir\nrename ren";
 

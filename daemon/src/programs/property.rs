@@ -15,7 +15,7 @@ pub enum Runner {
     Wrapper,
     /// `uv run X`. Only some options are listed, and a word after any other may be a value or the command.
     Launcher,
-    /// `coverage run X`: a launcher whose operand is a file or a module, which may be a program too.
+    /// `coverage run X`: a launcher whose operand is a file, or a module that may also be a program.
     Script,
     /// `python -m X`.
     Module,

@@ -18,6 +18,7 @@ pub enum Caller {
 }
 
 impl Judge<'_> {
+    /// Judges one simple command, whose words are already expanded.
     pub fn run(&mut self, words: &[Argument], caller: Caller) -> Verdict {
         let Some((first, arguments)) = words.split_first() else { return Ok(()) };
         self.spend(words.len())?;
@@ -74,6 +75,7 @@ impl Judge<'_> {
             && !(self.deferred && self.state.may_hold(Fact::FunctionsExported))
     }
 
+    /// Judges what a program does with its arguments: by the table, and by code for what the table cannot say.
     pub fn program(&mut self, name: &str, arguments: &[Argument]) -> Verdict {
         self.note_folder_changes(name, arguments);
         self.follow_properties(name, None, arguments)?;
@@ -122,7 +124,7 @@ impl Judge<'_> {
         outputs.filter(|(_, file)| !file.is("-")).try_for_each(|(_, file)| self.write(file, false))
     }
 
-    /// The file is not noted as written: it stays a file on disk, which the same command may then run.
+    /// Judges `sed -i` and the like. The file is not noted as written, so the same command may still run it.
     fn edit_in_place(&self, name: &str, arguments: &[Argument]) -> Verdict {
         let (options, _) = options_and_operands(name, arguments);
         let is_in_place = |option: &Argument| is_listed("-i* --in-* --inpl*", option.start());

@@ -68,7 +68,7 @@ impl Judge<'_> {
 
     fn computed_find_argument(&mut self, argument: &Argument, rest: &[Argument]) -> Verdict {
         let may_be_any = |actions: &[&str]| actions.iter().any(|action| argument.may_be(action));
-        // A word that is followed by find's own words cannot start a command.
+        // `-exec` needs a command and a `;` or `+` after it, so a word before another of find's options is not one.
         let may_run = may_be_any(RUNS)
             && (argument.several
                 || (!rest.first().is_none_or(|next| next.start().starts_with('-'))
@@ -76,7 +76,7 @@ impl Judge<'_> {
         let may_write =
             may_be_any(WRITES) && !rest.is_empty() && self.write(&Argument::unknown_words(), false).is_err();
         if may_run || may_write || (argument.may_be("-delete") && self.delete().is_err()) {
-            self.evaluated_again(
+            self.may_hide_code(
                 &format!("`{}` may turn into an action such as -delete", brief(&argument.text)),
                 "write it out, or quote it and start it with ./",
             )?;

@@ -69,7 +69,7 @@ impl Judge<'_> {
             "grep" => {
                 let attached = arguments
                     .iter()
-                    .filter(|argument| argument.start().len() > 2 && !argument.is("--open-files-in-pager"));
+                    .filter(|argument| argument.start().len() > "-O".len() && !argument.is("--open-files-in-pager"));
                 attached
                     .flat_map(|argument| option_values("-O --open-files-in-pager", std::slice::from_ref(argument)))
                     .try_for_each(|pager| self.helper_command(&pager))

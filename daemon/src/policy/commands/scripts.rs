@@ -1,8 +1,11 @@
 //! Script files. One on disk is a program like any other, and is not read; one that the command supplies is judged.
 
-use crate::policy::values::{Argument, Gap, Shape, Written};
+use crate::policy::values::{Argument, Gap, Shape, WrittenFile};
 use crate::policy::{Grammar, Judge, Refusal, Verdict};
 use crate::programs::{file_name, program_name};
+
+/// Comparing this many names of files counts as one step.
+const NAMES_PER_STEP: usize = 16;
 
 /// Who reads a script.
 #[derive(Clone, Copy)]
@@ -17,7 +20,7 @@ impl Judge<'_> {
     pub fn note_written(&mut self, file: &Argument) {
         for shape in &file.shapes {
             let path = if shape.gap == Gap::None { &shape.start } else { &file.text };
-            self.written.push(Written { name: file_name(path).into(), text: None });
+            self.written.push(WrittenFile { name: file_name(path).into(), text: None });
         }
     }
 
@@ -68,12 +71,12 @@ impl Judge<'_> {
         if !self.policy.has_lists() {
             return Ok(None);
         }
-        self.spend(self.written.len() * file.shapes.len() / 16)?;
+        self.spend(self.written.len() * file.shapes.len() / NAMES_PER_STEP)?;
         let names: Vec<_> = file.shapes.iter().filter_map(Shape::exact).chain([&*file.text]).map(file_name).collect();
         let mut writes = self.written.iter().filter(|written| names.contains(&&*written.name));
         match writes.next() {
             None => Ok(None),
-            Some(Written { text: Some(text), .. }) if writes.all(|other| other.text.as_ref() == Some(text)) => {
+            Some(WrittenFile { text: Some(text), .. }) if writes.all(|other| other.text.as_ref() == Some(text)) => {
                 Ok(Some(text.clone()))
             }
             Some(_) => self.unknown_text().map(|()| None),
@@ -81,13 +84,14 @@ impl Judge<'_> {
     }
 
     fn unknown_text(&self) -> Verdict {
-        self.evaluated_again(
+        self.may_hide_code(
             "it runs a file that the same command puts together",
             "give the file's commands directly, or write it with one cat <<'EOF'",
         )
     }
 }
 
+/// Whether a path may be `/dev/stdin`, `/dev/fd/3` or the like, whose text comes from another command.
 fn may_be_stream(shape: &Shape) -> bool {
     let is_stream = |path: &str| {
         let name = file_name(path);

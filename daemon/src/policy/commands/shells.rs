@@ -87,8 +87,9 @@ impl Judge<'_> {
 
     pub fn shell_on_stdin(&self) -> Verdict {
         if self.context.interactive && self.certainty != Certainty::Possible {
-            return Err(self
-                .unjudged("what is typed into a shell never passes the rules. Run each command in a call of its own"));
+            return Err(self.unreadable(
+                "what is typed into a shell never passes the rules. Run each command in a call of its own",
+            ));
         }
         self.unknowable("the shell reads its commands from stdin", "give them directly, or after -c")
     }

@@ -93,7 +93,7 @@ impl Judge<'_> {
         self.run_inner(&words)
     }
 
-    /// `env -S 'a b'` puts the words of its string in the option's place.
+    /// Judges `env -S 'a b'`, which puts the words of its string in the option's place.
     fn split_string(&mut self, line: &Argument, options: &Options) -> Verdict {
         let is_last = options.found.iter().position(|(name, _)| *name == "S") == Some(options.found.len() - 1);
         let Some(words) = line

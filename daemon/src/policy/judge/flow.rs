@@ -6,15 +6,17 @@ use crate::policy::{Judge, Verdict};
 /// Passes over a loop that keeps reaching new folders, such as `while :; do cd a; done`, before its folder counts as
 /// not known.
 const MOST_LOOP_PASSES: usize = 2;
+/// Copying this many facts counts as one step.
+const FACTS_PER_STEP: usize = 4;
 
 impl Judge<'_> {
     /// Judges something that leaves the shell as it found it.
     pub fn in_subshell(&mut self, step: impl FnOnce(&mut Self) -> Verdict) -> Verdict {
-        let (before, settled, moves_unseen) =
-            (self.folders.current(), self.state.settled.len(), self.folders.moves_unseen);
+        let (before, settled, moves_any_time) =
+            (self.folders.current(), self.state.settled.len(), self.folders.moves_any_time);
         step(self)?;
         self.folders.replace(before);
-        self.folders.moves_unseen = moves_unseen;
+        self.folders.moves_any_time = moves_any_time;
         self.state.settled.truncate(settled);
         Ok(())
     }
@@ -46,7 +48,7 @@ impl Judge<'_> {
         for pass in 1.. {
             let before = self.folders.current();
             self.perhaps(&step)?;
-            // They are kept, since `break 2` reaches an outer loop too.
+            // Where `break` was met stays noted, since `break 2` reaches an outer loop too.
             self.folders.include(self.folders.jumps.clone());
             let lost = before.contains(&Place::default());
             if self.folders.places.is_subset(&before) || (lost && pass > MOST_LOOP_PASSES) {
@@ -64,10 +66,10 @@ impl Judge<'_> {
         // Functions stay defined, but the caller's variables may be hidden or unset by then.
         let functions = self.state.settled.iter().filter(|fact| matches!(fact, Fact::Function(_))).cloned().collect();
         let settled = std::mem::replace(&mut self.state.settled, functions);
-        self.spend(settled.len() / 4)?;
+        self.spend(settled.len() / FACTS_PER_STEP)?;
         self.folders.lose_track();
         step(self)?;
-        self.folders.moves_unseen |= self.folders.replace(before).iter().any(|place| *place != Place::default());
+        self.folders.moves_any_time |= self.folders.replace(before).iter().any(|place| *place != Place::default());
         (self.deferred, self.state.settled) = (deferred, settled);
         Ok(())
     }

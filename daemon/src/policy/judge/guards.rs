@@ -4,6 +4,9 @@ use crate::policy::values::{Argument, Shape};
 use crate::policy::{Judge, Policy, Refusal, Verdict};
 use crate::syntax::{Part, Word};
 
+/// A refusal quotes from this far before the operator, which puts it in the middle of the quoted part.
+const BYTES_BEFORE_OPERATOR: usize = 60;
+
 /// Each entry that names an operator, and the other operators that do the same thing and so are blocked with it.
 const OPERATORS: &[(&str, &[&str])] = &[
     (";", &["\n", ";;", ";&", ";;&"]),
@@ -42,7 +45,7 @@ impl Judge<'_> {
                 let alike = OPERATORS.iter().find(|(name, _)| *name == entry).map_or(&[][..], |(_, alike)| alike);
                 if let Some((found, end)) = operators.iter().find(|(found, _)| *found == entry || alike.contains(found))
                 {
-                    let part = &text[text.floor_char_boundary(end.saturating_sub(60))..];
+                    let part = &text[text.floor_char_boundary(end.saturating_sub(BYTES_BEFORE_OPERATOR))..];
                     let refusal =
                         Refusal::new(&format!("the blocked operator `{}`", entry.escape_debug()), rules, part);
                     return Err(match *found {
@@ -58,14 +61,14 @@ impl Judge<'_> {
 
     pub fn check_unquoted_text(&self, word: &Word) -> Verdict {
         word.parts.iter().try_for_each(|part| match part {
-            Part::Bare(text) => self.check_other_entries(text),
-            Part::Expansion { source, .. } => self.check_other_entries(source.get(..2).unwrap_or(source)),
+            Part::Bare(text) => self.check_blocked_text(text),
+            Part::Expansion { source, .. } => self.check_blocked_text(source.get(.."$(".len()).unwrap_or(source)),
             Part::Quoted(_) => Ok(()),
         })
     }
 
-    /// A blocked "operator" that is none, such as `$` or `*`, is looked for in unquoted text.
-    pub fn check_other_entries(&self, text: &str) -> Verdict {
+    /// Looks in unquoted text for entries of `blocked_operators` that are no operators, such as `$` or `*`.
+    pub fn check_blocked_text(&self, text: &str) -> Verdict {
         for rules in &self.policy.layers {
             for entry in rules.blocked_operators.iter().map(|entry| entry.trim()) {
                 if !entry.is_empty() && text.contains(entry) && !OPERATORS.iter().any(|(name, _)| *name == entry) {

@@ -1,6 +1,6 @@
 //! One judgement in progress: what it knows so far, and the ways in which it can refuse.
 
-use crate::policy::values::{Folders, State, Written};
+use crate::policy::values::{Folders, State, WrittenFile};
 use crate::policy::{Context, Grammar, Policy, Refusal, Rules, Verdict};
 use crate::syntax::NESTING_CEILING;
 
@@ -26,7 +26,7 @@ pub struct Judge<'a> {
     pub part: String,
     pub state: State,
     pub folders: Folders,
-    pub written: Vec<Written>,
+    pub written: Vec<WrittenFile>,
     /// Inside a function, trap or alias, which runs at some other time.
     pub deferred: bool,
     pub certainty: Certainty,
@@ -34,6 +34,7 @@ pub struct Judge<'a> {
     steps: usize,
 }
 
+/// Judges a command, again and again until a pass learns nothing that it had relied on.
 pub fn judge(policy: &Policy, command: &str, context: &Context) -> Verdict {
     let mut judge = Judge {
         policy,
@@ -70,10 +71,11 @@ impl<'a> Judge<'a> {
         verdict
     }
 
+    /// Counts work against [`MOST_STEPS`], so that no command can stall the daemon. Each call costs one step more.
     pub fn spend(&mut self, steps: usize) -> Verdict {
         self.steps += steps + 1;
         if self.steps > MOST_STEPS {
-            Err(self.unjudged("it is too involved. Split it into several calls"))
+            Err(self.unreadable("it is too involved. Split it into several calls"))
         } else {
             Ok(())
         }
@@ -89,25 +91,25 @@ impl<'a> Judge<'a> {
     }
 
     pub fn too_deep(&self) -> Refusal {
-        self.unjudged(&format!("it is nested more than {} deep. Split it into several calls", self.max_depth()))
+        self.unreadable(&format!("it is nested more than {} deep. Split it into several calls", self.max_depth()))
     }
 
     /// Refuses text that could not be read, whichever rules are in force.
-    pub fn unjudged(&self, why: &str) -> Refusal {
+    pub fn unreadable(&self, why: &str) -> Refusal {
         let fallback = Rules::default();
         let rules = self.layer(Rules::has_lists).or_else(|| self.layer(Rules::reads_commands)).unwrap_or(&fallback);
-        Refusal::new(kind_of(rules), rules, &self.part).advise(format!("It cannot be judged: {why}."))
+        Refusal::new(strictest_rule(rules), rules, &self.part).advise(format!("It cannot be judged: {why}."))
     }
 
-    /// Refuses what may hide a command, if lists or allowed folders are in force. Guards judge only what they can see.
+    /// Refuses what cannot be known beforehand, if lists or allowed folders are in force. Guards let it pass.
     pub fn unknowable(&self, why: &str, advice: &str) -> Verdict {
         let rules = self.layer(Rules::has_lists).or_else(|| self.layer(|rules| rules.allowed_dirs.is_some()));
         let rules = rules.filter(|_| self.certainty != Certainty::Possible);
-        rules.map_or(Ok(()), |rules| Err(self.cannot_know(kind_of(rules), rules, why, advice)))
+        rules.map_or(Ok(()), |rules| Err(self.cannot_know(strictest_rule(rules), rules, why, advice)))
     }
 
-    /// Refuses a value that the shell would evaluate as code, if lists are in force.
-    pub fn evaluated_again(&self, why: &str, advice: &str) -> Verdict {
+    /// Refuses a value that may be run as code, if lists are in force.
+    pub fn may_hide_code(&self, why: &str, advice: &str) -> Verdict {
         if self.policy.has_lists() { self.unknowable(why, advice) } else { Ok(()) }
     }
 
@@ -115,12 +117,13 @@ impl<'a> Judge<'a> {
         Refusal::new(rule, rules, &self.part).advise(format!("It cannot be judged beforehand, since {why}: {advice}."))
     }
 
+    /// The first set of rules that is `wanted`.
     pub fn layer(&self, wanted: impl Fn(&Rules) -> bool) -> Option<&'a Rules> {
         self.policy.layers.iter().find(|rules| wanted(rules))
     }
 }
 
-fn kind_of(rules: &Rules) -> &'static str {
+fn strictest_rule(rules: &Rules) -> &'static str {
     match rules {
         Rules { allow: Some(_), .. } => "the allow list",
         _ if rules.has_lists() => "the deny list",

@@ -16,29 +16,22 @@ impl Judge<'_> {
         if is_function || self.certainty != Certainty::Sure || path.is_some_and(|path| NEED_NO_ENTRY.contains(&path)) {
             return Ok(());
         }
-        let matcher = Matcher { program: name, context: self.context, guesses: false, any_case: false };
+        let matcher = Matcher { program: name, context: self.context, counts_unknown: false, any_case: false };
         for rules in &self.policy.layers {
             let Some(allow) = &rules.allow else { continue };
             let named: Vec<_> = allow
                 .iter()
                 .filter(|rule| {
-                    let mut programs = references::readings(&rule.program, self.context);
+                    let mut programs = references::expansions(&rule.program, self.context);
                     path.is_some_and(|path| programs.any(|program| self.is_same_program(&program, path)))
                 })
                 .collect();
             if !named.iter().any(|rule| matcher.allows(rule, arguments)) {
                 let refusal = Refusal::new("the allow list", rules, &self.part);
-                return Err(match named.is_empty() {
-                    true => refusal.advise(format!(
-                        "`{}` is not in it. It allows: {}.",
-                        brief(path.unwrap_or(name)),
-                        listed(allow)
-                    )),
-                    false => refusal.advise(format!(
-                        "It allows only: {}. Write those words out, before other options.",
-                        listed(named)
-                    )),
-                });
+                return Err(refusal.advise(match named.is_empty() {
+                    true => format!("`{}` is not in it. It allows: {}.", brief(path.unwrap_or(name)), listed(allow)),
+                    false => format!("It allows only: {}. Write those words out, before other options.", listed(named)),
+                }));
             }
         }
         Ok(())
@@ -57,12 +50,16 @@ impl Judge<'_> {
                 if canonical_name(self.grammar, denied) != canonical && !implied {
                     continue;
                 }
-                let exact =
-                    Matcher { program: name, context: self.context, guesses: false, any_case: self.ignores_case() };
+                let exact = Matcher {
+                    program: name,
+                    context: self.context,
+                    counts_unknown: false,
+                    any_case: self.ignores_case(),
+                };
                 let title = || format!("the deny rule `{rule}`");
                 if exact.denies(rule, arguments) {
                     return Err(Refusal::new(&title(), rules, &self.part));
-                } else if (Matcher { guesses: true, ..exact }).denies(rule, arguments) {
+                } else if (Matcher { counts_unknown: true, ..exact }).denies(rule, arguments) {
                     let advice = match exact.is_helped_by_end_of_options(rule, arguments) {
                         true => "write them out, or put -- after the options and before them",
                         false => "find their values first, and write them out",
@@ -95,7 +92,7 @@ impl Judge<'_> {
         self.context.windows || matches!(self.grammar, Grammar::PowerShell | Grammar::Cmd)
     }
 
-    /// `./ls` is not `ls`, but `/bin/ls` is.
+    /// Whether an allow rule's program is the one at `path`: `/bin/ls` is `ls`, but `./ls` is not.
     fn is_same_program(&self, rule: &str, path: &str) -> bool {
         let path = match path.rsplit_once('/') {
             Some((folder, name)) if rule != path && SYSTEM_FOLDERS.contains(&folder) => name,
@@ -106,7 +103,7 @@ impl Judge<'_> {
     }
 }
 
-/// `pip3` and `pip3.12` are `pip`. Other versions stay apart, so that denying `python2` leaves `python3`.
+/// The name that deny rules compare: `pip` for `pip3`. Other versions stay apart: denying `python2` leaves `python3`.
 fn usual_program(name: &str) -> &str {
     if without_version(name) == "pip" { "pip" } else { name }
 }

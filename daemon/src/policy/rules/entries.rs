@@ -42,14 +42,14 @@ impl Rule {
 impl FromStr for Rule {
     type Err = InvalidRule;
 
-    /// A rule that could never match is an error: in a deny list it would protect nothing.
+    /// Reads one rule. One that could never match is an error: in a deny list it would protect nothing.
     fn from_str(text: &str) -> Result<Self, InvalidRule> {
         let mut words = split_words(text).ok_or_else(|| InvalidRule::new(text, "has a quote that is not closed"))?;
         if words.first().is_none_or(String::is_empty) {
             return Err(InvalidRule::new(text, "is empty: a rule names a command, such as \"git push\""));
         }
         let program = words.remove(0);
-        // Quotes that a shell would have removed, copied into a client's JSON.
+        // The whole rule is in quotes, as when `'git push'` is copied from a shell into a client's JSON.
         if words.is_empty() && program.contains(char::is_whitespace) && !is_path_with_spaces(&program, text) {
             return program.parse();
         }
@@ -66,7 +66,7 @@ impl FromStr for Rule {
     }
 }
 
-/// Tells `"/opt/my tools/x"` from `'./gradlew publish'` and `'rm -rf /'`.
+/// Whether quoted text is one path, as `"/opt/my tools/x"` is, unlike `'./gradlew publish'` and `'rm -rf /'`.
 fn is_path_with_spaces(word: &str, as_written: &str) -> bool {
     let has_folder = |piece: Option<&str>| piece.is_some_and(|piece| piece.contains(['/', '\\']));
     let mut pieces = word.split_whitespace();

@@ -31,6 +31,7 @@ impl Grant {
         }
     }
 
+    /// Whether this forbids everything that `other` forbids.
     pub fn is_at_least_as_strict_as(&self, other: &Grant) -> bool {
         let own = || self.confinements.iter();
         let is_implied = |theirs: &Confinement| {

@@ -11,14 +11,14 @@ use crate::policy::{ArgumentPattern, Rule};
 pub struct Rules {
     /// `None` allows every command; an empty list allows none.
     pub allow: Option<Vec<Rule>>,
-    /// Program names here always ignore their folder, their case and `.exe`, `.cmd` or `.bat`.
+    /// Commands to refuse. Their programs always ignore their folder, their case and `.exe`, `.cmd` or `.bat`.
     pub deny: Vec<Rule>,
-    /// `&` stops neither `&&` nor `2>&1`.
+    /// Shell operators to refuse. Each is a whole operator: `&` stops neither `&&` nor `2>&1`.
     pub blocked_operators: Vec<String>,
     pub blocked_arguments: Vec<ArgumentPattern>,
     /// In characters.
     pub max_command_length: Option<usize>,
-    /// Already resolved.
+    /// The folders that commands may run in, already resolved. `None` allows all.
     pub allowed_dirs: Option<Vec<PathBuf>>,
     /// Where these came from, for refusals: `--deny`, `config.toml`.
     pub origin: String,

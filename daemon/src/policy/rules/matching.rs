@@ -8,11 +8,15 @@ use crate::policy::values::{Argument, Gap, without_values};
 use crate::policy::{Context, Rule};
 use crate::programs::{self, Property, is_option, properties, spellings, subcommand_names, takes_value};
 
+/// A rule's `-rf` is a group of letters. A longer word, such as `-delete` or `-Force`, is one option.
+const LONGEST_GROUP: usize = 3;
+
+/// Compares rules with the arguments of one program.
 pub struct Matcher<'a> {
     pub program: &'a str,
     pub context: &'a Context<'a>,
-    /// Whether what an unknown argument may be counts.
-    pub guesses: bool,
+    /// Whether a computed argument matches each word that it may turn into.
+    pub counts_unknown: bool,
     pub any_case: bool,
 }
 
@@ -42,7 +46,7 @@ impl Matcher<'_> {
 
     /// Whether putting `--` before the computed arguments would get past the rule, and leave the command as it was.
     pub fn is_helped_by_end_of_options(&self, rule: &Rule, arguments: &[Argument]) -> bool {
-        let (exact, words) = (Self { guesses: false, ..*self }, self.parts(rule).1);
+        let (exact, words) = (Self { counts_unknown: false, ..*self }, self.parts(rule).1);
         let subcommand = words.first().copied().filter(|_| !programs::has(self.program, Property::TakesFiles));
         (programs::has(self.program, Property::TakesFiles)
             || properties(self.program, subcommand.map(String::as_str)).any(|it| it == Property::PlainDashes))
@@ -52,7 +56,8 @@ impl Matcher<'_> {
 
     /// The rule's options, and its other words.
     fn parts<'r>(&self, rule: &'r Rule) -> (Vec<&'r String>, Vec<&'r String>) {
-        let is_flag = |word: &&String| is_option(word) || (self.any_case && word.len() == 2 && word.starts_with('/'));
+        let is_flag =
+            |word: &&String| is_option(word) || (self.any_case && word.len() == "/s".len() && word.starts_with('/'));
         rule.arguments.iter().partition(is_flag)
     }
 
@@ -63,10 +68,10 @@ impl Matcher<'_> {
         }
         let (subcommand, kept) = (words.first().map(|word| word.as_str()), without_values(self.program, arguments));
         let before_end = kept.iter().rposition(|argument| argument.is("--")).map_or(&kept[..], |end| &kept[..end]);
-        // A group such as `-mwip` has come apart in `kept`.
+        // A rule's `-mwip` is looked for as written too, since `kept` holds only the `-m` of it.
         let has_group = |option: &str| {
             let mut before_end = arguments.iter().take_while(|argument| !argument.is("--"));
-            option.len() > 2 && !option.starts_with("--") && before_end.any(|argument| argument.is(option))
+            option.len() > "-m".len() && !option.starts_with("--") && before_end.any(|argument| argument.is(option))
         };
         options.iter().all(|option| has_group(option) || self.has_option(before_end, subcommand, option))
     }
@@ -76,28 +81,28 @@ impl Matcher<'_> {
     }
 
     fn must_be(&self, argument: &Argument, word: &str) -> bool {
-        references::readings(word, self.context).any(|word| match argument.known() {
+        references::expansions(word, self.context).any(|word| match argument.known() {
             Some(text) => self.is_same(text, &word),
             // A glob, say, that is written as the rule writes it.
-            None => references::readings(&argument.text, self.context).any(|text| self.is_same(&text, &word)),
+            None => references::expansions(&argument.text, self.context).any(|text| self.is_same(&text, &word)),
         })
     }
 
     /// Wider than [`Self::must_be`]: with `DIR` unset, `rm $DIR/` is denied by the same words, but not allowed by them.
     fn may_be(&self, argument: &Argument, word: &str) -> bool {
-        let fits = |word: &str| self.is_same(&argument.text, word) || (self.guesses && argument.may_be(word));
-        self.must_be(argument, word) || references::readings(word, self.context).any(|word| fits(&word))
+        let fits = |word: &str| self.is_same(&argument.text, word) || (self.counts_unknown && argument.may_be(word));
+        self.must_be(argument, word) || references::expansions(word, self.context).any(|word| fits(&word))
     }
 
-    /// `./a`, `a/` and `$PWD/a` are `a`. Links are not followed, and neither is a `cd` in the same command.
+    /// Whether both name one path, as `./a`, `a/` and `$PWD/a` do. Links and an earlier `cd` are not followed.
     fn is_same_file(&self, argument: &Argument, word: &str) -> bool {
         let place = |path: &str| without_dots(&self.context.cwd.join(path));
-        let mut paths = references::readings(word, self.context).filter(|word| !word.starts_with(['~', '$']));
+        let mut paths = references::expansions(word, self.context).filter(|word| !word.starts_with(['~', '$']));
         paths.any(|word| match argument.known() {
             Some(text) => !text.is_empty() && place(text) == place(&word),
             None => {
                 let is_below = matches!(Path::new(&*word).components().next(), Some(Component::Normal(_)));
-                self.guesses && is_below && argument.may_be(&format!("./{word}"))
+                self.counts_unknown && is_below && argument.may_be(&format!("./{word}"))
             }
         })
     }
@@ -125,7 +130,7 @@ impl Matcher<'_> {
                     next[index] |= argument.several;
                 }
                 let unknown = argument.known().is_none();
-                if unknown && !self.guesses {
+                if unknown && !self.counts_unknown {
                     continue;
                 }
                 reached[index + 1] |= argument.several;
@@ -155,7 +160,7 @@ impl Matcher<'_> {
         // `-rf` is also `-fr`, `-r -f` and `-vrf`.
         let letters = option
             .strip_prefix('-')
-            .filter(|letters| letters.len() <= 3 && letters.chars().all(|c| c.is_ascii_alphabetic()));
+            .filter(|letters| letters.len() <= LONGEST_GROUP && letters.chars().all(|c| c.is_ascii_alphabetic()));
         in_any_spelling(option)
             || letters.is_some_and(|letters| letters.chars().all(|letter| in_any_spelling(&format!("-{letter}"))))
     }
@@ -165,7 +170,7 @@ impl Matcher<'_> {
             arguments
                 .iter()
                 .flat_map(|argument| &argument.shapes)
-                .filter(|shape| self.guesses || shape.gap == Gap::None)
+                .filter(|shape| self.counts_unknown || shape.gap == Gap::None)
                 .map(|shape| shape.start.as_str())
         };
         let fold = |text: &str| if self.any_case { text.to_lowercase() } else { text.into() };
@@ -173,9 +178,9 @@ impl Matcher<'_> {
         let shortens = |text: &str| {
             let name = text.split(['=', ':']).next().unwrap_or(text);
             let shortest = if option.starts_with("--") {
-                3
-            } else if self.any_case && option.len() > 4 {
-                2
+                "--f".len()
+            } else if self.any_case && option.len() > "-".len() + LONGEST_GROUP {
+                "-f".len()
             } else {
                 option.len()
             };

@@ -5,17 +5,17 @@ use std::borrow::Cow;
 use crate::policy::{Context, Rule};
 
 /// The word as written, and then as a shell would expand it.
-pub fn readings<'w>(word: &'w str, context: &Context) -> impl Iterator<Item = Cow<'w, str>> {
-    let mut expansions = Vec::new();
+pub fn expansions<'w>(word: &'w str, context: &Context) -> impl Iterator<Item = Cow<'w, str>> {
+    let mut found = Vec::new();
     if word.contains(['~', '$']) {
-        // A session that has moved HOME has not moved the owner's files.
+        // A session may have changed HOME, but `~` in a rule still means the owner's files too.
         let own_home = |name: &str| match context.home.filter(|_| name == "HOME") {
             Some(home) => Some(home.to_string_lossy().into_owned()),
             None => (context.variable)(name),
         };
-        expansions.extend([expanded(word, context.variable), expanded(word, &own_home)].into_iter().flatten());
+        found.extend([expanded(word, context.variable), expanded(word, &own_home)].into_iter().flatten());
     }
-    [Cow::Borrowed(word)].into_iter().chain(expansions.into_iter().map(Cow::Owned))
+    [Cow::Borrowed(word)].into_iter().chain(found.into_iter().map(Cow::Owned))
 }
 
 /// Whether what the rule names depends on this variable.
@@ -24,7 +24,7 @@ pub fn depends_on(rule: &Rule, variable: &str) -> bool {
     words.any(|word| word.split('$').skip(1).filter_map(split_name).any(|(name, _)| name == variable))
 }
 
-/// `None` if a variable has no value, since `$DIR/` must not come to mean `/`.
+/// The word with `~` and its variables replaced. `None` if one has no value, since `$DIR/` must not come to mean `/`.
 fn expanded(word: &str, variable: &dyn Fn(&str) -> Option<String>) -> Option<String> {
     let value = |name| variable(name).filter(|value| !value.is_empty());
     let (mut text, rest) = match word.strip_prefix('~') {
@@ -40,7 +40,7 @@ fn expanded(word: &str, variable: &dyn Fn(&str) -> Option<String>) -> Option<Str
     Some(text)
 }
 
-/// Parts `NAME` or `{NAME}` from the text after it.
+/// Splits `NAME` or `{NAME}` from the text after it.
 fn split_name(text: &str) -> Option<(&str, &str)> {
     let end = text.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(text.len());
     let split = text.strip_prefix('{').map_or(Some(text.split_at(end)), |inner| inner.split_once('}'));

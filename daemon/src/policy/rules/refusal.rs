@@ -3,7 +3,9 @@
 use std::fmt;
 
 use crate::policy::Rules;
+use crate::text::one_line;
 
+/// Characters of a command and of a list that a refusal quotes: enough to recognise them, and cheap to read.
 const LONGEST_PART: usize = 120;
 const LONGEST_LIST: usize = 400;
 
@@ -20,15 +22,16 @@ pub struct Refusal {
 impl Refusal {
     pub(in crate::policy) fn new(rule: &str, rules: &Rules, part: &str) -> Self {
         let rule = if rules.origin.is_empty() { rule.into() } else { format!("{rule} ({})", rules.origin) };
-        Self { rule, part: shorten(part, LONGEST_PART), advice: None }
+        Self { rule, part: brief(part), advice: None }
     }
 
     pub(in crate::policy) fn advise(self, advice: impl Into<String>) -> Self {
         Self { advice: Some(advice.into()), ..self }
     }
 
+    /// The same refusal, naming another part of the command.
     pub(in crate::policy) fn about(self, part: &str) -> Self {
-        Self { part: shorten(part, LONGEST_PART), ..self }
+        Self { part: brief(part), ..self }
     }
 }
 
@@ -43,16 +46,10 @@ impl std::error::Error for Refusal {}
 
 pub fn listed<T: fmt::Display>(entries: impl IntoIterator<Item = T>) -> String {
     let text = entries.into_iter().map(|entry| entry.to_string()).collect::<Vec<_>>().join(", ");
-    if text.is_empty() { "nothing".into() } else { shorten(&text, LONGEST_LIST) }
+    if text.is_empty() { "nothing".into() } else { one_line(&text, LONGEST_LIST) }
 }
 
+/// Text from the command, cut to what a refusal quotes.
 pub fn brief(text: &str) -> String {
-    shorten(text, LONGEST_PART)
-}
-
-fn shorten(text: &str, longest: usize) -> String {
-    let mut characters = text.trim().chars().map(|c| if c.is_control() { ' ' } else { c });
-    let mut short: String = characters.by_ref().take(longest).collect();
-    short.extend(characters.next().map(|_| '…'));
-    short
+    one_line(text, LONGEST_PART)
 }

@@ -80,7 +80,7 @@ impl Judge<'_> {
     }
 
     pub fn not_a_number(&self, source: &str) -> Verdict {
-        self.evaluated_again(
+        self.may_hide_code(
             &format!("arithmetic runs any command in `{}`, which may not be a number", brief(source)),
             "compare with [ ], or write ${name//[^0-9]/} to keep only the digits",
         )
@@ -154,7 +154,7 @@ impl Judge<'_> {
         }
         for (index, argument) in arguments.iter().enumerate() {
             if argument.several && argument.may_be("-v") && self.may_hide_subscript(argument) {
-                self.evaluated_again(
+                self.may_hide_code(
                     &format!("`{}` may split into -v and a subscript", brief(&argument.text)),
                     "put it in double quotes",
                 )?;
@@ -166,9 +166,10 @@ impl Judge<'_> {
         Ok(())
     }
 
-    /// `[ -f $f ]` is too common to refuse outright, and only a value made for the purpose turns it into a command.
-    /// File names are trusted, as scripts on disk are. So is any value under a deny list, which leaves far easier
-    /// ways open, unless the command itself supplies a substitution.
+    /// Whether to fear that an unquoted argument of `[` splits into `-v 'a[$(…)]'`, which runs a command.
+    ///
+    /// `[ -f $f ]` is too common to refuse outright, so file names are trusted, as scripts on disk are. So is any value
+    /// under a deny list, which leaves far easier ways open, unless the command itself supplies a substitution.
     fn may_hide_subscript(&mut self, argument: &Argument) -> bool {
         let is_file_name = argument.text.split('$').skip(1).all(|rest| {
             let name = rest.trim_start_matches('{').split(|c| !is_name_char(c)).next().unwrap_or_default();

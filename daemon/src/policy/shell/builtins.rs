@@ -19,7 +19,7 @@ const MISLEADING_OPTIONS: &[&str] = &[
 ];
 
 impl Judge<'_> {
-    /// Judges a builtin's effects. Returns false if `name` is none that has any.
+    /// Judges a builtin's effects. Returns false if `name` is not a builtin that has any.
     pub fn builtin(&mut self, name: &str, arguments: &[Argument]) -> Result<bool, Refusal> {
         if self.grammar == Grammar::Zsh {
             self.zsh_builtin(name, arguments)?;
@@ -41,7 +41,9 @@ impl Judge<'_> {
             "unset" => self.unset(arguments)?,
             "set" => self.set(arguments)?,
             "shopt" => arguments.iter().try_for_each(|option| self.shell_option(option))?,
-            "hash" | "enable" | "fc" | "compgen" | "complete" | "bind" | "jobs" => self.check_inert(name, arguments)?,
+            "hash" | "enable" | "fc" | "compgen" | "complete" | "bind" | "jobs" => {
+                self.check_rebinding(name, arguments)?
+            }
             _ if DECLARATIONS.contains(&name) => self.declare(name, arguments)?,
             _ => return Ok(false),
         }
@@ -79,7 +81,7 @@ impl Judge<'_> {
     }
 
     /// Refuses the options with which these builtins run text, or bind a name to other code.
-    fn check_inert(&mut self, name: &str, arguments: &[Argument]) -> Verdict {
+    fn check_rebinding(&mut self, name: &str, arguments: &[Argument]) -> Verdict {
         let letters: &[char] = match name {
             "hash" => &['p'],
             "enable" => &['f', 'n', 'd'],
@@ -105,9 +107,10 @@ impl Judge<'_> {
         self.variable_names(names)?.iter().try_for_each(|name| self.set_variable(name, shapes))
     }
 
+    /// Judges the variables that `printf` sets, with `-v` or `%n`.
     fn printf(&mut self, arguments: &[Argument]) -> Verdict {
         let Some(first) = arguments.first() else { return Ok(()) };
-        // A computed format is no `-vname` if it is all there is, or if its end can be no part of a name.
+        // A computed format may be `-vname`, unless it is the only argument or ends as no variable's name does.
         let ends_as_name =
             |shape: &Shape| shape.end.chars().all(|c| is_name_char(c) || c == ']') || shape.end.ends_with(']');
         let mut operands = arguments;
@@ -134,7 +137,7 @@ impl Judge<'_> {
         Ok(())
     }
 
-    /// Builtins that put what they read into variables named by their arguments.
+    /// Judges builtins that put what they read into variables named by their arguments.
     fn read(&mut self, name: &str, arguments: &[Argument]) -> Verdict {
         let table = match name {
             "read" => "a= d= e E i= n= N= p= r s t= u=",

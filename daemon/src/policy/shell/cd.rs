@@ -6,6 +6,9 @@ use crate::policy::rules::{brief, listed};
 use crate::policy::values::{Argument, Fact, Place, Places, Shape};
 use crate::policy::{Judge, Refusal, Verdict};
 
+/// Resolving a path asks the file system, which costs far more than judging a word.
+const STEPS_PER_LOOKUP: usize = 50;
+
 /// A folder that a `cd` may reach.
 struct Arrival {
     folder: String,
@@ -50,10 +53,11 @@ impl Judge<'_> {
         Ok(())
     }
 
+    /// Moves to one of `targets`. `pushes` is true of `pushd`, and `searches` of whatever looks in CDPATH.
     pub fn move_to(&mut self, targets: &[Shape], pushes: bool, searches: bool) -> Verdict {
         let (mut reached, mut failed) = (Places::new(), Places::new());
         for mut place in self.folders.current() {
-            if self.folders.moves_unseen {
+            if self.folders.moves_any_time {
                 place = Place::default();
             }
             for target in targets {
@@ -86,7 +90,7 @@ impl Judge<'_> {
             None => place,
         });
         self.folders.places = popped.collect();
-        self.folders.moves_unseen |= self.deferred;
+        self.folders.moves_any_time |= self.deferred;
         Ok(())
     }
 
@@ -103,7 +107,7 @@ impl Judge<'_> {
                 {
                     if candidate.starts_with('~') {
                         return Err(self.unknown_folder("CDPATH is computed"));
-                    } else if self.real(&join_paths(from, &candidate)).is_some_and(|real| self.exists(&real)) {
+                    } else if self.resolved(&join_paths(from, &candidate)).is_some_and(|real| self.exists(&real)) {
                         arrivals.extend(self.arrivals_at(from, &candidate)?);
                     }
                 }
@@ -112,13 +116,14 @@ impl Judge<'_> {
         Ok(arrivals)
     }
 
-    /// The shell takes `link/..` as text, and falls back to following the link; both must be allowed.
+    /// Where `cd path` leads. The shell takes `link/..` as text and falls back to the link, so both must be allowed.
     fn arrivals_at(&mut self, from: &str, path: &str) -> Result<Vec<Arrival>, Refusal> {
-        self.spend(from.len() + 50)?;
+        self.spend(from.len() + STEPS_PER_LOOKUP)?;
         let folder = join_paths(from, path);
-        let followed =
-            self.real(from).and_then(|base| (self.context.resolve)(&base, if path.is_empty() { "." } else { path }));
-        let (Some(real), Some(followed)) = (self.real(&folder), followed) else {
+        let followed = self
+            .resolved(from)
+            .and_then(|base| (self.context.resolve)(&base, if path.is_empty() { "." } else { path }));
+        let (Some(real), Some(followed)) = (self.resolved(&folder), followed) else {
             return Err(self.unknown_folder(&format!("`{}` is not a path here", brief(path))));
         };
         for reached in [&real, &followed] {
@@ -131,19 +136,20 @@ impl Judge<'_> {
         if self.folders.links && (self.folders.removes || !self.exists(&real)) {
             return Err(self.unknown_folder("the same command makes links"));
         }
-        // A `..` after a missing folder fails, though the text leads somewhere.
+        // `cd missing/../a` fails, even though `a` exists.
         let steps_back = path.trim_start_matches(['.', '/', '\\']).contains("..");
         let certain = self.exists(&real) && !self.folders.removes && !steps_back;
         let mut arrivals = vec![Arrival { folder, certain }];
         if followed != real
-            || self.real(&format!("{}/..", arrivals[0].folder)) != self.real(&join_paths(&arrivals[0].folder, ".."))
+            || self.resolved(&format!("{}/..", arrivals[0].folder))
+                != self.resolved(&join_paths(&arrivals[0].folder, ".."))
         {
             arrivals.push(Arrival { folder: followed.to_string_lossy().into(), certain });
         }
         Ok(arrivals)
     }
 
-    fn real(&self, folder: &str) -> Option<PathBuf> {
+    fn resolved(&self, folder: &str) -> Option<PathBuf> {
         (self.context.resolve)(self.context.cwd, folder)
     }
 
@@ -156,7 +162,7 @@ impl Judge<'_> {
             Some(rules) => {
                 self.cannot_know("the allowed folders", rules, why, "write out the full path, or pass workingDir")
             }
-            None => self.unjudged(why),
+            None => self.unreadable(why),
         }
     }
 
@@ -167,7 +173,7 @@ impl Judge<'_> {
             places.insert(Place { folder: Some(".".into()), ..Place::default() });
         }
         let spelled = |place: &Place| {
-            let folder = place.folder.as_ref().filter(|_| !self.folders.moves_unseen)?;
+            let folder = place.folder.as_ref().filter(|_| !self.folders.moves_any_time)?;
             Some(Shape::exactly(join_paths(self.context.cwd.to_str().filter(|cwd| cwd.starts_with('/'))?, folder)))
         };
         places
@@ -192,7 +198,7 @@ impl Judge<'_> {
         {
             let parents = arguments.iter().any(|argument| argument.is("-p"));
             let paths = arguments.iter().filter_map(Argument::known).filter(|path| !path.starts_with('-'));
-            let made = paths.filter_map(|path| self.real(&join_paths(folder, path)));
+            let made = paths.filter_map(|path| self.resolved(&join_paths(folder, path)));
             let made: Vec<_> =
                 made.filter(|real| parents || real.parent().is_some_and(|parent| self.exists(parent))).collect();
             self.folders.made.extend(made);

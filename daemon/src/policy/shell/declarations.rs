@@ -18,7 +18,7 @@ impl Judge<'_> {
         if self.grammar == Grammar::Zsh && flags.contains(|c| !"-aAgiprx".contains(c)) {
             self.unknowable("zsh gives these flags other meanings", "leave them out, or use bash")?;
         }
-        // Without a value these keep the one that the variable has; the others may start a new, empty one.
+        // `export x` and `readonly x` keep x's value, while `local x` and `declare x` may start a new, empty variable.
         let keeps = matches!(builtin, "export" | "readonly") || flags.contains('p');
         let succeeds = (builtin != "local" || self.deferred)
             && !keeps
@@ -78,7 +78,7 @@ impl Judge<'_> {
             && value.may_start_with("(")
             && (is_array || self.state.settled.contains(&Fact::Associative(name.into())))
         {
-            self.evaluated_again(
+            self.may_hide_code(
                 "a value in parentheses is expanded again as an array",
                 "write name=(…) without quotes",
             )?;

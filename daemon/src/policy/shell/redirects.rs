@@ -39,7 +39,7 @@ impl Judge<'_> {
                 continue;
             }
             if copies && target.may_contain(&['$', '`', '(']) {
-                self.evaluated_again("bash expands the word after >& twice", "write >file 2>&1")?;
+                self.may_hide_code("bash expands the word after >& twice", "write >file 2>&1")?;
             }
             self.write(&target, redirect.operator.ends_with(">>"))?;
         }

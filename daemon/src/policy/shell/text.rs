@@ -5,7 +5,7 @@ use crate::policy::values::{Argument, Gap, Shape};
 use crate::policy::{Grammar, Judge, Verdict};
 use crate::syntax::{self, Shells, SyntaxError};
 
-/// Parsing this many bytes takes about as long as judging one word.
+/// Parsing this many bytes, about a word, counts as one step.
 const BYTES_PER_STEP: usize = 8;
 
 impl Judge<'_> {
@@ -26,7 +26,7 @@ impl Judge<'_> {
             SyntaxError::TooDeep { .. } => self.too_deep(),
             SyntaxError::Expected { offset, .. } => {
                 let line = text[..offset].trim_end().rfind('\n').map_or(0, |at| at + 1);
-                self.unjudged(&format!("{error}. Correct the syntax")).about(&text[line..])
+                self.unreadable(&format!("{error}. Correct the syntax")).about(&text[line..])
             }
         })?;
         for doubt in &script.doubts {
@@ -46,7 +46,7 @@ impl Judge<'_> {
 
     /// Judges an argument that a shell will run as commands.
     pub fn code(&mut self, code: &Argument) -> Verdict {
-        let texts = code.shapes.iter().map(as_code).collect::<Option<Vec<_>>>().filter(|_| !code.several);
+        let texts = code.shapes.iter().map(as_shell_text).collect::<Option<Vec<_>>>().filter(|_| !code.several);
         let Some(texts) = texts else {
             return self.unknowable(
                 "the commands are put together when it runs",
@@ -104,7 +104,7 @@ impl Judge<'_> {
 }
 
 /// Text that the shell reads as it would read `shape`. A number, as in `trap "kill $pid"`, becomes an expansion.
-fn as_code(shape: &Shape) -> Option<String> {
+fn as_shell_text(shape: &Shape) -> Option<String> {
     let word_so_far = shape.start.rsplit(' ').next().unwrap_or_default();
     match shape.gap {
         Gap::None => Some(shape.start.clone()),

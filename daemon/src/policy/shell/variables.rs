@@ -2,35 +2,35 @@
 
 use super::{Documents, zsh};
 use crate::policy::rules::references;
-use crate::policy::values::{Argument, Fact, Shape, capped, joined, merged};
+use crate::policy::values::{Argument, Fact, Shape, capped, concatenated, widened};
 use crate::policy::{Grammar, Judge, Refusal, Verdict};
 use crate::programs::is_listed;
 use crate::syntax::{Assignment, Expansion, Part, Word};
 
-/// They change which code an allowed name runs.
+/// Variables that change which code an allowed name runs.
 const CHOOSE_CODE: &str = "PATH PATHEXT COMSPEC PSMODULEPATH LD_* DYLD_* GCONV_PATH EXECIGNORE BASH_LOADABLES_PATH FPATH HOME \
     NODEFAULTCURRENTDIRECTORYINEXEPATH \
     XDG_CONFIG_HOME ZDOTDIR SHELL GIT_EXEC_PATH GIT_CONFIG GIT_CONFIG_GLOBAL GIT_CONFIG_SYSTEM GIT_TEMPLATE_DIR \
     GIT_ALLOW_PROTOCOL NODE_OPTIONS PYTHONSTARTUP PYTHONHOME PERL5OPT RUBYOPT JAVA_TOOL_OPTIONS RIPGREP_CONFIG_PATH \
     TAR_OPTIONS LESSOPEN LESSCLOSE";
 
-/// They hold code, or settings that make the shell or git run code, in a form that cannot be judged.
+/// Variables that hold code, or settings that make the shell or git run code, in a form that cannot be judged.
 const HOLD_CODE: &str =
     "BASH_ENV BASH_FUNC_* BASH_CMDS BASH_ALIASES SHELLOPTS BASHOPTS BASH_COMPAT GIT_CONFIG_PARAMETERS GIT_CONFIG_KEY_*";
 
-/// The shell expands their values, substitutions included.
+/// Variables whose values the shell expands, substitutions included.
 const EXPANDED_LATER: &str = "PS0 PS1 PS2 PS4 ENV MAILPATH";
 
-/// Programs run their values as command lines.
+/// Variables whose values programs run as command lines.
 const HOLD_COMMANDS: &str = "PAGER MANPAGER EDITOR VISUAL FCEDIT BROWSER PROMPT_COMMAND GIT_PAGER GIT_EDITOR GIT_SEQUENCE_EDITOR \
     GIT_SSH GIT_SSH_COMMAND GIT_EXTERNAL_DIFF GIT_ASKPASS GIT_PROXY_COMMAND SSH_ASKPASS SUDO_ASKPASS SUDO_EDITOR RSYNC_RSH \
     RUSTC_WRAPPER";
 
-/// The shell keeps numbers in them, and evaluates what is assigned to them.
+/// Variables in which the shell keeps numbers. It evaluates what is assigned to them.
 const NUMBERS: &str = "# ? $ ! RANDOM SRANDOM SECONDS LINENO OPTIND HISTCMD BASHPID PPID UID EUID SHLVL EPOCHSECONDS \
     EPOCHREALTIME PIPESTATUS BASH_SUBSHELL BASH_LINENO MAILCHECK";
 
-/// The shell keeps text in them that is not known beforehand.
+/// Variables in which the shell keeps text that is not known beforehand.
 const SET_BY_SHELL: &str = "_ - 0 REPLY MAPFILE OPTARG OLDPWD DIRSTACK FUNCNAME GROUPS COPROC* BASH* COMP* SHELLOPTS HOSTNAME \
     HOSTTYPE OSTYPE MACHTYPE IFS PS4";
 
@@ -108,7 +108,7 @@ impl Judge<'_> {
             let values = self.expand_all(std::slice::from_ref(element), documents)?;
             let values: Vec<_> = values.into_iter().flat_map(|value| value.shapes).collect();
             // With a subscript the value may be appended, and need not come first.
-            shapes.extend(if subscript.is_some() { vec![merged(&values), Shape::default()] } else { values });
+            shapes.extend(if subscript.is_some() { vec![widened(&values), Shape::default()] } else { values });
         }
         self.state.note(Fact::Array(name.into()));
         shapes.push(Shape::default());
@@ -123,8 +123,8 @@ impl Judge<'_> {
     }
 
     pub fn append_to_variable(&mut self, name: &str, shapes: &[Shape]) -> Verdict {
-        let before = vec![merged(&self.variable(name))];
-        self.set_variable(name, &[merged(&joined(before, shapes))])
+        let before = vec![widened(&self.variable(name))];
+        self.set_variable(name, &[widened(&concatenated(before, shapes))])
     }
 
     pub fn set_variable(&mut self, name: &str, shapes: &[Shape]) -> Verdict {
@@ -147,7 +147,7 @@ impl Judge<'_> {
             || (zsh && zsh::holds_code(name))
             || (is_listed(EXPANDED_LATER, name) && may_run_commands(name, &value))
         {
-            self.evaluated_again(&format!("{name} can make the shell or git run other commands"), "leave it as it is")?;
+            self.may_hide_code(&format!("{name} can make the shell or git run other commands"), "leave it as it is")?;
         } else if is_listed(HOLD_COMMANDS, &upper) {
             self.helper_command(&value)?;
         } else if is_listed(NUMBERS, name) && !shapes.iter().all(Shape::is_number) {

@@ -76,7 +76,7 @@ impl Judge<'_> {
         for redirect in &command.redirects {
             may_not_start |= self.redirect(redirect, documents)?;
         }
-        // A substitution in a redirection could be what wrote the file.
+        // If one file was written, it holds the command's output, unless a substitution in a redirection wrote it.
         if self.written.len() == written + 1 && !command.redirects.iter().any(|to| to.source.contains(['(', '`'])) {
             self.written[written].text = self.spelled_output(command, documents);
         }

@@ -10,13 +10,14 @@ use crate::syntax::{Expansion, Part, Word};
 const OPAQUE_COMMANDS: &str = "repeat foreach end emulate setopt unsetopt zmodload autoload functions disable sched zstyle zle \
     zparseopts zformat zregexparse zcompile zpty vared getln pushln integer float private r unfunction unhash";
 
+/// Variables that hold code, or change how zsh finds or reads it.
 const HOLD_CODE: &str = "functions dis_functions commands aliases galiases saliases options fpath module_path MODULE_PATH cdpath \
     nameddirs dirstack argv NULLCMD READNULLCMD STTY ARGV0 PROMPT* prompt histchars HISTCHARS";
 
 const SET_BY_SHELL: &str =
     "path MATCH match reply funcstack functrace psvar history* parameters ZSH_* zsh_* USERNAME TTY";
 
-/// zsh keeps these as integers, and so evaluates what is assigned to them.
+/// Variables that zsh keeps as integers, so that it evaluates what is assigned to them.
 const INTEGERS: &str =
     "COLUMNS LINES HISTSIZE SAVEHIST LISTMAX KEYTIMEOUT FUNCNEST ERRNO TRY_BLOCK_* EGID GID TMOUT ZLE_*";
 

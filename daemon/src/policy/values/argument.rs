@@ -2,7 +2,7 @@
 
 use crate::programs;
 
-/// The most alternatives kept apart; more are merged into one vaguer shape.
+/// The most alternatives kept apart. More are widened to one shape, since each expansion in a word multiplies them.
 const MOST_SHAPES: usize = 64;
 
 /// Text with a known start and end, and perhaps an unknown middle.
@@ -13,6 +13,7 @@ pub struct Shape {
     pub end: String,
 }
 
+/// What the unknown middle of a [`Shape`] may hold.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Gap {
     #[default]
@@ -54,13 +55,13 @@ impl Shape {
         if self.gap == Gap::None {
             return self.start == text;
         }
-        // A glob can be told to ignore case.
+        // Case is ignored, since the shell can be told to ignore it in globs.
         let (text, start, end) = (text.to_lowercase(), self.start.to_lowercase(), self.end.to_lowercase());
         let middle = text.strip_prefix(&start).and_then(|rest| rest.strip_suffix(&end));
         middle.is_some_and(|middle| self.gap == Gap::Anything || middle.chars().all(is_numeral))
     }
 
-    /// A negative number does not count as starting with `-`: no program takes it for an option that runs something.
+    /// Whether it may start with `text`. An unknown number's sign does not count: no option that runs something is one.
     pub fn may_start_with(&self, text: &str) -> bool {
         self.start.starts_with(text) || (self.gap == Gap::Anything && text.starts_with(&self.start))
     }
@@ -92,22 +93,23 @@ impl Shape {
 }
 
 /// One shape that covers all of `shapes`.
-pub fn merged(shapes: &[Shape]) -> Shape {
+pub fn widened(shapes: &[Shape]) -> Shape {
     if shapes.iter().all(Shape::is_number) { Shape::NUMBER } else { Shape::ANYTHING }
 }
 
+/// The shapes, or one that covers them if they are too many.
 pub fn capped(shapes: Vec<Shape>) -> Vec<Shape> {
-    if shapes.len() > MOST_SHAPES { vec![merged(&shapes)] } else { shapes }
+    if shapes.len() > MOST_SHAPES { vec![widened(&shapes)] } else { shapes }
 }
 
 /// Every way of following one of `heads` with one of `tails`.
-pub fn joined(mut heads: Vec<Shape>, tails: &[Shape]) -> Vec<Shape> {
+pub fn concatenated(mut heads: Vec<Shape>, tails: &[Shape]) -> Vec<Shape> {
     if tails.len() == 1 || heads.len() * tails.len() > MOST_SHAPES {
-        let tail = if let [only] = tails { only } else { &merged(tails) };
+        let tail = if let [only] = tails { only } else { &widened(tails) };
         heads.iter_mut().for_each(|head| head.append(tail));
         return heads;
     }
-    tails.iter().flat_map(|tail| joined(heads.clone(), std::slice::from_ref(tail))).collect()
+    tails.iter().flat_map(|tail| concatenated(heads.clone(), std::slice::from_ref(tail))).collect()
 }
 
 /// A word of a command, as the program will get it.
@@ -156,6 +158,7 @@ impl Argument {
         Self { several: true, ..Self::computed("…", vec![Shape::ANYTHING]) }
     }
 
+    /// Its value, if it is sure to be that one word.
     pub fn known(&self) -> Option<&str> {
         match self.shapes.as_slice() {
             [only] if !self.several => only.exact(),
@@ -211,7 +214,7 @@ impl Argument {
         };
         let mut pieces = text.split(marker).map(Shape::exactly);
         let first = pieces.next().into_iter().collect();
-        let shapes = pieces.fold(first, |shapes, piece| joined(joined(shapes, values), &[piece]));
+        let shapes = pieces.fold(first, |shapes, piece| concatenated(concatenated(shapes, values), &[piece]));
         Self { shapes, computed: self.computed || text.contains(marker), ..self.clone() }
     }
 

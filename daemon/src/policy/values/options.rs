@@ -3,6 +3,9 @@
 use super::Argument;
 use crate::programs::{OptionTable, Reading, ValueAt, is_listed, options_of, read_option, takes_value, with_dashes};
 
+/// Dashes and three letters. A shorter start of a long option is likely to be another one, which is not listed.
+const SHORTEST_PREFIX: usize = 5;
+
 pub struct Options<'a> {
     /// Each option's name in the table, and its value.
     pub found: Vec<(&'static str, Option<Argument>)>,
@@ -58,18 +61,18 @@ pub fn without_values(program: &str, mut arguments: &[Argument]) -> Vec<Argument
         match (takes_value(program, "", word), options_of(program, Some(word))) {
             (Some(false), _) => {}
             (Some(true), _) if arguments.first().is_some_and(|value| !value.several) => arguments = &arguments[1..],
-            (None, Some(table)) => return [kept, read_by(table, arguments)].concat(),
+            (None, Some(table)) => return [kept, without_values_by(table, arguments)].concat(),
             _ => break,
         }
     }
     match options_of(program, None) {
-        Some(table) if kept.len() + arguments.len() == all.len() => read_by(table, all),
+        Some(table) if kept.len() + arguments.len() == all.len() => without_values_by(table, all),
         _ => [&kept, arguments].concat(),
     }
 }
 
-/// The same by a table of options, which need not be complete. Groups such as `-am` come apart.
-fn read_by(table: OptionTable, mut arguments: &[Argument]) -> Vec<Argument> {
+/// The arguments without the values of the options in `table`, which may be incomplete. `-am` becomes `-a -m`.
+fn without_values_by(table: OptionTable, mut arguments: &[Argument]) -> Vec<Argument> {
     let mut kept = Vec::new();
     // After an option that is not known, `-m` may itself be a value.
     let mut may_be_value = false;
@@ -98,7 +101,7 @@ fn read_by(table: OptionTable, mut arguments: &[Argument]) -> Vec<Argument> {
 
 /// A program's options and its operands, in any order. What may be either counts as an operand.
 pub fn options_and_operands(program: &str, arguments: &[Argument]) -> (Vec<Argument>, Vec<Argument>) {
-    let mut before = read_by(options_of(program, None).unwrap_or_default(), arguments);
+    let mut before = without_values_by(options_of(program, None).unwrap_or_default(), arguments);
     let after = before.split_off(before.iter().position(|argument| argument.is("--")).unwrap_or(before.len()));
     let (options, mut operands): (Vec<_>, Vec<_>) =
         before.into_iter().partition(|argument| argument.start().starts_with('-') && !argument.is("-"));
@@ -108,27 +111,24 @@ pub fn options_and_operands(program: &str, arguments: &[Argument]) -> (Vec<Argum
 
 /// The values given to an option, wherever it stands, for a program whose other options are not known.
 pub fn option_values(spellings: &str, arguments: &[Argument]) -> Vec<Argument> {
-    let mut values = Vec::new();
-    for (index, argument) in arguments.iter().enumerate() {
-        let start = argument.start();
-        for spelling in spellings.split(' ') {
-            let (name, attached) =
-                start.split_once('=').map_or((start, None), |(name, _)| (name, Some(name.len() + 1)));
-            let attached = if spelling.len() > 2 {
-                (name == spelling || (name.len() > 4 && spelling.starts_with(name))).then_some(attached)
-            } else {
-                let group = start.strip_prefix('-').and_then(|group| group.split_once(&spelling[1..]));
-                let group = group.filter(|(before, _)| before.chars().all(|c| c.is_ascii_alphabetic()));
-                group.map(|(before, after)| {
-                    (!after.is_empty() || argument.known().is_none()).then_some(before.len() + 2)
-                })
-            };
-            match attached {
-                Some(Some(length)) => values.push(argument.after(length)),
-                Some(None) => values.extend(arguments.get(index + 1).cloned()),
-                None => {}
-            }
-        }
+    let uses = arguments.iter().enumerate().flat_map(|it| spellings.split(' ').map(move |spelling| (it, spelling)));
+    let values = uses.filter_map(|((index, argument), spelling)| match value_of(spelling, argument)? {
+        ValueAt::Offset(start) => Some(argument.after(start)),
+        _ => arguments.get(index + 1).cloned(),
+    });
+    values.collect()
+}
+
+/// Where the value is, if `argument` may be this option: shortened, or in a group of letters.
+fn value_of(spelling: &str, argument: &Argument) -> Option<ValueAt> {
+    let start = argument.start();
+    if spelling.len() > "-x".len() {
+        let name = start.split('=').next()?;
+        let value = if name == start { ValueAt::NextWord } else { ValueAt::Offset(name.len() + "=".len()) };
+        return (name == spelling || (name.len() >= SHORTEST_PREFIX && spelling.starts_with(name))).then_some(value);
     }
-    values
+    let (before, after) = start.strip_prefix('-')?.split_once(&spelling[1..])?;
+    let is_attached = !after.is_empty() || argument.known().is_none();
+    let value = if is_attached { ValueAt::Offset(start.len() - after.len()) } else { ValueAt::NextWord };
+    before.chars().all(|c| c.is_ascii_alphabetic()).then_some(value)
 }

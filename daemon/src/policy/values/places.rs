@@ -5,11 +5,11 @@ use std::path::PathBuf;
 
 use crate::syntax::Separator;
 
-/// Past this many possibilities, the folder counts as not known.
+/// Past this many possibilities, the folder counts as not known: each branch can double them.
 const MOST_PLACES: usize = 32;
 
-/// Folders are spelled as the shell would spell them, from the command's starting folder. `None` is an allowed
-/// folder, but not a known one.
+/// One state that the shell's folders may be in. They are spelled as the shell would spell them, from the command's
+/// starting folder. `None` is a folder that is allowed, but not known.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Place {
     pub folder: Option<String>,
@@ -21,7 +21,7 @@ pub struct Place {
 
 pub type Places = BTreeSet<Place>;
 
-/// With no folders restricted every set here is empty, and costs nothing.
+/// Every place that the shell may be in. With no folders restricted each set is empty, and costs nothing.
 #[derive(Default)]
 pub struct Folders {
     /// After the last command, if it succeeded.
@@ -31,7 +31,7 @@ pub struct Folders {
     /// Where a `break` or `continue` was met.
     pub jumps: Places,
     /// A function or trap changes folder, and can do so at any time.
-    pub moves_unseen: bool,
+    pub moves_any_time: bool,
     /// Folders that earlier parts of the command make.
     pub made: Vec<PathBuf>,
     /// Earlier parts of the command may have removed folders.
@@ -40,8 +40,8 @@ pub struct Folders {
     pub links: bool,
 }
 
-/// Where a chain of `&&` and `||` stands so far.
-pub struct Outcome {
+/// Where the shell may be after the part of a chain of `&&` and `||` that has been judged.
+pub struct ChainEnds {
     succeeded: Places,
     failed: Places,
 }
@@ -53,7 +53,7 @@ impl Folders {
         Self { places: is_followed.then_some(start).into_iter().collect(), ..Self::default() }
     }
 
-    /// Forgets whether the last command succeeded.
+    /// Adds places that the shell may be in, and forgets whether the last command succeeded.
     pub fn include(&mut self, more: Places) {
         self.places.extend(more.into_iter().chain(self.failed.take().unwrap_or_default()));
         if self.places.len() > MOST_PLACES {
@@ -81,27 +81,29 @@ impl Folders {
         }
     }
 
+    /// Follows `break` and `continue`, or `exit` if it `leaves_shell`.
     pub fn jump(&mut self, leaves_shell: bool) {
         let here = self.current();
         if leaves_shell { self.places.clear() } else { self.jumps.extend(here) }
     }
 
-    pub fn before_chain(&mut self) -> Outcome {
-        Outcome { succeeded: self.replace(Places::new()), failed: Places::new() }
+    pub fn before_chain(&mut self) -> ChainEnds {
+        ChainEnds { succeeded: self.replace(Places::new()), failed: Places::new() }
     }
 
-    pub fn enter(&mut self, outcome: &mut Outcome, after: Separator) {
+    /// Starts a pipeline of a chain, from where the shell is if `after` lets it run.
+    pub fn enter(&mut self, outcome: &mut ChainEnds, after: Separator) {
         self.places = std::mem::take(if after == Separator::Or { &mut outcome.failed } else { &mut outcome.succeeded });
     }
 
-    pub fn leave(&mut self, outcome: &mut Outcome, negated: bool) {
+    pub fn leave(&mut self, outcome: &mut ChainEnds, negated: bool) {
         let (failed, succeeded) = (self.take_failed(), std::mem::take(&mut self.places));
         let (failed, succeeded) = if negated { (succeeded, failed) } else { (failed, succeeded) };
         outcome.succeeded.extend(succeeded);
         outcome.failed.extend(failed);
     }
 
-    pub fn after_chain(&mut self, outcome: Outcome) {
+    pub fn after_chain(&mut self, outcome: ChainEnds) {
         (self.places, self.failed) = (outcome.succeeded, Some(outcome.failed));
     }
 }

@@ -5,8 +5,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Shape, capped, merged};
+use super::{Shape, capped, widened};
 
+/// Something that a part of the command does, mostly to the variable or function named.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Fact {
     Assigned(String),
@@ -29,7 +30,7 @@ pub enum Fact {
 }
 
 /// A file that an earlier part of the command writes.
-pub struct Written {
+pub struct WrittenFile {
     pub name: String,
     /// What is written, if the command spells it out.
     pub text: Option<String>,
@@ -39,6 +40,7 @@ pub struct Written {
 pub struct State {
     values: HashMap<String, Vec<Shape>>,
     facts: HashSet<Fact>,
+    /// Facts that this pass has relied on. If one of them changes, the pass is `stale` and is repeated.
     asked: HashSet<Fact>,
     /// Facts sure to hold at the point being judged, because the text that makes them has run.
     pub settled: Vec<Fact>,
@@ -64,6 +66,7 @@ impl State {
         self.assign_file_names(name, shapes);
     }
 
+    /// Assigns values that may be trusted as the names of files are: they do not count as [`Fact::HoldsText`].
     pub fn assign_file_names(&mut self, name: &str, shapes: &[Shape]) {
         let values = self.values.entry(name.into()).or_default();
         let covered = |values: &[Shape], shape: &Shape| {
@@ -76,7 +79,7 @@ impl State {
         if !new.is_empty() {
             values.extend(new);
             // A value that feeds on itself, such as `s="$s x"`, would otherwise grow with every pass.
-            *values = if self.passes > 0 { vec![merged(values)] } else { capped(std::mem::take(values)) };
+            *values = if self.passes > 0 { vec![widened(values)] } else { capped(std::mem::take(values)) };
             self.stale |= self.asked.contains(&fact);
         }
         self.note(fact);

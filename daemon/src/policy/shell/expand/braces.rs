@@ -1,8 +1,9 @@
-//! Brace expansion: exact for flat lists such as `{a,b}.txt`, an outline for the rest.
+//! Brace expansion: the exact words for flat lists such as `{a,b}.txt`, and a shape for the rest.
 
 use crate::policy::values::Shape;
 use crate::syntax::{Part, Word};
 
+/// Lists multiply each other. Past this many words, one shape stands for them all.
 const MOST_ALTERNATIVES: usize = 64;
 
 fn unquoted_text(word: &Word) -> String {
@@ -19,11 +20,12 @@ pub fn has_braces(word: &Word) -> bool {
     inside.is_some_and(|inside| inside.contains(',') || inside.contains(".."))
 }
 
-/// Braces expand first, so `{$,}{x@P}` and a range across the backtick make expansions that no parser has seen.
+/// Whether the braces may build an expansion that no parser has seen. They expand first, so `{$,}{x@P}` does, and so
+/// does `{Z..a}`, whose range holds a backtick.
 pub fn builds_expansions(word: &Word) -> bool {
     let text = unquoted_text(word);
     let crosses_cases = |range: &[u8]| matches!(range, [b'{', from, b'.', b'.', to] if from.is_ascii_alphabetic() && to.is_ascii_alphabetic() && from.is_ascii_lowercase() != to.is_ascii_lowercase());
-    text.contains('$') || text.as_bytes().windows(5).any(crosses_cases)
+    text.contains('$') || text.as_bytes().windows("{Z..a".len()).any(crosses_cases)
 }
 
 /// The words that unquoted text expands to, if its braces are flat lists and few.

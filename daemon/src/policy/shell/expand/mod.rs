@@ -5,10 +5,12 @@ mod output;
 mod substitutions;
 
 use super::Documents;
-use crate::policy::values::{Argument, Fact, Gap, Shape, joined};
+use crate::policy::values::{Argument, Fact, Gap, Shape, concatenated};
 use crate::policy::{Grammar, Judge, Refusal};
 use crate::syntax::{DECLARATIONS, Expansion, Part, Word, is_name};
 
+/// Copying this many bytes counts as one step, so that values which double, as in `a=$a$a`, run out of steps.
+const COPIED_BYTES_PER_STEP: usize = 64;
 const SPLITS_OR_GLOBS: &[char] = &[' ', '\t', '\n', '*', '?', '[', '('];
 
 impl Judge<'_> {
@@ -77,7 +79,7 @@ impl Judge<'_> {
         Ok(())
     }
 
-    /// Splits a lone `$name` whose one value is known.
+    /// The words of a lone unquoted `$name`, if it has one value and that is known.
     fn known_words(&mut self, word: &Word, documents: Documents) -> Result<Option<Vec<Argument>>, Refusal> {
         let [Part::Expansion { kind: Expansion::Parameter(parameter), quoted: false, source }] = word.parts.as_slice()
         else {
@@ -150,11 +152,9 @@ impl Judge<'_> {
                     value.shapes
                 }
             };
-            self.spend(
-                shapes.iter().map(|shape| shape.start.len() + shape.end.len()).sum::<usize>() * argument.shapes.len()
-                    / 64,
-            )?;
-            argument.shapes = joined(argument.shapes, &shapes);
+            let bytes: usize = shapes.iter().map(|shape| shape.start.len() + shape.end.len()).sum();
+            self.spend(bytes * argument.shapes.len() / COPIED_BYTES_PER_STEP)?;
+            argument.shapes = concatenated(argument.shapes, &shapes);
         }
         if anything {
             (argument.shapes, argument.several) = (vec![Shape::ANYTHING], true);

@@ -2,7 +2,7 @@
 
 use crate::policy::Judge;
 use crate::policy::shell::Documents;
-use crate::policy::values::{Fact, Shape, joined};
+use crate::policy::values::{Fact, Shape, concatenated};
 use crate::syntax::{Command, CommandKind, List, Part, Redirect, Target, Word, is_name};
 
 /// Stands for an argument that is one word, but not a known one.
@@ -10,9 +10,9 @@ const COMPUTED: &str = "\0";
 
 impl Judge<'_> {
     /// The value of a command substitution.
-    pub fn output(&mut self, list: &List, documents: Documents) -> Vec<Shape> {
+    pub fn printed_value(&mut self, list: &List, documents: Documents) -> Vec<Shape> {
         if let [pipeline] = list.as_slice()
-            && let Some(last) = pipeline.commands.last().filter(|last| keeps_its_output(last))
+            && let Some(last) = pipeline.commands.last().filter(|last| prints_only_stdout(last))
             && let Some(shapes) = self.single_value(last, documents)
         {
             return shapes;
@@ -26,7 +26,7 @@ impl Judge<'_> {
 
     /// The text that `cat` or `echo` prints, if the command spells it out.
     pub fn spelled_output(&mut self, command: &Command, documents: Documents) -> Option<String> {
-        let words = self.plain_words(command)?;
+        let words = self.unsplit_words(command)?;
         let inputs: Vec<_> = command.redirects.iter().filter(|redirect| redirect.replaces_stdin()).collect();
         match (words.split_first()?, inputs.as_slice()) {
             ((name, []), [Redirect { target: Target::Document(index), .. }]) if name == "cat" => {
@@ -40,7 +40,7 @@ impl Judge<'_> {
     }
 
     fn single_value(&mut self, command: &Command, documents: Documents) -> Option<Vec<Shape>> {
-        let words = self.plain_words(command)?;
+        let words = self.unsplit_words(command)?;
         let is_date_number = |format: &str| {
             format.strip_prefix("+%").is_some_and(|fields| fields.chars().all(|c| "%0123456789sNYmdHMSj".contains(c)))
         };
@@ -56,7 +56,10 @@ impl Judge<'_> {
             ["git", "rev-parse", "HEAD"] | ["git", "rev-parse", "--short" | "--verify", "HEAD"] => Some(commit_names()),
             ["mktemp"] | ["mktemp", "-d"] => {
                 let or_tmp = |folder| if folder == Shape::default() { Shape::exactly("/tmp") } else { folder };
-                Some(joined(self.variable("TMPDIR").into_iter().map(or_tmp).collect(), &[random_name("/tmp.XXX")?]))
+                Some(concatenated(
+                    self.variable("TMPDIR").into_iter().map(or_tmp).collect(),
+                    &[random_name("/tmp.XXX")?],
+                ))
             }
             ["mktemp", template] | ["mktemp", "-d", template] => Some(vec![random_name(template)?, Shape::default()]),
             _ => None,
@@ -64,16 +67,18 @@ impl Judge<'_> {
     }
 
     fn prints_only_numbers(&mut self, stages: &[Command]) -> bool {
-        let Some((last, before)) = stages.split_last().filter(|(last, _)| keeps_its_output(last)) else { return false };
+        let Some((last, before)) = stages.split_last().filter(|(last, _)| prints_only_stdout(last)) else {
+            return false;
+        };
         if let CommandKind::Simple { words, .. } = &last.kind
             && let Some((name, bounds)) = words.split_first()
             && name.bare() == Some("seq")
         {
             return !self.state.may_hold(Fact::Function("seq".into())) && self.are_numbers(bounds);
         }
-        let Some(words) = self.plain_words(last) else { return false };
-        let source = before.last().filter(|source| keeps_its_output(source) && last.redirects.is_empty());
-        let Some(source) = source.and_then(|source| self.plain_words(source)) else {
+        let Some(words) = self.unsplit_words(last) else { return false };
+        let source = before.last().filter(|source| prints_only_stdout(source) && last.redirects.is_empty());
+        let Some(source) = source.and_then(|source| self.unsplit_words(source)) else {
             return is_counter(&as_slices(&words));
         };
         match *as_slices(&words) {
@@ -86,7 +91,7 @@ impl Judge<'_> {
     }
 
     /// A simple command's words, if no function has its name, none of them can split, and at most one is computed.
-    fn plain_words(&mut self, command: &Command) -> Option<Vec<String>> {
+    fn unsplit_words(&mut self, command: &Command) -> Option<Vec<String>> {
         let CommandKind::Simple { assignments, words } = &command.kind else { return None };
         let may_split = |part: &Part| match part {
             Part::Bare(text) => {
@@ -120,17 +125,17 @@ fn as_slices(words: &[String]) -> Vec<&str> {
 }
 
 /// Whether what the command prints is its stdout, with no error message mixed in.
-fn keeps_its_output(command: &Command) -> bool {
+fn prints_only_stdout(command: &Command) -> bool {
     command.redirects.iter().all(|redirect| redirect.replaces_stdin() || redirect.source == "2>/dev/null")
 }
 
-/// A hash, or what git prints for want of one. Branches are not here: one can be named `--force`.
+/// What git prints when asked for a commit's hash, even if it fails. Never a branch, which can be named `--force`.
 fn commit_names() -> Vec<Shape> {
     let hashes = "0123456789abcdef".chars().map(Shape::starting);
     hashes.chain([Shape::default(), Shape::exactly("HEAD")]).collect()
 }
 
-/// Nobody chooses the letters that mktemp fills in, so they are as harmless as a number.
+/// The path that mktemp makes from a template. Nobody chooses the letters that it fills in, so they count as a number.
 fn random_name(template: &str) -> Option<Shape> {
     let start = template.strip_suffix("XXX")?.trim_end_matches('X');
     (start.contains('/') && !start.starts_with('-')).then(|| Shape { start: start.into(), ..Shape::NUMBER })

@@ -1,7 +1,7 @@
 //! `$x`, `${…}`, `$(…)` and their kin: the commands that they run and the values that they give.
 
 use crate::policy::shell::Documents;
-use crate::policy::values::{Argument, Fact, Shape, capped, merged};
+use crate::policy::values::{Argument, Fact, Shape, capped, widened};
 use crate::policy::{Grammar, Judge, Refusal};
 use crate::syntax::{self, Expansion, Parameter, is_name};
 
@@ -22,12 +22,13 @@ impl Judge<'_> {
                 }
                 Expansion::Command(list) => {
                     judge.in_subshell(|judge| judge.list(list, documents))?;
-                    value.shapes = judge.output(list, documents);
+                    value.shapes = judge.printed_value(list, documents);
                 }
                 Expansion::Backticks(text) => {
                     judge.in_subshell(|judge| judge.text(text))?;
+                    // Only a command with nothing nested in it has a known output.
                     if let Ok(script) = syntax::parse(text, 1) {
-                        value.shapes = judge.output(&script.list, &script.documents);
+                        value.shapes = judge.printed_value(&script.list, &script.documents);
                     }
                 }
                 Expansion::Process(list) => {
@@ -60,7 +61,7 @@ impl Judge<'_> {
         };
         let assigns = operator.ends_with('=');
         if *operator == "@" && operand.text().contains(['P', '$', '`']) {
-            self.evaluated_again("@P runs the commands in a variable's value", "print the value as it is")?;
+            self.may_hide_code("@P runs the commands in a variable's value", "print the value as it is")?;
         }
         if *operator == ":" && self.grammar == Grammar::Zsh && operand.source.starts_with(':') {
             self.unknowable("zsh reads :: as an assignment", "write the offset: ${x:0:n}")?;
@@ -75,7 +76,7 @@ impl Judge<'_> {
             }
             let plain = |shape: &Shape| shape.is_number() || shape.exact().is_some_and(is_name);
             if !lists_names && (assigns || !self.variable(name).iter().all(plain)) {
-                self.evaluated_again(
+                self.may_hide_code(
                     "${!name} evaluates a variable's value as a name, subscript and all",
                     "name the variable itself",
                 )?;
@@ -92,11 +93,11 @@ impl Judge<'_> {
             return Ok(vec![Shape::NUMBER]);
         }
         let mut shapes = self.variable(name);
-        // Elements and parameters are joined by spaces here, and zsh can edit a value with text that follows it.
+        // `$*` and `${a[*]}` join values with spaces, and in zsh the text after a value can edit it, as in `$x:h`.
         let reshaped =
             name == "*" || subscript.as_ref().is_some_and(|word| word.source == "*") || self.grammar == Grammar::Zsh;
         if reshaped {
-            shapes = vec![merged(&shapes)];
+            shapes = vec![widened(&shapes)];
         } else if subscript.is_some() && !whole_array {
             shapes.push(Shape::default());
         }

@@ -1,4 +1,4 @@
-//! Splits a PowerShell or cmd line into commands and words, and notes whatever makes it more than that.
+//! Splits a PowerShell or cmd line into commands and words, and notes any syntax beyond that.
 
 use crate::policy::Grammar;
 use crate::policy::values::{Argument, Shape};
@@ -124,7 +124,7 @@ impl<'a> Lexer<'a> {
         self.line.complex.get_or_insert_with(|| found.into());
     }
 
-    /// Adds a character to the word. From one that `expands` on, the word's value is not known.
+    /// Adds a character to the word. Once one `expands`, such as `$`, the rest of the word is not known.
     fn push(&mut self, c: char, expands: bool) {
         let word = self.word.get_or_insert_with(|| Argument::literal(""));
         word.text.push(c);

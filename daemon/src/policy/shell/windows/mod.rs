@@ -14,7 +14,7 @@ const OPAQUE_IN_POWERSHELL: &str = "if foreach for while do switch function filt
     enter-pssession set-variable new-variable trace-command invoke-wmimethod invoke-cimmethod";
 const OPAQUE_IN_CMD: &str = "if for call start goto doskey forfiles assoc ftype";
 
-/// cmd finds these even with no space after them, as in `cd..` and `del/q`.
+/// Builtins that cmd finds even with no space after them, as in `cd..` and `del/q`.
 const CMD_BUILTINS: &str = "assoc call cd chdir copy del dir echo erase for ftype goto if md mkdir mklink move path popd pushd rd \
     ren rename rmdir set start type";
 
@@ -22,11 +22,11 @@ impl Judge<'_> {
     pub fn windows_text(&mut self, text: &str) -> Verdict {
         let line = lexer::lex(text, self.grammar);
         self.check_operators(&line.operators, text)?;
-        self.check_other_entries(&line.unquoted)?;
+        self.check_blocked_text(&line.unquoted)?;
         if let Some(found) = &line.complex {
             let shell = if self.grammar == Grammar::Cmd { "cmd" } else { "PowerShell" };
             let why = format!("only simple commands are judged in {shell}, and this has `{}`", found.escape_debug());
-            self.evaluated_again(&why, "run one plain command at a time, or join them with &&")?;
+            self.may_hide_code(&why, "run one plain command at a time, or join them with &&")?;
         }
         for step in line.steps {
             self.part = brief(step.source);
@@ -56,7 +56,7 @@ impl Judge<'_> {
                 && !path.contains('=')
         };
         let Some(path) = first.known().filter(is_plain) else {
-            return self.evaluated_again(
+            return self.may_hide_code(
                 "it does not start with a command's name",
                 "start with the name, without quotes or variables",
             );
@@ -79,8 +79,7 @@ impl Judge<'_> {
             }
         };
         if opaque {
-            return self
-                .evaluated_again(&format!("`{}` can run other commands", brief(path)), "run the command itself");
+            return self.may_hide_code(&format!("`{}` can run other commands", brief(path)), "run the command itself");
         }
         match (self.grammar, canonical.as_str()) {
             (_, "cd" | "pushd" | "set-location" | "push-location") => self.set_location(&canonical, arguments),
@@ -133,7 +132,8 @@ impl Judge<'_> {
     }
 }
 
-/// Parts a command's name from what cmd lets touch it: `@` and separators before, a switch or a path after.
+/// Splits a command's name from what cmd allows next to it without a space: `@` and separators before it, and a
+/// switch or a path after it.
 fn split_cmd_name(words: &mut Vec<Argument>) {
     let is_prefix = |c| matches!(c, '@' | ',' | ';' | '=');
     words.drain(..words.iter().take_while(|word| word.text.chars().all(is_prefix)).count());
