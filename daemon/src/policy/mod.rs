@@ -4,8 +4,8 @@
 //! applies the rules to each program that may start. Where it cannot tell what would run, it refuses. Nothing here
 //! touches the system: what a verdict needs to know comes in through [`Context`].
 //!
-//! `values`, `rules`, `judge`, `shell` and `commands` each build on those before. Only the last two call each other,
-//! since a shell starts programs and a program can start a shell.
+//! `values`, `rules`, `judge`, `shell` and `commands` each build on those before, once `judge` has handed the text to
+//! `shell`. The last two call each other, since a shell starts programs and a program can start a shell.
 
 mod commands;
 mod judge;

@@ -1,5 +1,6 @@
 //! Shell text: the command itself, and arguments that a shell runs as commands. Each is parsed and then walked.
 
+use crate::policy::judge::Certainty;
 use crate::policy::rules::brief;
 use crate::policy::values::{Argument, Gap, Shape};
 use crate::policy::{Grammar, Judge, Verdict};
@@ -22,13 +23,15 @@ impl Judge<'_> {
     }
 
     fn posix_text(&mut self, text: &str) -> Verdict {
-        let script = syntax::parse(text, self.depth_left()).map_err(|error| match error {
-            SyntaxError::TooDeep { .. } => self.too_deep(),
-            SyntaxError::Expected { offset, .. } => {
+        let script = match syntax::parse(text, self.depth_left()) {
+            Ok(script) => script,
+            Err(SyntaxError::TooDeep { .. }) => return Err(self.too_deep()),
+            Err(_) if self.certainty == Certainty::Possible => return Ok(()),
+            Err(error @ SyntaxError::Expected { offset, .. }) => {
                 let line = text[..offset].trim_end().rfind('\n').map_or(0, |at| at + 1);
-                self.unreadable(&format!("{error}. Correct the syntax")).about(&text[line..])
+                return Err(self.unreadable(&format!("{error}. Correct the syntax")).about(&text[line..]));
             }
-        })?;
+        };
         for doubt in &script.doubts {
             let applies = match doubt.shells {
                 Shells::All => true,
