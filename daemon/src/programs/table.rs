@@ -126,7 +126,7 @@ pub const TABLE: &[(&str, &[Property])] = &[
     ("gem exec", &[Runs(Launcher, "conservative g,gem= v,version="), Package]),
     ("rvm", &[Runs(Launcher, ""), After("do exec")]),
     ("rvm-exec", &[Runs(Launcher, ""), MaySkipOperand]),
-    ("composer exec, composer global exec", &[Runs(Launcher, "d,working-dir="), OptionsAnywhere, TakesText]),
+    ("composer exec, composer global exec", &[Runs(Launcher, "v,verbose q,quiet n,no-interaction d,working-dir="), OptionsAnywhere, TakesText]),
     ("rustup run", &[Runs(Launcher, "install"), SkipsOperand]),
     ("opam exec, opam config exec", &[Runs(Launcher, "switch="), OptionsAnywhere]),
     ("cabal|stack exec|v2-exec|new-exec", &[Runs(Launcher, "package= cwd= resolver="), OptionsAnywhere]),

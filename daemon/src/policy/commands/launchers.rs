@@ -15,19 +15,16 @@ impl Judge<'_> {
             Some(Runner::Launcher) | None => Certainty::Likely,
             Some(Runner::Script | Runner::Module | Runner::Task) => Certainty::Possible,
         };
-        let (outer, certainty) = (self.certainty, certainty.max(self.certainty));
+        let outer = self.certainty;
+        self.certainty = certainty.max(outer);
         for &start in &launch.starts {
             let words = launch.command(start);
-            // In `uv run --unlisted pytest $files`, the computed word is far more often an argument than the command.
-            let is_argument = start != launch.starts[0] && words[0].known().is_none();
-            self.certainty = if is_argument { Certainty::Possible } else { certainty };
             if launch.is_text(&words[0]) {
                 self.code_in_sh(&joined_arguments(&words))?
             } else {
                 self.run_inner(&words)?
             }
         }
-        self.certainty = certainty;
         for property in launch.program.properties {
             if let Property::TextIn(options) = property {
                 option_values(options, launch.own()).iter().try_for_each(|code| self.code_in_sh(code))?;
