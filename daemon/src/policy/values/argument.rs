@@ -215,7 +215,9 @@ impl Argument {
         let mut pieces = text.split(marker).map(Shape::exactly);
         let first = pieces.next().into_iter().collect();
         let shapes = pieces.fold(first, |shapes, piece| concatenated(concatenated(shapes, values), &[piece]));
-        Self { shapes, computed: self.computed || text.contains(marker), ..self.clone() }
+        // A rule matches an unknown word by how it is written, so a marker must not pass for the word that it spells.
+        let written = if text.contains(marker) { text.replace(marker, "{}") } else { self.text.clone() };
+        Self { shapes, text: written, computed: self.computed || text.contains(marker), ..self.clone() }
     }
 
     fn unknown_after(&self, marker: &str) -> Vec<Shape> {
