@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use crate::hello::{Hello, Welcome, json_line};
 use crate::{Places, sys};
 
-/// Covers an old daemon's shutdown and a new one's migrations.
+/// How long to wait for a daemon. It covers an old one's shutdown and a new one's migrations.
 const PATIENCE: Duration = Duration::from_secs(20);
 const PAUSE: Duration = Duration::from_millis(10);
 /// How often to try another start while some other daemon holds the lock but does not listen.

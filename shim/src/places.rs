@@ -12,7 +12,8 @@ pub struct Places {
 }
 
 impl Places {
-    /// `XDG_*` and `TMPDIR` are ignored: MCP hosts strip them, and every client must find the same daemon.
+    /// The places for this user. `XDG_*` and `TMPDIR` are ignored: MCP hosts strip them, and every client must find the
+    /// same daemon.
     pub fn of_process() -> io::Result<Self> {
         if let Some(folder) = std::env::var_os("SHELLKEEP_HOME").filter(|folder| !folder.is_empty()) {
             return Ok(Self::all_in(&std::path::absolute(folder)?));

@@ -16,7 +16,7 @@ const INTERNAL_ERROR: i32 = -32603;
 const DAEMON_WENT: &str = "The shellkeep daemon went away during this call. A command that had started goes on and is \
     not run again: find it with list_commands and read it with get_command_output or, without those tools, \
     with `shellkeep history` and `shellkeep output ID`.";
-/// A line that keeps bringing daemons down is given up on.
+/// The most times that a line is sent, so that one which keeps bringing daemons down is given up on.
 const MAX_SENDS: u8 = 3;
 
 pub enum Daemon {

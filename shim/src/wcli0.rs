@@ -48,7 +48,7 @@ pub(crate) fn file_to_init(flags: &[OsString]) -> Option<PathBuf> {
     value_of(flags, "--init-config").or_else(|| value_of(flags, "--initConfig")).map(Into::into)
 }
 
-/// Never over an existing file, whose restrictions would be lost.
+/// Writes the default settings, but never over an existing file, whose restrictions would be lost.
 pub(crate) fn init_config(path: &Path) -> io::Result<()> {
     let write = || {
         path.parent().map(fs::create_dir_all).transpose()?;

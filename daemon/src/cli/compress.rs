@@ -52,7 +52,7 @@ struct Feeder {
 }
 
 impl Feeder {
-    /// A stream starts on a line of its own.
+    /// Feeds a whole stream, which starts on a line of its own.
     fn feed(&mut self, stream: impl io::Read) -> io::Result<()> {
         let mut reader = BufReader::with_capacity(Chunk::MAX_BYTES, stream);
         if self.is_inside_line && !reader.fill_buf()?.is_empty() {

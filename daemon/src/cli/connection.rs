@@ -12,7 +12,7 @@ use crate::control::{Request, Response};
 
 const WENT_AWAY: &str = "the daemon went away; a command that had started goes on, and `shellkeep history` lists it";
 
-/// Good for one request.
+/// A connection to the daemon, which carries one request.
 pub struct Connection(Link);
 
 impl Connection {

@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 
-/// As much as the main thread has, which the shell parser counts on.
+/// The worker's stack: as large as the main thread's, which the shell parser counts on.
 const STACK_BYTES: usize = 8 << 20;
 
-/// Work that is late is left to end with the process. A panic in it is an error.
+/// Does the work, or gives up after this long and leaves it to end with the process. A panic in it is an error.
 pub fn within<T: Send + 'static>(patience: Duration, work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
     let (sender, done) = mpsc::channel();
     std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || drop(sender.send(work())))?;

@@ -17,7 +17,8 @@ use crate::environ::Variables;
 use crate::hook::{Event, Host};
 use crate::install::claude_hook;
 
-/// The agent waits for the hook. This is ample for starting a daemon, and bounds what a stuck one costs.
+/// The longest that the hook may keep the agent waiting. It is ample for starting a daemon, and bounds what a stuck one
+/// costs.
 const PATIENCE: Duration = Duration::from_secs(2);
 
 /// Answer one Claude Code hook event from stdin; always exits 0
@@ -25,7 +26,7 @@ const PATIENCE: Duration = Duration::from_secs(2);
 /// It shortens the Bash tool's output and stores the original. `shellkeep install claude-hook` registers it.
 #[derive(clap::Args)]
 pub struct Hook {
-    /// A usage error would exit 2, which tells Claude Code to block the command.
+    /// Arguments are taken and ignored: a usage error would exit 2, which tells Claude Code to block the command.
     #[arg(hide = true, trailing_var_arg = true, allow_hyphen_values = true)]
     stray: Vec<OsString>,
 }
@@ -65,7 +66,7 @@ fn answer(event: &Event) -> anyhow::Result<Value> {
     })
 }
 
-/// The hook is registered by its path, so its folder need not be on PATH.
+/// How the agent's shell can call this program. The hook is registered by its path, so its folder need not be on PATH.
 fn program() -> String {
     let own = std::env::current_exe().ok().filter(|_| which::which("shellkeep").is_err());
     own.and_then(|path| claude_hook::shell_word(&path, cfg!(windows)).ok()).unwrap_or_else(|| "shellkeep".to_owned())

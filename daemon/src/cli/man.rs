@@ -31,7 +31,7 @@ fn write_all(folder: &Path) -> io::Result<()> {
     fs::write(folder.join("shellkeep-shim.1"), shim_page())
 }
 
-/// The shim has no argument parser to make a page from, so its help text is the page.
+/// The shim's man page. It has no argument parser to make one from, so its help text is the page.
 fn shim_page() -> String {
     Roff::new()
         .control("TH", ["shellkeep-shim", "1"])

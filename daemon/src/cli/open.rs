@@ -8,7 +8,8 @@ use super::connection::Connection;
 use crate::control::Request;
 use crate::sys;
 
-/// An opener that fails does so at once. One that is still running after this is the browser itself.
+/// How long to watch the program that opens the browser. One that fails does so at once, and one that is still running
+/// after this is the browser itself.
 const PATIENCE: Duration = Duration::from_secs(2);
 
 /// Open the page that shows what agents have run
@@ -33,7 +34,7 @@ impl Open {
     }
 }
 
-/// Programs with their first arguments, best first.
+/// The commands that may open a browser, best first.
 fn openers() -> Vec<Vec<String>> {
     let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
     let usual: &[&str] = match std::env::consts::OS {

@@ -70,7 +70,7 @@ pub struct ShellKeys {
 #[serde(default, deny_unknown_fields)]
 pub struct Profile {
     pub description: Option<String>,
-    /// Empty for every shell.
+    /// The shells that it may be used with. If empty, all.
     pub shells: List<Kind>,
     pub env: BTreeMap<String, String>,
 }
@@ -136,7 +136,7 @@ fn depth<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<usize, D::
 }
 
 impl SettingsFile {
-    /// An error starts with `FILE:LINE`.
+    /// Reads a settings file's text. An error starts with `FILE:LINE`.
     pub fn parse(path: &Path, source: &str) -> Result<Self, String> {
         let source = source.trim_start_matches('\u{feff}');
         toml::from_str(source).map_err(|error: toml::de::Error| {

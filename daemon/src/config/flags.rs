@@ -55,7 +55,7 @@ pub struct ShimFlags {
     pub shared: Flags,
     #[arg(long, value_name = "SECONDS")]
     pub reply_within: Option<Seconds>,
-    /// The shim has acted on it.
+    /// Only accepted here: the shim has already acted on it.
     #[arg(long)]
     private: bool,
 }
@@ -63,7 +63,7 @@ pub struct ShimFlags {
 /// What a connection adds to the owner's settings.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    /// Read anew when it changes. It comes before `layers`.
+    /// The file that `--config` names. It is read anew when it changes, and comes before `layers`.
     pub config: Option<PathBuf>,
     pub layers: Vec<Layer>,
     pub json: bool,

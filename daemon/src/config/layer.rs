@@ -16,7 +16,7 @@ pub struct Layer {
 }
 
 impl Layer {
-    /// Relative paths start from `base`, and without one they are an error.
+    /// Resolves the paths in `keys`. Relative ones start from `base`, and without one they are an error.
     pub fn new(origin: &str, mut keys: SettingsFile, base: Option<&Path>, home: Option<&Path>) -> Result<Self, String> {
         check_operators(origin, &keys)?;
         let mut detours = Vec::new();
@@ -45,7 +45,7 @@ impl Layer {
         Ok(Self { origin: origin.to_owned(), keys, detours })
     }
 
-    /// A shell's own rules replace this layer's general ones, except that denials add up.
+    /// The rules for one shell. Its own replace this layer's general ones, except that denials add up.
     pub(super) fn rules(&self, shell: Option<Kind>) -> Rules {
         let (general, none) = (&self.keys.rules, RuleKeys::default());
         let own = shell.and_then(|kind| self.keys.shells.get(&kind)).map_or(&none, |shell| &shell.rules);

@@ -9,21 +9,21 @@ use crate::policy::Policy;
 use crate::shells::{Kind, paths};
 
 const DEFAULT_TIMEOUT: Seconds = Seconds::whole(30);
-/// Some clients give up on a call after 60 seconds.
+/// When a call returns with the output so far. Some clients give up on a call after 60 seconds.
 const DEFAULT_REPLY_WITHIN: Seconds = Seconds::whole(50);
 
 pub struct Settings {
     pub default_shell: Option<Kind>,
     pub timeout: Seconds,
     pub reply_within: Seconds,
-    /// A file or flag has set it.
+    /// A file or flag has set `reply_within`.
     pub is_reply_within_chosen: bool,
     pub compress: bool,
     pub max_output_lines: Option<usize>,
     /// The rules for all shells. The first layer is the owner's.
     pub policy: Policy,
     pub sandbox: Sandbox,
-    /// The enabled ones, which need not exist here.
+    /// The enabled shells, which need not exist here.
     pub shells: BTreeMap<Kind, ShellSettings>,
     pub profiles: BTreeMap<String, Profile>,
     pub history: History,
@@ -47,7 +47,7 @@ pub struct ShellSettings {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sandbox {
     pub confines_writes: bool,
-    /// The owner's file asks for it, so a connection's folders can only narrow it.
+    /// The owner's file asks for the sandbox, so a connection's folders can only narrow it.
     pub is_owners: bool,
     pub network: bool,
     pub writable: Vec<PathBuf>,

@@ -35,7 +35,7 @@ impl SettingsSource {
         Settings::new(&*self.base()?, &[])
     }
 
-    /// A file that cannot be read or understood is an error, never the defaults.
+    /// The owner's files, parsed. One that cannot be read or understood is an error, never the defaults.
     fn base(&self) -> Result<Arc<Base>, String> {
         let texts = self.read_all()?;
         let mut last = self.last.lock();
@@ -51,7 +51,7 @@ impl SettingsSource {
         Ok(base)
     }
 
-    /// The settings file first.
+    /// Reads the settings file, and then each filter's.
     fn read_all(&self) -> Result<Texts, String> {
         let settings = self.places.settings_file();
         // A link to a missing file is not the same as having no settings.

@@ -80,7 +80,7 @@ impl Bytes {
     }
 }
 
-/// More than none, and little enough to add to any clock.
+/// A length of time that is above zero, and small enough to add to any clock.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Serialize, Deserialize)]
 #[serde(try_from = "f64", into = "serde_json::Number")]
 pub struct Seconds(pub Duration);

@@ -54,7 +54,7 @@ impl LoginPaths {
         self.detect(&Account::of(client), true);
     }
 
-    /// Blocks while a detection is young.
+    /// The login PATH for this client. Blocks for a detection that has only just begun.
     pub fn get(self: &Arc<Self>, client: &Variables) -> LoginPath {
         let account = Account::of(client);
         let key = self.detect(&account, false);
@@ -67,7 +67,7 @@ impl LoginPaths {
         known.unwrap_or_else(|| fallback(&account, String::new(), "has not answered yet"))
     }
 
-    /// Whether no shell had a say in it.
+    /// Whether this PATH is only our fallback, because no shell answered.
     pub fn is_fallback(login: &LoginPath) -> bool {
         login.source.starts_with(FALLBACK)
     }

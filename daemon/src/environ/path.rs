@@ -5,7 +5,7 @@ use std::env::{join_paths, split_paths};
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
-/// What any process gets without asking, so that finding one in a client's PATH says nothing of the user's wishes.
+/// The folders that any process has on its PATH, so that finding one in a client's says nothing of the user's wishes.
 const SYSTEM_FOLDERS: &[&str] = &[
     "/usr/local/sbin",
     "/usr/local/bin",
@@ -57,12 +57,12 @@ fn join(folders: impl Iterator<Item = PathBuf>) -> OsString {
     join_paths(folders.filter(|folder| join_paths([folder]).is_ok() && is_new(folder))).unwrap_or_default()
 }
 
-/// The client's own entries first, so that its venv wins; then the login shell's; then the rest.
+/// A command's PATH: the client's own entries first, so that its venv wins; then the login shell's; then the rest.
 pub fn merged(client: &OsStr, login: &OsStr) -> OsString {
     join(entries(client).filter(|folder| !is_system(folder)).chain(entries(login)).chain(entries(client)))
 }
 
-/// What only an interactive shell adds, as nvm does, goes before the system's folders.
+/// Joins the two shells' answers. What only an interactive shell adds, as nvm does, goes before the system's folders.
 pub(super) fn of_both_shells(login: &str, interactive: &str) -> String {
     let login: Vec<PathBuf> = entries(login.as_ref()).collect();
     let (own, rest) = login.split_at(login.iter().position(|folder| is_system(folder)).unwrap_or(login.len()));

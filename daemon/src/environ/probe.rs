@@ -6,7 +6,8 @@ use std::process::{Child, Command, Stdio};
 use super::startup::Account;
 use crate::sys;
 
-/// Every shell can run this, whatever its own syntax, and the marker sets it apart from banners.
+/// The command that prints the PATH. Every shell can run it, whatever its own syntax, and the marker sets the answer
+/// apart from banners.
 const QUESTION: &str = r#"/bin/sh -c 'printf "\n%s-%s=%s\n" shellkeep path "$PATH"'"#;
 const MARKER: &[u8] = b"shellkeep-path=";
 const MAX_CHATTER: u64 = 4 << 20;
@@ -30,7 +31,7 @@ pub(super) fn start(account: &Account, mode: Mode) -> io::Result<Child> {
     command.spawn()
 }
 
-/// Stops at the answer, since an agent that a start-up file launched may hold the pipe for ever.
+/// Reads up to the answer and no further, since an agent that a start-up file launched may hold the pipe for ever.
 pub(super) fn answer(output: impl Read) -> Option<String> {
     let mut lines = BufReader::new(output.take(MAX_CHATTER)).split(b'\n').map_while(Result::ok);
     lines.find_map(|line| Some(String::from_utf8_lossy(line.strip_prefix(MARKER)?).into_owned()))

@@ -14,7 +14,7 @@ const PASSED_ON: [&str; 3] = ["USER", "LOGNAME", "LANG"];
 pub(super) struct Account {
     pub shell: PathBuf,
     pub home: PathBuf,
-    /// Only these reach the shell: with one client's PATH it would hand that PATH to every other.
+    /// The only variables that the shell gets: with one client's PATH it would hand that PATH to every other.
     pub variables: Variables,
 }
 

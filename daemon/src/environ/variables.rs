@@ -7,8 +7,8 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use shellkeep_link::hello::OsText;
 
-/// Nobody is there to press a key. An editor that fails stops a program from taking an unedited file for an answer,
-/// except git's, where the prepared message is the right one.
+/// Variables that keep pagers and editors from waiting for a key. An editor that fails stops a program from taking an
+/// unedited file for an answer, except git's, where the prepared message is the right one.
 const UNATTENDED: &[(&str, &str)] = &[
     ("PAGER", "cat"),
     ("GIT_PAGER", "cat"),
@@ -24,7 +24,7 @@ const UNATTENDED: &[(&str, &str)] = &[
     ("TERM", "dumb"),
 ];
 
-/// Left out on a terminal, where the agent can answer.
+/// Variables that turn prompts off. They are left out on a terminal, where the agent can answer.
 const NO_PROMPTS: &[(&str, &str)] = &[
     ("GIT_TERMINAL_PROMPT", "0"),
     ("GCM_INTERACTIVE", "never"),
@@ -34,10 +34,11 @@ const NO_PROMPTS: &[(&str, &str)] = &[
     ("DEBIAN_FRONTEND", "noninteractive"),
 ];
 
-/// Unless the client has set it. Into a pipe Python holds its output back, and loses it when it is stopped.
+/// Set unless the client has set it: into a pipe Python holds its output back, and loses it when it is stopped.
 const UNBUFFERED: (&str, &str) = ("PYTHONUNBUFFERED", "1");
 
-/// Unless the client has set them. These programs do not take their encoding from the console.
+/// Variables that choose UTF-8, set unless the client has set them. These programs do not take their encoding from the
+/// console.
 const UTF8_ON_WINDOWS: &[(&str, &str)] = &[("PYTHONIOENCODING", "utf-8"), ("WSL_UTF8", "1")];
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -98,7 +99,7 @@ impl Variables {
         outranking.into_iter().filter(|(_, would)| *would).for_each(|(name, _)| self.remove(name));
     }
 
-    /// Only the variables that `WSLENV` lists reach Linux.
+    /// Adds a name to `WSLENV`, since only the variables that it lists reach Linux.
     fn share_with_wsl(&mut self, name: &str) {
         let listed = self.text("WSLENV").unwrap_or_default();
         if !listed.split([':', '/']).any(|entry| entry == name) {
@@ -123,7 +124,7 @@ impl Variables {
         Changes(set.chain(removed.map(|name| (OsText(name.clone()), None))).collect())
     }
 
-    /// On Windows `Path` and `PATH` are one variable.
+    /// Compares names as the system does: on Windows `Path` and `PATH` are one variable.
     fn spelling<'a>(&'a self, name: &'a OsStr) -> &'a OsStr {
         let known = cfg!(windows).then(|| self.0.keys().find(|known| known.eq_ignore_ascii_case(name))).flatten();
         known.map_or(name, OsString::as_os_str)

@@ -9,13 +9,13 @@ use super::{Finished, HookRequest, Host, before};
 use crate::environ::Variables;
 use crate::model::RunId;
 
-/// Claude Code files away a result of over 30,000 characters, and shows only a preview of it.
+/// The longest replacement. Claude Code files away a result of over 30,000 characters, and shows only a preview of it.
 const DEFAULT_MAX_BYTES: usize = 29_000;
-/// Nothing can be left out of this little, so the daemon is not needed.
+/// Output up to this size is too short to leave anything out, so the daemon is not asked.
 const SHORT_OUTPUT: usize = 140;
 /// Up to this much stderr stays in its own field. More is a log, and is shortened along with stdout.
 const SHORT_STDERR: usize = 1024;
-/// Fits a request to the daemon even if JSON spells every byte as an escape.
+/// The most output that is sent to the daemon. It fits a request even if JSON spells every byte as an escape.
 const LARGEST_SENT: usize = 8 << 20;
 const LARGEST_FILE: u64 = 64 << 20;
 
@@ -72,7 +72,8 @@ pub(super) fn replacement(event: &Value, command: &str, host: &Host) -> Result<O
     Ok(shown.map(|shown| in_place_of(response, shown, stderr)))
 }
 
-/// Claude Code silently ignores a replacement that lacks one of these fields, and shows a preview if a file is named.
+/// The response with this text in place of the output. Claude Code silently ignores one that lacks any of these fields,
+/// and shows a preview if a file is named.
 fn in_place_of(response: &Value, stdout: String, stderr: &str) -> Value {
     let mut fields = response.as_object().cloned().unwrap_or_default();
     fields.retain(|key, _| !matches!(key.as_str(), "persistedOutputPath" | "persistedOutputSize"));

@@ -5,7 +5,8 @@ use crate::environ::Variables;
 use crate::syntax::{self, DEFAULT_MAX_NESTING};
 
 const PREFIX: &str = "no-compress";
-/// PostToolUse sees only the rewritten command, so the wish travels as a comment, in mcp-run-compress's spelling.
+/// The comment that stands for `no-compress`, in mcp-run-compress's spelling. PostToolUse sees only the rewritten
+/// command, so the wish must travel in it.
 const MARKER: &str = "# mcp-run-compress: no-compress";
 
 /// `None` if the command stays as it is.

@@ -6,7 +6,7 @@ use crate::compress::{Compressor, Request, Shown};
 use crate::config::Settings;
 use crate::model::{Chunk, Place, RunId, Source};
 
-/// In less room than this, beside the note, nothing useful can be shown.
+/// The least room, beside the note, in which anything useful can be shown.
 const LEAST_ROOM: usize = 64;
 
 #[derive(Debug, Default, Serialize, Deserialize)]

@@ -25,7 +25,8 @@ pub(super) enum Endpoint {
     Mcp,
 }
 
-/// A site that points its own name at 127.0.0.1 still sends that name as the Host.
+/// Refuses a request that came by way of another site. One that points its own name at 127.0.0.1 still sends that name
+/// as the Host.
 pub(super) async fn local_only(request: Request, next: Next) -> Result<Response, Failure> {
     let refuse = |why: &str| Failure(StatusCode::FORBIDDEN, why.to_owned());
     let mut hosts = request.headers().get_all(header::HOST).iter().map(|host| local(host.to_str().ok()?));
@@ -76,7 +77,7 @@ pub(super) async fn admit(web: &Arc<Web>, head: &Parts, endpoint: Endpoint) -> R
     Ok(())
 }
 
-/// Any command can read the token's file. Blocks.
+/// Refuses a connection that comes from a run under rules, since any command can read the token's file. Blocks.
 fn check_is_outside_rules(web: &Web, Ends { client, server }: Ends) -> Result<(), Failure> {
     let restricted = web.daemon.runs.live().into_iter().filter(|run| run.header.grant.is_restricted());
     let keepers: Vec<_> = restricted.map(|run| run.header.keeper_pid).collect();

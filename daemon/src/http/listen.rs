@@ -21,14 +21,14 @@ use crate::config::Address;
 use crate::daemon::Daemon;
 
 const CONNECTIONS: usize = 512;
-/// For a request's head, and so also between requests.
+/// How long to wait for a request's head, and so also between requests.
 const HEAD_TIME: Duration = Duration::from_secs(10);
 const HEAD_BYTES: usize = 64 << 10;
-/// For a client that has stopped reading.
+/// How long to wait for a client that has stopped reading.
 const STALL_TIME: Duration = Duration::from_secs(60);
 const AFTER_ACCEPT_ERROR: Duration = Duration::from_millis(250);
 
-/// A port that is taken never keeps the daemon from running commands.
+/// Binds the address, or else a free port: one that is taken must not keep the daemon from running commands.
 pub(super) async fn bind(daemon: &Daemon) -> anyhow::Result<Option<TcpListener>> {
     let settings = daemon.settings.settings().map(|settings| settings.http).unwrap_or_default();
     let chosen = match std::env::var("SHELLKEEP_HTTP").ok().filter(|text| !text.is_empty()) {

@@ -32,7 +32,7 @@ use secret::Secret;
 const REQUEST_TIME: Duration = Duration::from_secs(30);
 const BODY_BYTES: usize = 16 << 10;
 const REQUESTS_AT_ONCE: usize = 128;
-/// The rest of the daemon's blocking threads stay free for agents.
+/// How many blocking threads HTTP may take. The rest stay free for agents.
 const THREADS: usize = 4;
 
 const CONTENT_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
@@ -97,7 +97,8 @@ fn router(web: Arc<Web>) -> Router {
     HEADERS.into_iter().fold(router, with_header).with_state(web)
 }
 
-/// Each use has its own count, so that callers without the token cannot crowd out those with it.
+/// Bounds the size, number and time of requests. Each use has its own count, so that callers without the token cannot
+/// crowd out those with it.
 fn limited(routes: Router<Arc<Web>>) -> Router<Arc<Web>> {
     let busy = |_| async {
         Failure(StatusCode::SERVICE_UNAVAILABLE, format!("{REQUESTS_AT_ONCE} requests are under way; try again."))

@@ -16,7 +16,7 @@ impl Secret {
         Self(Mutex::new(path))
     }
 
-    /// Makes one if the file is missing or blank. Blocks.
+    /// The token. One is made if the file is missing or blank. Blocks.
     pub fn get(&self) -> io::Result<String> {
         let path = self.0.lock();
         read_or_make(&path)

@@ -11,7 +11,7 @@ pub(super) const HAS_URL: &str = "its \"shellkeep\" entry has a url, not a comma
 #[derive(Default)]
 pub(super) struct Entry {
     pub command: String,
-    /// When empty, an existing entry keeps its own.
+    /// The shim's arguments. When empty, an existing entry keeps its own.
     pub args: Vec<String>,
     /// Goes into the entry's `env`, unless that already sets it.
     pub shellkeep_home: Option<String>,
@@ -29,7 +29,8 @@ pub(super) fn is_shim(command: &str) -> bool {
     name.strip_suffix(".exe").unwrap_or(&name) == "shellkeep-shim"
 }
 
-/// The arguments of another command, such as `env` or `wsl.exe`, would mean nothing to the shim.
+/// Fails for an entry that runs another command, such as `env` or `wsl.exe`, whose arguments would mean nothing to the
+/// shim.
 pub(super) fn check_replaceable(command: Option<&str>) -> Result<()> {
     let command = command.unwrap_or_default();
     ensure!(

@@ -58,7 +58,7 @@ fn replace(path: &Path, text: &str) -> io::Result<()> {
     Ok(())
 }
 
-/// Unlike `canonicalize`, this also follows a link whose target does not exist yet.
+/// The file that a path leads to. Unlike `canonicalize`, this also follows a link whose target does not exist yet.
 fn behind_links(path: &Path) -> PathBuf {
     let mut path = path.to_owned();
     for _ in 0..LONGEST_CHAIN {

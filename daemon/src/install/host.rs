@@ -11,7 +11,7 @@ use shellkeep_link::Places;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Os {
-    /// Also the other systems that follow the XDG folder conventions.
+    /// Linux, and the other systems that follow the XDG folder conventions.
     Linux,
     Mac,
     Windows,
@@ -27,7 +27,7 @@ impl Os {
     }
 }
 
-/// All paths are absolute.
+/// The machine and account to install for. All paths are absolute.
 pub struct Host {
     pub os: Os,
     pub home: PathBuf,

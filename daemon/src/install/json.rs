@@ -23,7 +23,8 @@ pub(super) fn parse(text: &str) -> Result<(CstRootNode, CstObject)> {
     Ok((root, top))
 }
 
-/// Claude Code and Claude Desktop would pass over a file with a comment or a stray comma.
+/// Fails unless the text is strict JSON. Claude Code and Claude Desktop would pass over a file with a comment or a
+/// stray comma.
 pub(super) fn plain(text: &str) -> Result<serde_json::Value> {
     serde_json::from_str(if text.trim().is_empty() { "{}" } else { text })
         .context("Claude reads only plain JSON, without comments or trailing commas")

@@ -93,7 +93,7 @@ fn key(path: &Path) -> String {
     path.to_string_lossy().into_owned()
 }
 
-/// Without the originals only layout is lost, so a missing or damaged record stops nothing.
+/// Loads the record of original texts. Without it only layout is lost, so a missing or damaged record stops nothing.
 fn read_originals(host: &Host) -> BTreeMap<String, Original> {
     let record = std::fs::read(originals_path(host)).unwrap_or_default();
     serde_json::from_slice(&record).unwrap_or_default()

@@ -16,7 +16,8 @@ use crate::sys::Reader;
 /// What a pipe holds.
 const READ_SIZE: usize = 64 << 10;
 
-/// Under the smallest size cap, so that the copy and the spool agree.
+/// The most output that is sent along with the run's end. It is under the smallest size cap, so that the copy and the
+/// spool agree.
 const SHORT_OUTPUT: usize = 1000;
 
 pub(super) struct Sink {

@@ -18,7 +18,7 @@ use crate::model::{Chunk, LoginPath, Record, RunId, Savings};
 use crate::store::{self, Writer};
 
 const MAX_QUEUED: usize = 256;
-/// Those who wait for the store are not held up for longer, however busy or broken it is.
+/// The longest that anyone waits for the store, however busy or broken it is.
 const PATIENCE: Duration = Duration::from_secs(3);
 
 pub(super) type Write = Box<dyn FnOnce(&mut Writer) -> store::Result<()> + Send>;

@@ -69,7 +69,8 @@ impl Worker {
         }
     }
 
-    /// A run that cannot be stored stays in its folder, where it can be read, and is tried again.
+    /// Commits what has gathered. A run that cannot be stored stays in its folder, where it can be read, and is tried
+    /// again.
     fn write_batch(&mut self) -> bool {
         let is_free = |run: &Run| !run.is_held.load(Ordering::Acquire);
         self.release(|run| !run.header.keep && is_free(run) && is_no_longer_needed(run));

@@ -12,7 +12,7 @@ use super::Archiver;
 use crate::keeper::{Conclusion, Header, Order, RunFolder};
 use crate::model::{Cause, Extent, Place, Record, Status};
 
-/// Longer than a keeper takes to give up on a process that will not die.
+/// How long a stop is waited for: longer than a keeper takes to give up on a process that will not die.
 const STOP_PATIENCE: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Debug, Default)]

@@ -82,7 +82,7 @@ impl Spare {
         });
     }
 
-    /// A keeper that gets no spec removes its folder and ends.
+    /// Lets the spare go. A keeper that gets no spec removes its folder and ends.
     pub async fn dismiss(&self) {
         let spare = std::mem::replace(&mut *self.slot.lock(), Slot::Closed);
         if let Slot::Filling(starting) = spare

@@ -39,7 +39,8 @@ impl Runs {
         }
     }
 
-    /// With an exit record the run has ended; else, if its keeper's lock is held, it is running; else it is lost.
+    /// Takes over a folder that an earlier daemon left. With an exit record the run has ended; else, if its keeper's
+    /// lock is held, it is running; else it is lost.
     pub(super) fn recover(self: &Arc<Self>, folder: RunFolder) {
         let has_keeper = folder.has_keeper();
         let Some(header) = folder.header() else {
@@ -85,7 +86,8 @@ impl Runs {
         self.settle(run, false).await;
     }
 
-    /// Returns whether the keeper said that the run had finished, rather than just closing the link.
+    /// Passes orders to the keeper and takes its events. Returns whether it said that the run had finished, rather than
+    /// just closing the link.
     async fn relay(
         &self,
         run: &Arc<Run>,
@@ -126,7 +128,8 @@ impl Runs {
         }
     }
 
-    /// After a keeper has gone while we watched. If it was killed, nothing would ever end its command.
+    /// Finishes a run whose keeper has gone while we watched. If the keeper was killed, so is the command, which
+    /// nothing else would ever end.
     async fn settle(self: Arc<Self>, run: Arc<Run>, was_killed: bool) {
         let settle = move || {
             conclude_from_folder(&run);
@@ -156,7 +159,8 @@ fn kill_without_keeper(header: &Header) {
     }
 }
 
-/// Also wakes those who wait for output, since without a link nothing else would.
+/// Takes the run's end from its exit record, if it has one. Also wakes those who wait for output, since without a link
+/// nothing else would.
 fn conclude_from_folder(run: &Run) {
     let exit = run.folder.exit();
     run.phase.send_modify(|phase| {

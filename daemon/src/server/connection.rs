@@ -18,7 +18,7 @@ use crate::session::{Client, Notice};
 use crate::sys::{AsyncReader, AsyncWriter, Connection};
 
 const LINE_PATIENCE: Duration = Duration::from_secs(10);
-/// More than any system allows a process's environment, even spelt out as code units.
+/// The longest hello: more than any system allows a process's environment, even spelt out as code units.
 const MAX_HELLO: u64 = 16 << 20;
 const MAX_CONTROL_REQUEST: u64 = 64 << 20;
 

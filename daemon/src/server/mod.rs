@@ -23,8 +23,9 @@ use crate::sys::{self, Connection, Listener};
 const WATCH_EVERY: Duration = Duration::from_millis(500);
 /// How long calls in flight get to send their replies.
 const PARTING: Duration = Duration::from_secs(5);
-/// Enough that no command waits behind other calls' long reads, and few enough to bound memory. On Windows each run also
-/// takes one, to read its keeper's pipe, so there only the limit on runs may bound them.
+/// The size of the blocking pool: enough that no command waits behind other calls' long reads, and few enough to bound
+/// memory. On Windows each run also takes a thread, to read its keeper's pipe, so there only the limit on runs may
+/// bound them.
 const BLOCKING_THREADS: usize = if cfg!(windows) { 1 << 16 } else { 96 };
 
 #[derive(Clone, Copy, PartialEq)]

@@ -113,7 +113,7 @@ impl Shell {
     }
 }
 
-/// Silent under `set -x`, and harmless to the exit status under `set -e`.
+/// The EXIT trap that writes the report. It is silent under `set -x`, and harmless to the exit status under `set -e`.
 fn exit_trap(kind: Kind, reporting: &Reporting) -> String {
     let stages = match kind {
         Kind::Bash | Kind::GitBash => "${PIPESTATUS[*]}",

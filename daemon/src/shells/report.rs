@@ -30,7 +30,7 @@ impl Report {
         bytes.strip_suffix(b"\0")?.strip_suffix(END.as_bytes())?.strip_suffix(b"\0")
     }
 
-    /// A report that was cut short says nothing.
+    /// Reads a shell's report. One that was cut short counts as empty.
     pub fn parse(bytes: &[u8]) -> Self {
         let mut fields = Self::body(bytes).unwrap_or_default().split(|&byte| byte == 0);
         // The command may have changed IFS, which joins the statuses.

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use super::invocation::TEXT_VARIABLE;
 use super::{Invocation, Kind};
 
-/// Otherwise cmd prefers a `git.bat` in the working folder to the `git` that an allow list means.
+/// The variable that keeps cmd from running a `git.bat` in the working folder in place of the `git` that an allow list
+/// means.
 pub const NO_PROGRAMS_FROM_FOLDER: (&str, &str) = ("NoDefaultCurrentDirectoryInExePath", "1");
 
 /// Git Bash reads its Windows command line by rules of its own, which halve backslashes and cut long arguments. So a

@@ -9,7 +9,7 @@ use super::segment::{output_file, spans_file};
 use crate::model::{Chunk, Place, Stream, encode_span};
 use crate::sys;
 
-/// Bounds how much a reader scans to find a line.
+/// The largest segment, which bounds how much a reader scans to find a line.
 const MAX_SEGMENT: u64 = 8 << 20;
 /// How much of the end is held in memory while the disk refuses it.
 const MAX_UNSAVED: usize = 8 << 10;
@@ -55,7 +55,8 @@ impl SpoolWriter {
         Chunk { start, bytes: &self.unsaved }
     }
 
-    /// Never fails: on a full disk the command goes on, and what could not be written becomes a gap.
+    /// Appends to the spool. It never fails: on a full disk the command goes on, and what could not be written becomes
+    /// a gap.
     pub fn write(&mut self, stream: Stream, mut bytes: &[u8]) {
         let size = (self.cap / 16).clamp(64, MAX_SEGMENT);
         while !bytes.is_empty() {

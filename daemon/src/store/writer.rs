@@ -47,7 +47,8 @@ impl Writer {
         })
     }
 
-    /// Safe to repeat after a crash. The row comes last, so that a run is never seen with part of its output.
+    /// Stores a run, and is safe to repeat after a crash. The row comes last, so that a run is never seen with part of
+    /// its output.
     pub fn add_run(&mut self, record: &Record, searchable: &str, output: &dyn Source) -> Result<()> {
         if self.add_unindexed(record, searchable, output)? { self.index(record, searchable) } else { Ok(()) }
     }

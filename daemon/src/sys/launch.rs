@@ -33,7 +33,7 @@ pub enum Wiring {
     Terminal,
 }
 
-/// Wide, so that programs do not wrap or cut their lines.
+/// A terminal's width. It is large, so that programs do not wrap or cut their lines.
 pub const TERMINAL_COLUMNS: u16 = 200;
 pub const TERMINAL_ROWS: u16 = 50;
 

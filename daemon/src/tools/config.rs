@@ -66,7 +66,7 @@ fn describe(session: &Session) -> Result<Reply, String> {
     Ok(Reply::text(text))
 }
 
-/// A command must pass each of these.
+/// The layers of rules, each of which a command must pass.
 fn rules(policy: &Policy) -> Value {
     policy.layers.iter().filter_map(|rules| serde_json::to_value(rules).ok()).map(without_blanks).collect()
 }

@@ -37,7 +37,7 @@ pub fn set_spec() -> ToolSpec {
         .required("path", "string", "")
 }
 
-/// Only while some folders are off limits.
+/// The tool is offered only while some folders are off limits.
 pub fn validate_spec(scope: &Scope) -> Option<ToolSpec> {
     let restricts = scope.settings.shells.keys().any(|kind| scope.policy(Some(*kind)).restricts_dirs());
     restricts.then(|| {

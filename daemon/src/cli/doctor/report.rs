@@ -26,7 +26,7 @@ impl Report {
         self.add(subject, text, Verdict::Sound);
     }
 
-    /// Commands run, but not as well as they could.
+    /// Reports something that lets commands run, but not as well as they could.
     pub fn warn(&mut self, subject: &'static str, text: impl Display, fix: impl Display) {
         self.add(subject, text, Verdict::Warning { fix: fix.to_string() });
     }

@@ -26,7 +26,7 @@ pub fn settings(report: &mut Report, places: &Places, read: Result<Settings, Str
     read.ok().map(Arc::new)
 }
 
-/// Returns whether a daemon can be started on it.
+/// Checks the database, and returns whether a daemon can be started on it.
 pub fn database(report: &mut Report, places: &Places) -> bool {
     let path = places.database();
     for file in store::set_aside_so_far(&path) {

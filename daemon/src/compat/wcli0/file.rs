@@ -22,7 +22,8 @@ const KIB: u64 = 1 << 10;
 const MIB: u64 = 1 << 20;
 const GIB: u64 = 1 << 30;
 
-/// A file that is there but cannot be used is an error: going on to the next would drop its restrictions.
+/// Reads the first `config.json` that applies. One that is there but cannot be used is an error: going on to the next
+/// would drop its restrictions.
 pub fn find(given: Option<&Path>, setup: &mut Setup) -> Result<Config, String> {
     let home = setup.variables.home();
     let candidates = match given {
@@ -62,7 +63,8 @@ pub fn find(given: Option<&Path>, setup: &mut Setup) -> Result<Config, String> {
     Ok(Config::default())
 }
 
-/// A file in the working folder may have come with the project, and no rule sees what its "shell" does.
+/// A warning for each shell that the file replaces. A file in the working folder may have come with the project, and no
+/// rule sees what its "shell" does.
 fn other_programs(config: &Config) -> impl Iterator<Item = String> {
     config.shells.iter().filter(|(_, shell)| shell.enabled).filter_map(|(kind, shell)| {
         let program = shell.command.as_ref().filter(|command| *command != usual_executable(*kind).0)?;

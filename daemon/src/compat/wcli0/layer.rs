@@ -9,7 +9,7 @@ use crate::config::{Commands, Layer, List, RuleKeys, SettingsFile, ShellKeys};
 use crate::policy::Rule;
 use crate::shells::{Kind, paths};
 
-/// Also settles the folder that the session starts in.
+/// Makes the layer, and settles the folder that the session starts in.
 pub fn make(config: &mut Config, setup: &mut Setup) -> Result<Layer, String> {
     let origin = config.origin().to_owned();
     settle_initial_dir(config, setup);
@@ -32,7 +32,8 @@ pub fn make(config: &mut Config, setup: &mut Setup) -> Result<Layer, String> {
     Layer::new(&origin, keys, Some(setup.cwd), setup.variables.home().as_deref())
 }
 
-/// The sandbox is drawn around a shell's allowed folders, so a shell that is allowed all of them would have none.
+/// Drops overrides that allow a shell every folder. The sandbox is drawn around the allowed folders, so that shell
+/// would have none.
 pub fn keep_to_allowed_paths(config: &mut Config, setup: &mut Setup) {
     let is_restricted = config.effective(None).restrict_directory;
     for (kind, shell) in config.shells.iter_mut().filter(|(_, shell)| shell.enabled && is_restricted) {

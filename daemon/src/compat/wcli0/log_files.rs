@@ -61,7 +61,7 @@ impl LogFiles {
         Ok(())
     }
 
-    /// A folder of the user's own keeps its mode.
+    /// Makes the folder private, unless it is one of the user's own, which keeps its mode.
     fn make_folder(&self) -> io::Result<()> {
         if self.folder.is_dir() && !self.is_in_temp { Ok(()) } else { sys::make_private_folder(&self.folder) }
     }

@@ -30,7 +30,7 @@ const FORGETS: &str = "This connection has no session, so nothing would last unt
 #[derive(Clone, PartialEq, Eq, Hash, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct UrlOptions {
-    /// The stateless revision has no sessions of its own.
+    /// Names a session, since the stateless revision has none of its own.
     session: Option<String>,
     /// The shim's flags, quoted as for a shell.
     flags: Option<String>,
@@ -91,7 +91,8 @@ fn issued(headers: &HeaderMap) -> Option<Key> {
     Some(Key::Issued(headers.get("mcp-session-id")?.to_str().ok()?.into()))
 }
 
-/// Pretending to have moved would run the next command in the wrong place.
+/// Whether a call only makes sense in a session. Pretending to have moved would run the next command in the wrong
+/// place.
 fn needs_memory(call: &Value) -> bool {
     call["name"] == "set_current_directory" || call["arguments"]["persist"] == true
 }

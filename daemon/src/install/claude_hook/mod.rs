@@ -16,7 +16,8 @@ use super::{Host, Os, Outcome, files, json};
 const EVENTS: [&str; 2] = ["PreToolUse", "PostToolUse"];
 const DOCKER_RUN: &str = "docker run --rm -i --network none";
 const SKILL: &str = include_str!("SKILL.md");
-/// Claude reads the name in every session, so it is the instruction. mcp-run-compress uses the same one.
+/// The skill's name. Claude reads it in every session, so the name is the instruction. mcp-run-compress uses the same
+/// one.
 const SKILL_NAME: &str = "bash-output-is-compressed-prefix-no-compress-to-bypass";
 
 pub fn settings_path(host: &Host) -> PathBuf {

@@ -11,7 +11,7 @@ use crate::install::{Host, files};
 
 const LABEL: &str = "local.shellkeep";
 const AGENT: &str = include_str!("../../../../launchd/local.shellkeep.plist");
-/// launchd gives a job 20 seconds to end.
+/// How long to wait for the job to go. launchd gives it 20 seconds to end.
 const PATIENCE: Duration = Duration::from_secs(25);
 
 pub(super) struct Launchd;

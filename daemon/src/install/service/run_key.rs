@@ -10,7 +10,7 @@ use crate::install::host::as_text;
 
 const KEY: &str = r"HKCU\Software\Microsoft\Windows\CurrentVersion\Run";
 const VALUE: &str = "shellkeep";
-/// Windows skips a longer command without a word.
+/// The longest command that the Run key takes. Windows skips a longer one without a word.
 const LONGEST_COMMAND: usize = 260;
 
 pub(super) struct RunKey;

@@ -11,7 +11,7 @@ use tokio::signal::unix::{SignalKind, signal};
 
 use super::table;
 
-/// Enough for the default limit on runs, which macOS's default of 256 is not.
+/// How many descriptors the daemon asks for: enough for the default limit on runs, which macOS's default of 256 is not.
 const DESCRIPTORS_WANTED: u64 = 4096;
 
 /// This very program, even after an upgrade has replaced its file, so that daemon and keeper always match.
@@ -85,7 +85,7 @@ pub fn release_free_memory() {
     }
 }
 
-/// A pipe that the first client leaked would otherwise reach every command.
+/// Keeps inherited descriptors from children. A pipe that the first client leaked would otherwise reach every command.
 pub fn hide_inherited_descriptors() {
     let names = std::fs::read_dir("/dev/fd").into_iter().flatten().flatten();
     for descriptor in names.filter_map(|entry| entry.file_name().to_str()?.parse::<i32>().ok()).filter(|&n| n > 2) {

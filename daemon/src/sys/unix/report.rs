@@ -9,7 +9,8 @@ use std::time::Duration;
 
 use rustix::io::{FdFlags, fcntl_dupfd_cloexec, fcntl_setfd};
 
-/// Clear of the small and the round numbers that scripts name, and under macOS's limit of 256.
+/// The pipe's descriptor in the shell: clear of the small and the round numbers that scripts name, and under macOS's
+/// limit of 256.
 const LOWEST_DESCRIPTOR: i32 = 173;
 const MAX_REPORT: u64 = 4 << 20;
 

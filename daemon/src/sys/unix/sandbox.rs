@@ -10,7 +10,8 @@ pub fn check(confinement: &Confinement) -> Result<(), String> {
     platform::check(confinement)
 }
 
-/// Landlock binds a thread and what it starts, so a thread of its own leaves the keeper free to write its records.
+/// Starts the command under its confinements. Landlock binds a thread and what it starts, so a thread of its own leaves
+/// the keeper free to write its records.
 pub(super) fn spawn_within(confinements: &[Confinement], command: &mut Command) -> io::Result<Child> {
     if confinements.is_empty() {
         return command.spawn();
@@ -33,7 +34,8 @@ mod platform {
 
     use super::Confinement;
 
-    /// The first that governs truncation; under an earlier one any file could be emptied.
+    /// The oldest Landlock that will do: the first that governs truncation. Under an earlier one any file could be
+    /// emptied.
     const FILES: ABI = ABI::V3;
     const NETWORK: ABI = ABI::V4;
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 const INIT: u32 = 1;
 
-/// Nearest first.
+/// The ancestors of a process, nearest first.
 pub fn ancestors(process: u32) -> Vec<u32> {
     std::iter::successors(guardian(process), |&process| guardian(process)).take(4096).collect()
 }

@@ -59,7 +59,7 @@ fn started(process: u32) -> io::Result<(u32, u32)> {
     Ok((start.dwHighDateTime, start.dwLowDateTime))
 }
 
-/// Nearest first. A keeper counts as the ancestor of all in its job, even once the processes in between have ended.
+/// The ancestors of a process, nearest first.
 pub fn ancestors(process: u32) -> Vec<u32> {
     let table = Table::read();
     let mut found: Vec<u32> = table.ancestors(process).collect();
