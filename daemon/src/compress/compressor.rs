@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use super::capture::Window;
+use super::capture::{ErrorPatterns, Window};
 use super::filters::{Filters, Selection};
 use super::plan::{Input, Rendered, Strategy};
 use super::weights::FOOTER_BYTES;
@@ -45,12 +45,18 @@ pub struct Compressor {
 
 impl Compressor {
     pub fn new(filters: &Filters, request: Request<'_>) -> Self {
+        let error_patterns = || -> ErrorPatterns {
+            let (filters, command) = (filters.clone(), request.command.to_owned());
+            Box::new(move || {
+                catch_panic(|| Selection::from_command(&filters, &command).error_patterns()).unwrap_or_default()
+            })
+        };
         Self {
             filters: filters.clone(),
             command: request.compress.then(|| request.command.to_owned()),
             budget: request.budget,
             max_lines: request.max_lines.unwrap_or(usize::MAX),
-            window: Window::new(request.budget, request.compress),
+            window: Window::new(request.budget, request.compress.then(error_patterns)),
         }
     }
 

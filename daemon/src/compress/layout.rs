@@ -9,6 +9,9 @@ pub fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("a fixed pattern")
 }
 
+/// The `|` after a Compose service's name lies within this many bytes.
+const PREFIX_REACH: usize = 48;
+
 /// What CI runners, BuildKit and Compose put in front of every line.
 static PREFIX: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
@@ -27,7 +30,7 @@ static LOCATION: LazyLock<Regex> = LazyLock::new(|| {
 /// The line without its prefix.
 pub fn body(line: &str) -> &str {
     let may_have_prefix = line.starts_with(|c: char| c.is_ascii_digit() || matches!(c, '[' | '#' | '\u{feff}'))
-        || line.bytes().take(48).any(|byte| byte == b'|');
+        || memchr::memchr(b'|', line.as_bytes()).is_some_and(|at| at < PREFIX_REACH);
     let prefix = if may_have_prefix { PREFIX.find(line) } else { None };
     &line[prefix.map_or(0, |found| found.end())..]
 }
@@ -44,6 +47,15 @@ pub fn indent(body: &str) -> usize {
 /// The length of the `file:line:column:` that `content` starts with.
 pub fn location(content: &str) -> Option<usize> {
     LOCATION.find(content).map(|found| found.end())
+}
+
+/// Whether raw output has a letter, `:` or `(`, and a digit in a row, as `a.c:3` and `a.ts(3,4)` do.
+pub fn may_hold_location(raw: &[u8]) -> bool {
+    let [letters, marks, digits] = [0, 1, 2].map(|start| raw.get(start..).unwrap_or_default().iter());
+    // The fold has no early exit, so that it compiles to vector instructions.
+    letters.zip(marks).zip(digits).fold(false, |found, ((&letter, &mark), &digit)| {
+        found | ((letter >= b'A') & ((mark == b':') | (mark == b'(')) & digit.is_ascii_digit())
+    })
 }
 
 /// A stack frame, or any other short line that ends in a file and a line number.

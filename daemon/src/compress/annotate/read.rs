@@ -29,7 +29,7 @@ pub fn rows<'a>(lines: &[Line], texts: &'a [Cow<str>], filters: &[&Filter]) -> V
 
 fn read_line<'a>(line: &Line, whole: &'a str, filters: &[&Filter]) -> Row<'a> {
     if line.source != Source::Output {
-        return Row { text: whole, ..Row::default() };
+        return Row { text: whole, is_gap: true, ..Row::default() };
     }
     let text = &whole[..whole.floor_char_boundary(MATCH_REACH)];
     let body = layout::body(text).trim_end();
@@ -53,9 +53,8 @@ fn read_line<'a>(line: &Line, whole: &'a str, filters: &[&Filter]) -> Row<'a> {
         ..Row::default()
     };
     if row.is_live() && !matches!(mark, Some(Mark::Fold(_))) {
-        let signals = failure::read(content);
-        row.severity = if mark == Some(Mark::Error) { Severity::Error } else { signals.severity };
-        row.is_tally = signals.is_tally;
+        row.severity = if mark == Some(Mark::Error) { Severity::Error } else { failure::severity(content) };
+        row.is_tally = failure::is_tally(content);
         row.is_located = layout::location(content).is_some();
     }
     row

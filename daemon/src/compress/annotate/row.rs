@@ -24,6 +24,8 @@ pub struct Row<'a> {
     pub owner: Option<usize>,
     /// The file or suite that it is indented under.
     pub heading: Option<usize>,
+    /// It stands for lines that the sampler skipped or the store lost.
+    pub is_gap: bool,
     /// How many lines like it the sampler skipped.
     pub skipped_alike: u64,
 }

@@ -1,124 +1,165 @@
-//! Finds the failures in a flood of lines while reading the words of as few lines as possible.
+//! Finds the lines in a flood that would be diagnostics in a short log.
+//!
+//! Whole blocks are searched for clues: a term of the vocabulary, the form of a source location, or a match for a
+//! filter's `error` pattern. Only a line with a clue is read, and then as a line of a short log is.
 
-use std::sync::LazyLock;
+use foldhash::HashMap;
+use regex::{RegexSet, bytes};
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
-use regex::bytes::Regex;
-
-use crate::compress::failure::{self, Severity};
+use super::fingerprint::fingerprint;
+use crate::compress::failure::{self, Severity, TERMS};
 use crate::compress::layout;
 use crate::text;
 
-/// Parts of the words that `severity` takes for a failure, most without a first letter that may be either case.
-/// The first `STATUS_STEMS` only announce an HTTP status.
-const STEMS: &str = "HTTP/,status,rror,ERR,fail,Fail,FAIL,atal,ATAL,anic,ANIC,xception,raceback,CRIT,ritical,SEVERE,\
-                     n fault,ssert,bort,enied,efused,annot,ould not,able to,imed out,illed,orrupt,not ok,ot found,\
-                     o such,f memory,✗,✘,✕,❌";
-const STATUS_STEMS: usize = 2;
-const MAX_STEMS: usize = 64;
-/// A stem that has shown in this many different lines is part of the format, and is only sampled from then on.
-const COMMON_STEM: u64 = 4_000;
-const SAMPLING: u64 = 1_024;
-const FAILURES_PER_KIND: u8 = 20;
-const REACH: usize = 2_000;
+/// Once a clue has led to this many different failures of one severity, more would only be counted in the reply.
+const COMMON: u32 = 4_000;
+/// One line in each so many bytes is read whatever its clues, so that failures with common ones are still sampled.
+const SAMPLE_BYTES: u64 = 64 << 10;
+/// How many failures are reported of those that differ only in numbers: more than a reply would list.
+const MAX_REPEATS: u8 = 100;
+const MAX_KINDS: usize = 28_000;
 
-static SEARCHER: LazyLock<AhoCorasick> = LazyLock::new(|| {
-    let mut builder = AhoCorasick::builder();
-    builder.match_kind(MatchKind::LeftmostFirst).kind(Some(AhoCorasickKind::DFA));
-    builder.build(STEMS.split(',')).expect("a few short literals")
-});
+/// Clues are numbered. The terms of the vocabulary follow these three.
+type Clue = usize;
+const SAMPLE: Clue = 0;
+const LOCATION: Clue = 1;
+const PATTERN: Clue = 2;
+const FIRST_TERM: Clue = 3;
 
-static SERVER_ERROR: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"(?-u)(?:HTTP/[0-9.]+|status(?:_code|Code)?)[":= ]+5[0-2][0-9]\b"#).expect("a fixed pattern")
-});
-
-/// Reads lines of kinds not seen before.
-pub struct Inspector {
-    hits: [u64; MAX_STEMS],
+/// Failures of one class compete with each other for memory.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Class {
+    severity: Severity,
+    /// Of the failure's clues, the one that had led to the fewest others.
+    rarest: Clue,
 }
 
-/// What may make another line of a known kind a failure, although it differs only in its numbers.
-#[derive(Default)]
-pub struct Suspicion {
-    /// How many more lines may count as failures. Zero for a kind that never speaks of one.
-    failures_left: u8,
-    has_status: bool,
-    has_failure_word: bool,
-    /// A bit for each count of zeros, as in `0 failed`, that a harmless line has had.
-    harmless: u64,
+/// A line that reports a failure or a warning.
+#[derive(Clone, Copy)]
+pub struct Failure {
+    /// Where it starts, in bytes from the start of the output.
+    pub offset: u64,
+    pub class: Class,
+    /// It is the first of its kind.
+    pub is_new: bool,
 }
 
-impl Default for Inspector {
-    fn default() -> Self {
-        Self { hits: [0; MAX_STEMS] }
-    }
+pub struct FailureScan {
+    patterns: RegexSet,
+    /// The same patterns without their anchors, since a raw line may have a timestamp or a colour around its text.
+    loose_patterns: Vec<bytes::Regex>,
+    /// For each clue and severity, how many kinds of failure it has led to that are at least so severe.
+    counts: Vec<[u32; Severity::Error as usize + 1]>,
+    /// For each clue, whether it is common at the highest severity that it can give, and so no longer worth a reading.
+    is_spent: Vec<bool>,
+    /// How often each kind of failure has been reported.
+    repeats: HashMap<u64, u8>,
+    /// How many bytes have been scanned.
+    offset: u64,
 }
 
-impl Inspector {
-    /// Whether the line reports a failure, and what to look for in others of its kind.
-    pub fn inspect(&mut self, raw: &[u8]) -> (bool, Suspicion) {
-        let (mut suspicion, mut is_due) = (Suspicion::default(), false);
-        let raw = &raw[..raw.len().min(REACH)];
-        for found in SEARCHER.find_iter(raw) {
-            let stem = found.pattern().as_usize();
-            suspicion.failures_left = FAILURES_PER_KIND;
-            suspicion.has_status |= stem < STATUS_STEMS;
-            suspicion.has_failure_word |= stem >= STATUS_STEMS;
-            if stem >= STATUS_STEMS || has_server_error(raw) {
-                self.hits[stem] += 1;
-                is_due |= self.hits[stem] < COMMON_STEM || self.hits[stem].is_multiple_of(SAMPLING);
-            }
+impl FailureScan {
+    /// Lines that match one of `patterns` are errors too.
+    pub fn new(patterns: &[String]) -> Self {
+        let loosen = |pattern: &String| {
+            let open = pattern.strip_suffix('$').filter(|rest| !rest.ends_with('\\')).unwrap_or(pattern);
+            bytes::Regex::new(&format!("(?mR){}", open.trim_start_matches('^').replace("|^", "|"))).ok()
+        };
+        Self {
+            patterns: RegexSet::new(patterns).unwrap_or_default(),
+            loose_patterns: patterns.iter().filter_map(loosen).collect(),
+            counts: vec![Default::default(); FIRST_TERM + TERMS.len()],
+            is_spent: vec![false; FIRST_TERM + TERMS.len()],
+            repeats: HashMap::default(),
+            offset: 0,
         }
-        (is_due && is_failure(raw), suspicion)
-    }
-}
-
-impl Suspicion {
-    pub fn is_none(&self) -> bool {
-        self.failures_left == 0
     }
 
-    /// Whether this line of the kind is a failure worth holding.
-    #[inline]
-    pub fn confirm(&mut self, raw: &[u8]) -> bool {
-        !self.is_none() && self.read(raw)
-    }
-
-    fn read(&mut self, raw: &[u8]) -> bool {
-        let zeros = if self.has_failure_word { 1 << lone_zeros(raw).min(63) } else { 0 };
-        let failed = (self.has_status && has_server_error(raw)) || (zeros & !self.harmless != 0 && is_failure(raw));
-        if failed {
-            self.failures_left -= 1;
-        } else {
-            self.harmless |= zeros;
+    /// Scans the next whole lines. `representative` is a line that has words only if they do. The failures that are
+    /// found do not depend on how the lines are divided among calls.
+    pub fn scan(&mut self, lines: &[u8], representative: Option<&[u8]>, failures: &mut impl Extend<Failure>) {
+        let mut clues = Vec::new();
+        if representative.is_none_or(|line| !self.built_in_clues(line).is_empty()) {
+            clues = self.built_in_clues(lines);
         }
-        failed
+        for pattern in self.loose_patterns.iter().filter(|_| !self.is_spent[PATTERN]) {
+            clues.extend(starts_of_lines(lines, |text| pattern.is_match(text)).map(|at| (at, PATTERN)));
+        }
+        let first_sample = (self.offset.next_multiple_of(SAMPLE_BYTES) - self.offset) as usize;
+        clues.extend((first_sample..lines.len()).step_by(SAMPLE_BYTES as usize).map(|at| (at, SAMPLE)));
+        clues.sort();
+        let (mut rest, mut in_line) = (&clues[..], Vec::new());
+        while let Some(&(at, _)) = rest.first() {
+            let start = memchr::memrchr(b'\n', &lines[..at]).map_or(0, |end| end + 1);
+            let end = memchr::memchr(b'\n', &lines[at..]).map_or(lines.len(), |end| at + end + 1);
+            let count = rest.iter().take_while(|(at, _)| *at < end).count();
+            in_line.clear();
+            in_line.extend(rest[..count].iter().map(|(_, clue)| *clue).filter(|&clue| !self.is_spent[clue]));
+            failures.extend(self.read(&lines[start..end], &in_line, self.offset + start as u64));
+            rest = &rest[count..];
+        }
+        self.offset += lines.len() as u64;
+    }
+
+    /// The positions of the terms and locations in these lines.
+    fn built_in_clues(&self, lines: &[u8]) -> Vec<(usize, Clue)> {
+        let mut clues = Vec::new();
+        failure::find(lines, |at, term| {
+            clues.extend((!self.is_spent[FIRST_TERM + term]).then_some((at, FIRST_TERM + term)));
+        });
+        if !self.is_spent[LOCATION] {
+            clues.extend(starts_of_lines(lines, layout::may_hold_location).map(|at| (at, LOCATION)));
+        }
+        clues
+    }
+
+    /// The failure that the line reports, unless enough like it have been found.
+    fn read(&mut self, raw: &[u8], clues: &[Clue], offset: u64) -> Option<Failure> {
+        clues.first()?;
+        // The clues tell apart lines that the fingerprint does not, such as `status=404` and `status=500`.
+        let kind = clues.iter().fold(u64::from(fingerprint(raw)), |kind, &clue| kind.rotate_left(8) ^ clue as u64);
+        let repeats = self.repeats.get(&kind).copied().unwrap_or(0);
+        let severity = (repeats < MAX_REPEATS).then(|| self.severity(raw, clues)).filter(|&it| it > Severity::Plain)?;
+        let count = |clue: &Clue| if *clue == SAMPLE { COMMON - 1 } else { self.counts[*clue][severity as usize] };
+        let rarest = clues.iter().copied().min_by_key(count).filter(|clue| count(clue) < COMMON)?;
+        if repeats > 0 || self.repeats.len() < MAX_KINDS {
+            self.repeats.insert(kind, repeats + 1);
+        }
+        for &clue in clues.iter().filter(|&&clue| repeats == 0 && clue != SAMPLE) {
+            self.counts[clue][..=severity as usize].iter_mut().for_each(|count| *count = count.saturating_add(1));
+            self.is_spent[clue] = self.counts[clue][highest_severity(clue) as usize] >= COMMON;
+        }
+        Some(Failure { offset, class: Class { severity, rarest }, is_new: repeats == 0 })
+    }
+
+    fn severity(&self, raw: &[u8], clues: &[Clue]) -> Severity {
+        let line = text::plain(raw);
+        let body = layout::body(&line).trim_end();
+        if clues.contains(&PATTERN) && (self.patterns.is_match(body) || self.patterns.is_match(line.trim_end())) {
+            return highest_severity(PATTERN);
+        }
+        let is_located = |content| layout::is_pointer(content) || layout::location(content).is_some();
+        match failure::severity(body) {
+            Severity::Plain if clues.contains(&LOCATION) && is_located(body.trim_start()) => highest_severity(LOCATION),
+            severity => severity,
+        }
     }
 }
 
-/// Whether none of these lines can be a failure.
-pub fn is_clear(lines: &[u8]) -> bool {
-    !SEARCHER.is_match(lines)
+fn highest_severity(clue: Clue) -> Severity {
+    match clue {
+        LOCATION => Severity::Warning,
+        SAMPLE | PATTERN => Severity::Error,
+        _ => TERMS[clue - FIRST_TERM].severity,
+    }
 }
 
-fn has_server_error(raw: &[u8]) -> bool {
-    // The count is several times cheaper than the pattern.
-    count_triples(raw, |before, at, after| !before.is_ascii_digit() & (at == b'5') & matches!(after, b'0'..=b'2')) > 0
-        && SERVER_ERROR.is_match(raw)
-}
-
-fn lone_zeros(raw: &[u8]) -> u8 {
-    count_triples(raw, |before, at, after| !before.is_ascii_digit() & (at == b'0') & !after.is_ascii_digit())
-}
-
-/// It has no early exit and counts in a byte, so that it compiles to vector instructions.
-fn count_triples(raw: &[u8], test: impl Fn(u8, u8, u8) -> bool) -> u8 {
-    let [before, at, after] = [0, 1, 2].map(|start| raw.get(start..).unwrap_or_default().iter());
-    let passes = before.zip(at).zip(after).map(|((&before, &at), &after)| u8::from(test(before, at, after)));
-    passes.fold(0, u8::wrapping_add)
-}
-
-fn is_failure(raw: &[u8]) -> bool {
-    let line = text::plain(&raw[..raw.len().min(REACH)]);
-    failure::read(layout::body(line.trim_end())).severity >= Severity::Trouble
+/// Where the lines start that pass `test`. It is tried on all of them at once first, which mostly rules them all out.
+fn starts_of_lines(lines: &[u8], test: impl Fn(&[u8]) -> bool) -> impl Iterator<Item = usize> {
+    let lines = if test(lines) { lines } else { &[] };
+    let mut end = 0;
+    lines.split_inclusive(|&byte| byte == b'\n').filter_map(move |line| {
+        end += line.len();
+        test(line).then_some(end - line.len())
+    })
 }

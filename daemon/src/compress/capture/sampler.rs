@@ -1,139 +1,119 @@
 //! Picks, from a flood of lines, the few that ranking could want: the start, failures with the lines around them,
-//! and lines of a kind not seen before. It looks at every byte, so the common path is one table lookup a byte.
+//! and the first line of each kind. The rest are counted by kind.
 
 use std::collections::VecDeque;
 
 use foldhash::HashMap;
 
-use super::failure_scan::{self, Inspector, Suspicion};
+use super::failure_scan::{Class, Failure, FailureScan};
+use super::fingerprint::{fingerprint, representative};
 use super::line::{Line, Source};
+use super::pool::{Held, Pool, Reason};
 use super::span::Span;
 
+/// The start is held whole up to the first of these, and always up to the reply's budget.
 const HEAD_BYTES: usize = 64 << 10;
 const HEAD_LINES: usize = 2_000;
-/// Each of the three pools: new kinds of line, the first failures, and the latest failures.
-const POOL_BYTES: usize = 256 << 10;
-/// What a held line costs beside its text.
-const LINE_OVERHEAD: usize = 96;
+/// Room for the first lines of their kinds.
+const NOVELTY_BYTES: usize = 256 << 10;
+/// A longer line from the middle of the flood loses its own middle.
 const LINE_WIDTH: usize = 2_000;
+/// With this many kinds of line, counting some of them would say little. Only failures are still looked for.
 const MAX_KINDS: usize = 14_000;
-const LINES_BEFORE_FAILURE: usize = 24;
+/// How much is held above a failure; above a repeated one, only lines of new kinds. The window's tail is always
+/// longer, so the scan has found the failure before those lines are taken.
+const BYTES_BEFORE_FAILURE: u64 = 2_000;
 const LINES_AFTER_FAILURE: usize = 30;
+const LINES_AFTER_REPEAT: usize = 2;
 
-/// Lines of one kind differ only in numbers, ids, times and padding. So they differ in no letter but hex digits.
-const fn tells_kind(byte: u8) -> bool {
-    ((byte | 0x20).wrapping_sub(b'g') <= b'z' - b'g') | (byte >= 0x80)
-}
-
-/// The sum of these over a line is the fingerprint of its kind.
-const LETTER_WEIGHTS: [u64; 256] = {
-    let mut weights = [0; 256];
-    let (mut byte, mut state) = (0, 0x9e37_79b9_7f4a_7c15_u64);
-    while byte < 256 {
-        state = (state ^ (state >> 29)).wrapping_mul(0xbf58_476d_1ce4_e5b9).wrapping_add(1);
-        if tells_kind(byte as u8) {
-            weights[byte] = state;
-        }
-        byte += 1;
-    }
-    weights
-};
-
-fn fingerprint(line: &[u8]) -> u64 {
-    line.iter().fold(0, |sum, &byte| sum.wrapping_add(LETTER_WEIGHTS[usize::from(byte)]))
-}
-
-/// What is known of the lines that share a fingerprint.
-struct LineKind {
+/// The lines that share a fingerprint.
+struct Kind {
     first_line: u64,
     skipped: u64,
-    suspicion: Suspicion,
 }
 
-/// A held line, and the last line before it, which tells whether any were skipped in between.
-struct Held {
-    line: Line,
-    previous: u64,
-    /// The number of the line after it, once there is one.
-    next: Option<u64>,
-}
-
+/// Each span is given to `preview` as it enters the window, and to `take` as it leaves.
+#[derive(Default)]
 pub struct Sampler {
     budget: usize,
-    wants_middle: bool,
+    /// `None` with compression off, when only the start is held.
+    scan: Option<FailureScan>,
+    /// The failures that have been previewed but not yet taken.
+    upcoming: VecDeque<Failure>,
+    /// How many bytes have been taken, and the number of the last line in them.
+    offset: u64,
+    last_line: u64,
+    /// The start, and then the first lines of their kinds.
     held: Vec<Held>,
-    latest_failures: VecDeque<Held>,
-    /// The latest new kinds of line that their pool had no room for. They are held if a failure follows.
-    lead_up: VecDeque<Held>,
     head_bytes: usize,
     head_is_full: bool,
     novelty_bytes: usize,
-    failure_bytes: usize,
-    latest_bytes: usize,
-    kinds: HashMap<u64, LineKind>,
-    inspector: Inspector,
+    failures: Pool,
+    kinds: HashMap<u32, Kind>,
+    /// The failure whose following lines are being held, and how many more of them will be.
+    context: Reason,
     context_left: usize,
-    last_seen: u64,
+    /// The last line was held, and has yet to learn the number of the next.
     just_held: bool,
 }
 
 impl Sampler {
-    pub fn new(budget: usize, wants_middle: bool) -> Self {
-        Self {
-            budget,
-            wants_middle,
-            held: Vec::new(),
-            latest_failures: VecDeque::new(),
-            lead_up: VecDeque::new(),
-            head_bytes: 0,
-            head_is_full: false,
-            novelty_bytes: 0,
-            failure_bytes: 0,
-            latest_bytes: 0,
-            kinds: HashMap::default(),
-            inspector: Inspector::default(),
-            context_left: 0,
-            last_seen: 0,
-            just_held: false,
+    pub fn new(budget: usize, scan: Option<FailureScan>) -> Self {
+        Self { budget, scan, ..Self::default() }
+    }
+
+    /// Looks for failures ahead of the lines that are being taken.
+    pub fn preview(&mut self, span: &mut Span, raw: &[u8]) {
+        if let Some(scan) = &mut self.scan {
+            let representative = representative(raw);
+            span.uniform_kind = representative.map(fingerprint);
+            scan.scan(raw, representative, &mut self.upcoming);
         }
     }
 
-    /// Passes over all `count` lines of `span` at once if none of them can matter.
-    pub fn skip(&mut self, span: &Span, raw: &[u8], count: usize) -> bool {
-        if !self.head_is_full || self.just_held || self.context_left > 0 || span.lost {
-            return false;
+    /// Holds or counts each line of the span.
+    pub fn take(&mut self, span: &Span, raw: &[u8]) {
+        let reach = self.offset + raw.len() as u64 + BYTES_BEFORE_FAILURE;
+        let is_near_failure = self.context_left > 0 || self.upcoming.front().is_some_and(|it| it.offset < reach);
+        let is_routine = self.head_is_full && !self.just_held && !is_near_failure && !span.lost;
+        let (lines, bytes) = if is_routine { self.count_known(span, raw) } else { (0, 0) };
+        self.offset += bytes as u64;
+        if lines == span.line_count() {
+            self.last_line = span.last;
+            return;
         }
-        let is_skipped = !self.wants_middle
-            || if self.is_saturated() { failure_scan::is_clear(raw) } else { self.count_if_uniform(raw, count) };
-        if is_skipped {
-            self.last_seen = span.last;
+        if lines > 0 {
+            self.last_line = span.first + lines as u64 - 1;
         }
-        is_skipped
+        let rest = Span { first: span.first + lines as u64, ..*span };
+        rest.for_each_line(&raw[bytes..], |line, raw| self.take_line(line, raw));
     }
 
-    /// With this many kinds of line, counting some of them would say little. Only failures are still looked for.
-    fn is_saturated(&self) -> bool {
-        self.kinds.len() >= MAX_KINDS
-    }
-
-    /// Counts lines that are plainly all of one harmless kind: bare numbers, or one line over and over.
-    fn count_if_uniform(&mut self, raw: &[u8], count: usize) -> bool {
-        let first = &raw[..memchr::memchr(b'\n', raw).map_or(raw.len(), |end| end + 1)];
-        // The fold has no early exit, so that it compiles to vector instructions.
-        let has_letters = |part: &[u8]| part.iter().fold(false, |found, &byte| found | tells_kind(byte));
-        let is_copies = raw.len() == first.len() * count && raw.starts_with(&raw[first.len()..]);
-        let is_uniform = is_copies || !raw.chunks(256).any(has_letters);
-        let kind = self.kinds.get_mut(&fingerprint(first)).filter(|kind| is_uniform && kind.suspicion.is_none());
-        kind.map(|kind| kind.skipped += count as u64).is_some()
+    /// Counts the span's lines up to the first of a new kind. Returns how many lines and bytes that was.
+    fn count_known(&mut self, span: &Span, raw: &[u8]) -> (usize, usize) {
+        if self.scan.is_none() || self.kinds.len() >= MAX_KINDS {
+            return (span.line_count(), raw.len());
+        }
+        if let Some(kind) = span.uniform_kind.and_then(|kind| self.kinds.get_mut(&kind)) {
+            kind.skipped += span.line_count() as u64;
+            return (span.line_count(), raw.len());
+        }
+        let (mut lines, mut bytes) = (0, 0);
+        for end in memchr::memchr_iter(b'\n', raw) {
+            let Some(kind) = self.kinds.get_mut(&fingerprint(&raw[bytes..end])) else { break };
+            kind.skipped += 1;
+            (lines, bytes) = (lines + 1, end + 1);
+        }
+        (lines, bytes)
     }
 
     #[inline]
-    pub fn take(&mut self, span: &Span, raw: &[u8]) {
+    fn take_line(&mut self, span: &Span, raw: &[u8]) {
         if std::mem::take(&mut self.just_held) {
-            let newest =
-                self.held.last_mut().into_iter().chain(self.latest_failures.back_mut()).chain(self.lead_up.back_mut());
+            let newest = self.held.last_mut().into_iter().chain(self.failures.newest());
             newest.for_each(|held| held.next = held.next.or(Some(span.first)));
         }
+        let failure = self.upcoming.pop_front_if(|failure| failure.offset == self.offset);
         if !self.head_is_full {
             let held = self.hold(span, raw, HEAD_BYTES.max(self.budget.saturating_mul(2)));
             self.head_bytes += held.line.text.len() + 1;
@@ -141,82 +121,59 @@ impl Sampler {
             self.head_is_full =
                 self.head_bytes > self.budget && (self.head_bytes > HEAD_BYTES || self.held.len() > HEAD_LINES);
         } else if span.lost {
-            self.hold_failure(span, raw);
-        } else if self.wants_middle {
-            self.judge(span, raw);
+            self.hold_in_pool(span, raw, self.failures.next_of(Class::default()), false);
+        } else if self.scan.is_some() {
+            self.judge(span, raw, failure);
         }
-        self.last_seen = span.last;
+        (self.offset, self.last_line) = (self.offset + raw.len() as u64, span.last);
     }
 
+    /// Holds a line from the middle of the flood, or counts it.
     #[inline]
-    fn judge(&mut self, span: &Span, raw: &[u8]) {
-        let (fingerprint, is_saturated) = (fingerprint(raw), self.is_saturated());
-        let in_context = self.context_left > 0;
+    fn judge(&mut self, span: &Span, raw: &[u8], failure: Option<Failure>) {
+        let (in_context, is_counting) = (self.context_left > 0, self.kinds.len() < MAX_KINDS);
         self.context_left -= usize::from(in_context);
-        let (is_new, failed) = if let Some(kind) = self.kinds.get_mut(&fingerprint) {
-            let failed = kind.suspicion.confirm(raw);
-            kind.skipped += u64::from(!failed && !in_context && !is_saturated);
-            (false, failed)
-        } else {
-            let (failed, suspicion) = self.inspector.inspect(raw);
-            if !is_saturated {
-                self.kinds.insert(fingerprint, LineKind { first_line: span.first, skipped: 0, suspicion });
-            }
-            (true, failed)
-        };
-        if failed {
-            self.context_left = self.context_left.max(if is_new { LINES_AFTER_FAILURE } else { 2 });
-            std::mem::take(&mut self.lead_up).into_iter().for_each(|held| self.add_to_failures(held));
+        let fingerprint = fingerprint(raw);
+        let kind = self.kinds.get_mut(&fingerprint);
+        let is_new = kind.is_none();
+        let is_close = |next: &Failure| next.offset <= self.offset + BYTES_BEFORE_FAILURE && (next.is_new || is_new);
+        let leads_to = self.upcoming.front().copied().filter(is_close);
+        match kind {
+            Some(kind) => kind.skipped += u64::from(is_counting && !in_context && failure.or(leads_to).is_none()),
+            None if is_counting => _ = self.kinds.insert(fingerprint, Kind { first_line: span.first, skipped: 0 }),
+            None => {}
         }
-        if failed || in_context {
-            self.hold_failure(span, raw);
-        } else if is_new && !is_saturated {
-            self.hold_novelty(span, raw);
-        }
-    }
-
-    fn hold_novelty(&mut self, span: &Span, raw: &[u8]) {
-        let held = self.hold(span, raw, LINE_WIDTH);
-        if self.novelty_bytes < POOL_BYTES {
+        if let Some(Failure { class, is_new, .. }) = failure {
+            self.context = self.failures.next_of(class);
+            self.context_left = self.context_left.max(if is_new { LINES_AFTER_FAILURE } else { LINES_AFTER_REPEAT });
+            self.hold_in_pool(span, raw, self.context, false);
+        } else if in_context {
+            self.hold_in_pool(span, raw, self.context, true);
+        } else if is_new && is_counting && self.novelty_bytes < NOVELTY_BYTES {
+            let held = self.hold(span, raw, LINE_WIDTH);
             self.novelty_bytes += held.cost();
             self.held.push(held);
-            return;
+        } else if let Some(next) = leads_to {
+            self.hold_in_pool(span, raw, self.failures.next_of(next.class), true);
         }
-        if self.lead_up.len() == LINES_BEFORE_FAILURE {
-            self.lead_up.pop_front();
-        }
-        self.lead_up.push_back(held);
     }
 
-    fn hold_failure(&mut self, span: &Span, raw: &[u8]) {
+    fn hold_in_pool(&mut self, span: &Span, raw: &[u8], reason: Reason, is_context: bool) {
         let held = self.hold(span, raw, LINE_WIDTH);
-        self.add_to_failures(held);
-    }
-
-    fn add_to_failures(&mut self, held: Held) {
-        if self.failure_bytes < POOL_BYTES {
-            self.failure_bytes += held.cost();
-            self.held.push(held);
-            return;
-        }
-        self.latest_bytes += held.cost();
-        self.latest_failures.push_back(held);
-        while let Some(oldest) = self.latest_failures.pop_front_if(|_| self.latest_bytes > POOL_BYTES) {
-            self.latest_bytes -= oldest.cost();
-        }
+        self.failures.add(held, reason, is_context);
     }
 
     fn hold(&mut self, span: &Span, raw: &[u8], width: usize) -> Held {
         let mut line = span.line(raw);
         line.shorten(width);
         self.just_held = true;
-        Held { line, previous: self.last_seen, next: None }
+        Held { line, previous: self.last_line, next: None }
     }
 
     /// The held lines in order, with a `Skipped` line for each run of the others.
     pub fn finish(mut self) -> Vec<Line> {
         let skipped: HashMap<u64, u64> = self.kinds.values().map(|kind| (kind.first_line, kind.skipped)).collect();
-        self.held.extend(self.latest_failures);
+        self.held.extend(self.failures.into_lines());
         self.held.sort_by_key(|held| held.line.first);
         let mut lines = Vec::with_capacity(self.held.len());
         let mut next = None;
@@ -227,13 +184,7 @@ impl Sampler {
             held.line.skipped_alike = skipped.get(&held.line.first).copied().unwrap_or(0);
             lines.push(held.line);
         }
-        lines.extend(next.map(|next| skip(next, self.last_seen)));
+        lines.extend(next.map(|next| skip(next, self.last_line)));
         lines
-    }
-}
-
-impl Held {
-    fn cost(&self) -> usize {
-        self.line.text.len() + LINE_OVERHEAD
     }
 }

@@ -13,6 +13,8 @@ pub struct Span {
     pub lost: bool,
     /// It holds one whole line for each number from `first` to `last`.
     pub is_block: bool,
+    /// The fingerprint of its lines, if the sampler has seen that they all have the same.
+    pub uniform_kind: Option<u32>,
 }
 
 impl Span {

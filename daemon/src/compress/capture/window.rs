@@ -1,10 +1,11 @@
 //! Splits arriving bytes into lines, in bounded memory.
 //!
-//! Output is held is_complete while it fits a window. Past that the oldest lines go through the sampler, so the end of
+//! Output is held as it came while it fits a window. Past that the oldest lines go through the sampler, so the end of
 //! the output is always whole.
 
 use std::borrow::Cow;
 
+use super::failure_scan::FailureScan;
 use super::index::Index;
 use super::line::{Cut, Line};
 use super::sampler::Sampler;
@@ -21,6 +22,9 @@ const TAIL_LINES: usize = 4_000;
 const LONGEST_LINE: usize = 1 << 20;
 const BLOCK_BYTES: usize = 16 << 10;
 
+/// Gives the patterns by which the command's filters know an error. Only a flood needs them.
+pub type ErrorPatterns = Box<dyn Fn() -> Vec<String> + Send + Sync>;
+
 /// All that is known of the output once it has ended.
 pub struct Output {
     pub lines: Vec<Line>,
@@ -35,7 +39,8 @@ struct Taken {
 
 pub struct Window {
     budget: usize,
-    wants_middle: bool,
+    /// `None` with compression off.
+    error_patterns: Option<ErrorPatterns>,
     bytes: Vec<u8>,
     spans: Vec<Span>,
     line_count: usize,
@@ -49,10 +54,10 @@ pub struct Window {
 }
 
 impl Window {
-    pub fn new(budget: usize, wants_middle: bool) -> Self {
+    pub fn new(budget: usize, error_patterns: Option<ErrorPatterns>) -> Self {
         Self {
             budget,
-            wants_middle,
+            error_patterns,
             bytes: Vec::new(),
             spans: Vec::new(),
             line_count: 0,
@@ -147,6 +152,10 @@ impl Window {
             return;
         }
         self.line_count += self.open.line_count();
+        if let Some(sampler) = &mut self.sampler {
+            let raw = &self.bytes[self.bytes.len() - self.open.length..];
+            sampler.preview(&mut self.open, raw);
+        }
         self.spans.push(std::mem::take(&mut self.open));
         if self.line_count > WINDOW_LINES || self.bytes.len() > WINDOW_BYTES.max(self.budget.saturating_mul(4)) {
             self.sample();
@@ -161,14 +170,17 @@ impl Window {
             tail_bytes += self.spans[leaving].length;
             tail_lines += self.spans[leaving].line_count();
         }
-        let sampler = self.sampler.get_or_insert_with(|| Sampler::new(self.budget, self.wants_middle));
+        let sampler = self.sampler.get_or_insert_with(|| {
+            let scan = self.error_patterns.as_ref().map(|patterns| FailureScan::new(&patterns()));
+            let mut sampler = Sampler::new(self.budget, scan);
+            with_bytes(&self.spans, &self.bytes).for_each(|(&(mut span), raw)| sampler.preview(&mut span, raw));
+            sampler
+        });
         for (span, raw) in with_bytes(&self.spans[..leaving], &self.bytes) {
             if self.index.is_watching() {
                 span.for_each_line(raw, |line, raw| self.index.observe(line.first, raw));
             }
-            if !sampler.skip(span, raw, span.line_count()) {
-                span.for_each_line(raw, |line, raw| sampler.take(line, raw));
-            }
+            sampler.take(span, raw);
         }
         self.spans.drain(..leaving);
         self.bytes.drain(..self.bytes.len() - tail_bytes);

@@ -1,5 +1,13 @@
 //! Knows the words that mean failure.
+//!
+//! The `vocabulary` is the one table of them, and the `finder` the one search for them. `severity` judges a line only
+//! by what the finder finds in it. So a scan of a flood that runs the finder over whole blocks misses no line that
+//! `severity` would call alarming.
 
+mod finder;
 mod severity;
+mod vocabulary;
 
-pub use severity::{Severity, is_pass, outweighs_progress, read};
+pub use finder::find;
+pub use severity::{is_pass, is_tally, outweighs_progress, severity};
+pub use vocabulary::{Severity, TERMS};

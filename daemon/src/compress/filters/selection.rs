@@ -106,6 +106,15 @@ impl<'a> Selection<'a> {
         self.filters.iter().any(|filter| filter.name != COMMON && filter.has_rules())
     }
 
+    /// The patterns for lines that must survive a flood: the filters' errors, and what the user's own keep.
+    pub fn error_patterns(&self) -> Vec<String> {
+        let patterns = self
+            .filters
+            .iter()
+            .flat_map(|filter| filter.spec.error.iter().chain(filter.spec.keep.iter().filter(|_| filter.is_users)));
+        patterns.map(|pattern| pattern.get_ref().clone()).collect()
+    }
+
     fn add(&mut self, filter: &'a Filter) {
         if self.filters.iter().all(|added| added.name != filter.name) {
             self.filters.push(filter);

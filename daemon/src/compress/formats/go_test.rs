@@ -39,6 +39,9 @@ pub fn drop_passing_output(rows: &mut [Row]) {
         } else if let Some(name) = test_name(content, PASSES).or_else(|| test_name(content, OTHER_ENDS)) {
             passed.insert(name, test_name(content, PASSES).is_some());
             end = position;
+        } else if rows[position].is_gap {
+            // Another test may have started in it.
+            end = position;
         }
     }
 }

@@ -124,7 +124,7 @@ pub fn tree_roots(lines: &[Line]) -> impl Iterator<Item = usize> {
 pub fn complaints(lines: &[Line]) -> impl Iterator<Item = usize> {
     let is_complaint = |line: &str| {
         line.split_once(": ").is_some_and(|(program, _)| program.bytes().all(|byte| byte.is_ascii_lowercase()))
-            && failure::read(line).severity > Severity::Plain
+            && failure::severity(line) > Severity::Plain
     };
     (0..lines.len()).filter(move |&position| is_complaint(&lines[position].text))
 }

@@ -1,4 +1,4 @@
-//! Loads the captures in config/filters/fixtures. The README there describes them.
+//! Test data: sample diagnostics, and the captures in config/filters/fixtures, whose README describes them.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -10,6 +10,46 @@ use super::support::Run;
 pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 /// A burst with this many lines ends before the next line that is not indented.
 const BURST_LINES: usize = 8;
+
+/// Sample diagnostics. A program's own output can turn up inside any tool's.
+pub const DIAGNOSTICS: &[&str] = &[
+    "error: linking with `cc` failed: exit status: 1",
+    "error[E0308]: mismatched types",
+    "fatal: unable to access 'https://example.com/a.git/': Could not resolve host",
+    "src/a.c:3:45: error: ‘n’ undeclared (first use in this function)",
+    "src/a.c:9:1: warning: control reaches end of non-void function [-Wreturn-type]",
+    "src/a.ts(3,4): error TS2345: Argument of type 'string' is not assignable",
+    "./route.go:8:2: undefined: openSink",
+    "/usr/bin/ld: main.o: undefined reference to `crc32'",
+    "Traceback (most recent call last):",
+    "ModuleNotFoundError: No module named 'yaml'",
+    "E       assert 41 == 42",
+    "FAILED tests/test_a.py::test_b - KeyError: 'id'",
+    "thread 'main' panicked at src/main.rs:2:5:",
+    "panic: runtime error: index out of range [3] with length 3",
+    "--- FAIL: TestFare (0.00s)",
+    "not ok 7 - keeps the remainder",
+    "Caused by: java.net.UnknownHostException: db",
+    "[ERROR] Failed to execute goal compile on project app",
+    "npm error code ERESOLVE",
+    "E: Unable to locate package nosuch",
+    "make: *** [Makefile:4: all] Error 2",
+    "CONFLICT (content): Merge conflict in src/a.c",
+    "Segmentation fault (core dumped)",
+    "sh: 1: protoc: not found",
+    "cp: cannot create regular file '/etc/x': Permission denied",
+    "write: No space left on device",
+    "Illegal instruction",
+    "touch /etc/x: Read-only file system",
+    "./route.go:9:2: declared and not used: sink",
+    "WARNING: the certificate expires tomorrow",
+    "Killed",
+    "Aborted",
+    "Downloading https://example.com/a.tgz failed: connection reset",
+    "Fetching https://example.com/a.tgz ... FAILED",
+    "checking for zlib... configure: error: zlib is required",
+    "[3/9] Linking app: Permission denied",
+];
 
 #[derive(Deserialize)]
 pub struct Case {

@@ -1,6 +1,6 @@
-//! Logs: what goes, what stays, and floods too large to hold.
+//! Logs: what goes and what stays.
 
-use super::support::{Run, assert_accounted_for, assert_holds, lines, word};
+use super::support::{Run, assert_holds, lines, word};
 
 #[test]
 fn a_format_that_the_filter_does_not_know_passes_through() {
@@ -67,49 +67,6 @@ fn a_jobs_failed_step_is_shown_even_if_nothing_in_it_is_called_an_error() {
     let output =
         lines(0..40, step) + "##[group]Run ./format\n" + &files + "##[error]Process completed with exit code 1.\n";
     assert_holds(&Run::failed("./ci.sh").show(output), &["Run ./format", "b.js needs formatting"]);
-}
-
-#[test]
-fn a_failure_in_a_flood_survives_with_what_follows_it() {
-    let failure = "Traceback (most recent call last):\n  File \"job.py\", line 7, in run\nKeyError: 'region'\n";
-    let floods: [fn(usize) -> String; 4] = [
-        |n| n.to_string(),
-        |n| format!("INFO batch {n} stored, 0 failed"),
-        |n| format!("INFO {} logged in", word(n)),
-        |n| format!(r#"{{"user":"{}","error":null}}"#, word(n)),
-    ];
-    for flood in floods {
-        let output = lines(0..30_000, flood) + failure + &lines(30_000..50_000, flood);
-        let shown = Run::failed("./job").show(&output);
-        assert_holds(&shown, &[failure]);
-        assert_accounted_for(&shown, output.as_bytes());
-    }
-}
-
-#[test]
-fn in_a_flood_the_lines_that_lead_up_to_a_failure_survive() {
-    let served = |n| format!("request {n} served");
-    let output = lines(0..9_000, |n| format!("loaded {}", word(n)))
-        + "b.js needs formatting\nerror: check failed\n"
-        + &lines(0..20_000, served);
-    assert_holds(&Run::failed("./ci.sh").show(output), &["b.js needs formatting\nerror: check failed"]);
-}
-
-#[test]
-fn in_a_flood_one_number_can_make_a_line_a_failure() {
-    let access = |n, status| format!("10.0.0.1 - - \"GET /items/{n} HTTP/1.1\" {status} 502");
-    let named = |n, status| format!("user={} status={status}", word(n));
-    let batch = |n, status| format!("batch {n}: {} failed", if status == 200 { 0 } else { 3 });
-    for line in [access, named, batch] as [fn(usize, u32) -> String; 3] {
-        let output = lines(0..40_000, |n| line(n, if n == 25_000 { 503 } else { 200 }));
-        assert_holds(&Run::of("docker logs web").show(output), &[&line(25_000, 503)]);
-    }
-}
-
-#[test]
-fn repeats_in_a_flood_are_counted_exactly() {
-    let shown = Run::of("docker logs web").show(lines(0..50_000, |n| format!("request {n} served")));
-    assert_eq!(shown.text, "request 0 served [+49998 similar]\n[lines 2-49999 omitted]\nrequest 49999 served\n");
 }
 
 #[test]

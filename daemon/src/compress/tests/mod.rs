@@ -3,6 +3,7 @@
 mod answers;
 mod cases;
 mod fixtures;
+mod floods;
 mod logs;
 mod properties;
 mod support;
