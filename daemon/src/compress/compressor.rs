@@ -6,10 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use super::capture::{ErrorPatterns, Window};
 use super::filters::{Filters, Selection};
 use super::plan::{Input, Rendered, Strategy};
-use super::weights::FOOTER_BYTES;
-
-/// Output up to this size cannot lose enough to pay for a marker and a footer.
-const TOO_SHORT_TO_GAIN: usize = FOOTER_BYTES + 40;
+use super::weights::TOO_SHORT_TO_GAIN;
 
 /// What was run, and how much of its output a reply may hold.
 #[derive(Debug, Clone, Copy)]
@@ -36,7 +33,7 @@ pub struct Shown {
 /// Takes output as it arrives, in bounded memory. It borrows nothing and is `Send`.
 pub struct Compressor {
     filters: Filters,
-    /// `None` with compression off.
+    /// The command that picks the filters. `None` with compression off.
     command: Option<String>,
     budget: usize,
     max_lines: usize,
@@ -71,7 +68,7 @@ impl Compressor {
         self.window.dropped(first_line, last_line, bytes);
     }
 
-    /// `exit_code` is `None` while the command still runs.
+    /// Makes the reply. `exit_code` is `None` while the command still runs.
     pub fn finish(self, exit_code: Option<i32>) -> Shown {
         let raw_bytes = self.window.raw_bytes;
         let mut shown = self.shorten(exit_code != Some(0));
@@ -99,7 +96,7 @@ impl Compressor {
     }
 }
 
-/// `None` if `work` panics, so that a fault in a filter costs only the compression. `work` must not change the output.
+/// The result of `work`, or `None` if it panics, so that a fault in a filter costs only the compression.
 fn catch_panic<T>(work: impl FnOnce() -> T) -> Option<T> {
     let outcome = catch_unwind(AssertUnwindSafe(work));
     #[cfg(test)]

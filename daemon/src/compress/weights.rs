@@ -33,7 +33,7 @@ pub const NAMES_OPERAND: Score = 68;
 pub const OPENING: Score = 66;
 /// A threshold: what may use all the room in output that only looks like a log, where a warning proves little.
 pub const ESSENTIAL_IN_GUESSED_LOG: Score = 65;
-/// A warning. Even next to an error it stays below `TROUBLE`.
+/// A warning. With the whole `CLOSENESS_BONUS` it is still below `TROUBLE`.
 pub const WARNING: Score = 56;
 /// A threshold: from here up are all distinct diagnostics. In a known tool's log they may use all the room.
 pub const DIAGNOSTIC: Score = 50;
@@ -54,7 +54,7 @@ pub const HIDDEN: Score = 0;
 pub const CLOSENESS_BONUS: usize = 10;
 /// This many lines before the verdict the bonus has halved: about the length of one failure's report.
 pub const CLOSENESS_HALF_LINES: usize = 150;
-/// For a line in a CI step that passed, or in the clean-up. It puts an error there below the failed step's plain lines.
+/// For a line in a CI step that passed, or in the clean-up. It puts an error there below `FAILED_STEP`.
 pub const PASSED_STEP_PENALTY: Score = 20;
 /// How many of the last lines count as the ending. A summary seldom takes more.
 pub const ENDING_LINES: usize = 3;
@@ -172,6 +172,8 @@ pub const MAX_SHARING: Allowance = Allowance { whole: 2, brief: 8 };
 
 /// What the caller adds to a reply that has a gap. Leaving out less than this is a loss.
 pub const FOOTER_BYTES: usize = 100;
+/// Output up to this size cannot lose enough to pay for the footer and a marker or two, so it is not even read.
+pub const TOO_SHORT_TO_GAIN: usize = FOOTER_BYTES + 40;
 /// Lines that are neither diagnostics nor near one stop being added at this size, since they are only background.
 pub const BACKGROUND_BYTES: usize = 4_000;
 /// The same in a CI job that says which step failed, since the other steps passed.

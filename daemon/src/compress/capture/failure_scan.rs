@@ -11,12 +11,13 @@ use crate::compress::failure::{self, Severity, TERMS};
 use crate::compress::layout;
 use crate::text;
 
-/// Once a clue has led to this many different failures of one severity, more would only be counted in the reply.
+/// A clue is common once it has led to this many kinds of failure of one severity. No reply has room for more.
 const COMMON: u32 = 4_000;
 /// One line in each so many bytes is read whatever its clues, so that failures with common ones are still sampled.
 const SAMPLE_BYTES: u64 = 64 << 10;
 /// How many failures are reported of those that differ only in numbers: more than a reply would list.
 const MAX_REPEATS: u8 = 100;
+/// The most kinds of failure whose repeats are counted, which bounds the memory for that.
 const MAX_KINDS: usize = 28_000;
 
 /// Clues are numbered. The terms of the vocabulary follow these three.
@@ -26,7 +27,7 @@ const LOCATION: Clue = 1;
 const PATTERN: Clue = 2;
 const FIRST_TERM: Clue = 3;
 
-/// Failures of one class compete with each other for memory.
+/// A group of failures, which compete with each other for room in the pool.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Class {
     severity: Severity,

@@ -14,7 +14,7 @@ static PAIR_VALUES: LazyLock<Box<[u32; 1 << 16]>> = LazyLock::new(|| {
     sums.try_into().expect("one for each pair")
 });
 
-/// Lines of different kinds can share one, as `file 7` and `failed 7` do. So it cannot show that a line is harmless.
+/// A key for the line's kind. `file 7` and `failed 7` share one, so it cannot show that a line is harmless.
 #[inline]
 pub fn fingerprint(line: &[u8]) -> u32 {
     let (values, (pairs, rest)) = (&**PAIR_VALUES, line.as_chunks());

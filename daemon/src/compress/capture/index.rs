@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use crate::text;
 
-/// A listing shows within this many lines or not at all.
+/// How many of the first lines decide whether the output is a listing.
 const TRIAL_LINES: usize = 40;
 const MAX_SECTIONS: usize = 2_000;
 /// No file name ends further into a line than this.
@@ -20,6 +20,7 @@ pub enum Listing {
     Paths,
 }
 
+/// One file's or folder's run of lines.
 #[derive(Debug, Default)]
 struct Section {
     name: String,
@@ -36,7 +37,7 @@ pub struct Index {
     /// The first lines, from which the kind of listing is told.
     trial: Vec<(u64, String)>,
     sections: Vec<Section>,
-    /// Past `MAX_SECTIONS`, the last section stands for all the rest.
+    /// How many sections there were. Past `MAX_SECTIONS`, `sections` holds only the latest of the rest.
     section_count: u64,
     count: u64,
     removed: u64,

@@ -5,12 +5,12 @@ use foldhash::HashMap;
 use super::failure_scan::Class;
 use super::line::Line;
 
-/// When the pool grows past the first of these, it is cut back to the second.
+/// The size at which the pool is cut back, and the size that it is cut back to.
 const FULL_BYTES: usize = 640 << 10;
 const KEPT_BYTES: usize = 448 << 10;
 /// What a held line costs beside its text.
 const LINE_OVERHEAD: usize = 96;
-/// The lines around a class's first failure last as long as this many of its failures.
+/// How many failures of a class are worth as much as the lines around its first or latest one.
 const FAILURES_PER_CONTEXT: u64 = 32;
 
 /// A line that the sampler holds, and the numbers of its neighbours, which tell whether any were skipped in between.
@@ -35,8 +35,8 @@ pub struct Reason {
     nth: u64,
 }
 
-/// When memory is short, every class keeps its first and its latest failures. So thousands of one kind of failure do
-/// not push out the only one of another.
+/// The held failures and their context. When it is full, every class keeps its first and its latest failures, so that
+/// thousands of one class do not push out the only one of another.
 #[derive(Default)]
 pub struct Pool {
     /// Each line, why it is held, and whether it only stands near that failure.

@@ -11,14 +11,14 @@ use super::line::{Line, Source};
 use super::pool::{Held, Pool, Reason};
 use super::span::Span;
 
-/// The start is held whole up to the first of these, and always up to the reply's budget.
+/// The size of a flood's start, which is held whole. It ends at either limit, but never within the reply's budget.
 const HEAD_BYTES: usize = 64 << 10;
 const HEAD_LINES: usize = 2_000;
 /// Room for the first lines of their kinds.
 const NOVELTY_BYTES: usize = 256 << 10;
-/// A longer line from the middle of the flood loses its own middle.
+/// The most bytes held of a line after the start.
 const LINE_WIDTH: usize = 2_000;
-/// With this many kinds of line, counting some of them would say little. Only failures are still looked for.
+/// The most kinds of line that are counted. Past that counts would say little, so only failures are looked for.
 const MAX_KINDS: usize = 14_000;
 /// How much is held above a failure; above a repeated one, only lines of new kinds. The window's tail is always
 /// longer, so the scan has found the failure before those lines are taken.

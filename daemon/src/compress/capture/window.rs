@@ -12,13 +12,13 @@ use super::sampler::Sampler;
 use super::span::Span;
 use crate::text;
 
-/// Output within both of these is held whole. More is a flood.
+/// The size of the window, in bytes and in lines. Output that exceeds either is a flood.
 const WINDOW_BYTES: usize = 1280 << 10;
 const WINDOW_LINES: usize = 16_000;
-/// The end of a flood is held whole, up to the first of these.
+/// The size of a flood's tail, which is held whole. It ends at whichever limit it reaches first.
 const TAIL_BYTES: usize = 256 << 10;
 const TAIL_LINES: usize = 4_000;
-/// A longer line loses its middle as it arrives.
+/// The most bytes held of one line. A longer one loses its middle as it arrives.
 const LONGEST_LINE: usize = 1 << 20;
 const BLOCK_BYTES: usize = 16 << 10;
 
@@ -32,6 +32,7 @@ pub struct Output {
     pub index: Index,
 }
 
+/// How much of a read one step has consumed.
 struct Taken {
     bytes: usize,
     lines: u64,
@@ -39,7 +40,7 @@ struct Taken {
 
 pub struct Window {
     budget: usize,
-    /// `None` with compression off.
+    /// `None` with compression off, when the middle of a flood is not sampled.
     error_patterns: Option<ErrorPatterns>,
     bytes: Vec<u8>,
     spans: Vec<Span>,

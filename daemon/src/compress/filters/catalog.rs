@@ -15,7 +15,7 @@ macro_rules! embed {
     };
 }
 
-/// Listed by name, because the folder also holds captures that do not belong in the binary.
+/// The built-in filters' names and texts. They are listed, since their folder also holds the fixtures.
 const SOURCES: &[(&str, &str)] = embed!(
     "ansible" "answers" "apt" "brew" "cargo" "cargo-run" "cmake" "common" "composer" "conda" "configure" "cpan"
     "ctest" "curl" "docker-build" "docker-compose" "docker-run" "dotnet" "eslint" "gcc" "git-transfer"
@@ -83,12 +83,12 @@ pub struct Filters {
 }
 
 impl Filters {
-    /// Nothing is parsed or compiled until some output needs it.
+    /// The built-in filters alone. Nothing is parsed or compiled until some output needs it.
     pub fn builtin() -> Self {
         Self::default()
     }
 
-    /// `files` holds each file's path and text. A file with a built-in filter's name takes that filter's place.
+    /// Adds the user's filters, each given as its path and text. One with a built-in filter's name takes its place.
     pub fn with_user(files: &[(PathBuf, String)]) -> Result<Self, FilterError> {
         let sources = || files.iter().map(|(file, source)| (file, source.trim_start_matches('\u{feff}')));
         let filters =

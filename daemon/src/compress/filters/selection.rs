@@ -25,7 +25,7 @@ const ANSWER_OPTIONS: &[&str] = &[
     "--show-config",
     "--diff",
 ];
-/// Holds the patterns for lines that are noise in any log.
+/// The filter for lines that are noise in any log.
 const COMMON: &str = "common";
 const MAX_OPERANDS: usize = 32;
 
@@ -34,7 +34,7 @@ pub struct Selection<'a> {
     catalog: &'a Filters,
     pub role: Role,
     pub filters: Vec<&'a Filter>,
-    /// The output is known to be an answer; it is not merely from a program that nothing is known of.
+    /// All of the output is known to be an answer. That of an unknown program is only assumed to be one.
     pub is_known_answer: bool,
     /// At least one of the command's pipelines prints a known answer.
     pub holds_answer: bool,

@@ -4,7 +4,7 @@ use crate::compress::annotate::Row;
 use crate::compress::failure::{self, Severity};
 use crate::compress::filters::Mark;
 
-/// A few ticks report the steps of a build. This many are tests.
+/// How many passes make a test run. Fewer ticks may report the steps of a build.
 const MANY_PASSES: usize = 8;
 
 /// Drops the lines that report a pass, if there are many.

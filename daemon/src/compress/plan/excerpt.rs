@@ -8,7 +8,7 @@ use crate::compress::filters::Role;
 use crate::compress::weights::{self, HIDDEN, Score};
 use crate::compress::{annotate, score};
 
-/// Scores count down from here, by the byte or by the line.
+/// The score at an end of the output. From there scores count down, by the byte or by the line.
 const TOP: Score = Score::MAX / 2;
 /// Just under the last line, which scores `TOP`, and the first, which scores one less.
 const FAVOURED: Score = TOP - 2;

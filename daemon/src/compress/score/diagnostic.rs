@@ -148,7 +148,7 @@ pub fn extents(rows: &[Row], members: &[&Diagnostic], allowance: Allowance, larg
             Extent::Counted
         }
     };
-    // Every file gets its turn before any gets a second.
+    // The first diagnostic of each file is served first, so that every file is named.
     let mut files = HashSet::default();
     let (firsts, others): (Vec<usize>, Vec<usize>) =
         (0..members.len()).partition(|&nth| files.insert(members[nth].file(rows)));

@@ -2,9 +2,9 @@
 
 use foldhash::HashSet;
 
-/// Fewer lines than this show no pattern.
+/// The fewest lines that can show a pattern.
 const FEWEST_LINES: usize = 8;
-/// One line in this many may break a pattern.
+/// A value is rare if at most one line in this many differs from the rest.
 const RARITY: usize = 8;
 const MAX_OUTLIERS: usize = 4;
 const MAX_COLUMNS: usize = 12;

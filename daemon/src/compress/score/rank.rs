@@ -54,7 +54,7 @@ struct Ranker<'a> {
     groups: Vec<Vec<usize>>,
 }
 
-/// `failed` is false only for a command that has exited with 0. `operands` are the names in that command.
+/// Scores the rows. `failed` is false only after an exit with 0. `operands` are the names in the command.
 pub fn rank(rows: &[Row], failed: bool, operands: &[String]) -> Ranking {
     let errors = || (0..rows.len()).filter(|&at| rows[at].starts_error());
     let mut verdicts: Vec<usize> = errors().filter(|&at| ci_job::is_verdict(rows[at].content)).collect();
@@ -150,7 +150,7 @@ impl Ranker<'_> {
             let members: Vec<&Diagnostic> = group.iter().map(|&position| &diagnostics[position]).collect();
             let (base, allowance) = self.base_score(&self.rows[members[0].head], has_cause);
             let mut extents = diagnostic::extents(self.rows, &members, allowance, large_groups);
-            // The latest of a recurring error says whether it still happens.
+            // The latest of a recurring error is shown, since it says whether the error still happens.
             let (first, last) = (members[0].head, members[members.len() - 1].head);
             if let Some(extent @ Extent::Counted) = extents.last_mut()
                 && (base >= ERROR || (base >= TROUBLE && !self.rows[first].is_located))
@@ -166,11 +166,11 @@ impl Ranker<'_> {
                     findings += 1;
                     extent = if findings > WHOLE_FINDINGS { Extent::Brief } else { extent };
                 }
-                // When one fault fails many tests, their names are all that is new.
+                // When one fault fails many tests, its body is shown once, and only the names of the others.
                 if member.long_body_key(self.rows).is_some_and(|key| !bodies.insert(key)) {
                     extent = Extent::Head;
                 }
-                // Every kind of problem gets its turn before any gets a second.
+                // Each further diagnostic on a topic scores less, so that all topics are shown before any is repeated.
                 let repetition = if *turn == 0 { 0 } else { REPEAT_PENALTY + REPEAT_PENALTY_PER_TURN * *turn };
                 *turn += 1;
                 let length = self.rows[member.head].content.len() / BYTES_PER_LENGTH_PENALTY;
@@ -213,11 +213,11 @@ impl Ranker<'_> {
 
     fn score_body(&mut self, body: &[usize], head_score: Score) {
         let rows = self.rows;
-        // Lines of a comparison look alike, but each is a value.
+        // The lines of a comparison or of quoted source never fold: they look alike, but each matters.
         let foldable = body.iter().copied().filter(|&position| {
             !layout::is_difference(rows[position].content) && !layout::is_excerpt(rows[position].content)
         });
-        // Each paragraph may be a stack of its own, whose first frames matter.
+        // Paragraphs fold apart, since each may be a stack of its own whose first frames matter.
         let foldable: Vec<usize> = foldable.collect();
         let paragraphs = foldable.chunk_by(|&above, &below| !rows[above..below].iter().any(Row::is_blank));
         let groups: Vec<_> = paragraphs.flat_map(|paragraph| repeats::group_repeats(rows, paragraph)).collect();

@@ -9,7 +9,7 @@ use crate::compress::formats::ci_job;
 use crate::compress::layout;
 use crate::compress::weights::*;
 
-/// `verdicts` are the errors that are known to have failed the command; `groups` are the ordinary lines that repeat.
+/// Raises `scores`. `verdicts` are the errors known to have failed the command; `groups` are the repeats.
 pub fn raise(rows: &[Row], verdicts: &[usize], groups: &[Vec<usize>], scores: &mut [Score]) {
     let live: Vec<usize> = (0..rows.len()).filter(|&at| rows[at].is_live() && rows[at].owner.is_none()).collect();
     let is_isolated = repeats::isolated(rows, groups);

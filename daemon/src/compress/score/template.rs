@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, Hash};
 use foldhash::fast::FixedState;
 use foldhash::{HashMap, HashSet};
 
-/// Lines that agree this far are taken to agree.
+/// How many bytes of a line are compared.
 const REACH: usize = 600;
 /// Stands for any number, id, path or quoted name.
 const VALUE: &str = "";
