@@ -19,8 +19,6 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use chrono::Utc;
-use futures_util::FutureExt;
-use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
 use shellkeep_link::hello::json_line;
 use tokio::io::AsyncWriteExt;
@@ -85,21 +83,16 @@ impl Runs {
         self.active.load(Ordering::Relaxed)
     }
 
-    /// With a keeper ready, the command is on its way before this returns, from whichever thread calls it. Otherwise a
-    /// task sees to it, so that a caller that goes away cannot leave a run that nobody follows.
-    pub fn start(self: &Arc<Self>, spec: Spec, limit: usize) -> BoxFuture<'static, io::Result<Hold>> {
-        let runs = Arc::clone(self);
-        let mut starting = Box::pin(async move {
-            let admit = |active| (active < limit).then_some(active + 1);
-            runs.active.fetch_update(Ordering::Relaxed, Ordering::Relaxed, admit).map_err(|_| {
-                io::Error::other(format!("{limit} commands are running, which is the limit (limits.concurrent_runs)"))
-            })?;
-            runs.hand_over(spec).await.inspect_err(|_| _ = runs.active.fetch_sub(1, Ordering::Relaxed))
-        });
-        match (&mut starting).now_or_never() {
-            Some(started) => std::future::ready(started).boxed(),
-            None => tokio::spawn(starting).map(|started| started?).boxed(),
-        }
+    /// Hands the command to a keeper, unless `limit` runs are active. A task sees to it, so that a caller that goes away
+    /// cannot leave a run that nobody watches.
+    pub async fn start(self: &Arc<Self>, spec: Spec, limit: usize) -> io::Result<Hold> {
+        let (runs, admit) = (Arc::clone(self), |active| (active < limit).then_some(active + 1));
+        self.active.fetch_update(Ordering::Relaxed, Ordering::Relaxed, admit).map_err(|_| {
+            io::Error::other(format!("{limit} commands are running, which is the limit (limits.concurrent_runs)"))
+        })?;
+        let starting =
+            async move { runs.hand_over(spec).await.inspect_err(|_| _ = runs.active.fetch_sub(1, Ordering::Relaxed)) };
+        tokio::spawn(starting).await?
     }
 
     async fn hand_over(self: &Arc<Self>, mut spec: Spec) -> io::Result<Hold> {

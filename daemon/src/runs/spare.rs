@@ -4,7 +4,7 @@ use std::io;
 use std::path::PathBuf;
 use std::process::Stdio;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use parking_lot::Mutex;
 use tokio::io::{AsyncBufReadExt, BufReader};
@@ -22,9 +22,6 @@ const SHORT_COMMAND: Duration = Duration::from_millis(10);
 /// Lets a short command's reply go out first.
 const REPLY_FIRST: Duration = Duration::from_millis(1);
 
-/// When calls come closer than this, the next is likely to want its keeper before this one's reply is out.
-const BURST: Duration = Duration::from_millis(8);
-
 pub(super) struct Keeper {
     pub folder: RunFolder,
     pub process: Child,
@@ -41,12 +38,11 @@ enum Slot {
 pub(super) struct Spare {
     runs: PathBuf,
     slot: Mutex<Slot>,
-    last_taken: Mutex<Option<Instant>>,
 }
 
 impl Spare {
     pub fn new(runs: PathBuf) -> Arc<Self> {
-        Arc::new(Self { runs, slot: Mutex::new(Slot::Empty), last_taken: Mutex::default() })
+        Arc::new(Self { runs, slot: Mutex::new(Slot::Empty) })
     }
 
     pub async fn take(&self) -> io::Result<Keeper> {
@@ -69,11 +65,8 @@ impl Spare {
         }
     }
 
+    /// Starts the next keeper once this run no longer competes with it for a core.
     pub fn replenish_after(self: &Arc<Self>, run: Arc<Run>) {
-        let now = Instant::now();
-        if self.last_taken.lock().replace(now).is_some_and(|last| now - last < BURST) {
-            return self.replenish();
-        }
         let spare = Arc::clone(self);
         tokio::spawn(async move {
             let _ = timeout(SHORT_COMMAND, run.ended()).await;

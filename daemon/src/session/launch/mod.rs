@@ -25,27 +25,24 @@ pub struct Started {
 impl Session {
     pub async fn start(self: &Arc<Self>, command: Command, cancelled: &CancellationToken) -> Result<Started, NotRun> {
         self.daemon.runs.archiver.keep_pace().await;
-        let cancelled = cancelled.clone();
-        let launch = move |session: &Arc<Self>| {
+        let prepare = move |session: &Arc<Self>| {
             let resolved = resolve::resolve(session, command)?;
             let allowed = judge::judge(session, &resolved)?;
-            let (spec, scope) = spec::spec(resolved, allowed, session.client.umask)?;
-            if cancelled.is_cancelled() {
-                return Err(NotRun::Unable("The call was cancelled.".to_owned()));
-            }
-            let (persisting, limit) =
-                (spec.wants_state.then_some(spec.shell.kind), scope.settings.limits.concurrent_runs);
-            Ok((session.daemon.runs.start(spec, limit.into()), scope, persisting))
+            spec::spec(resolved, allowed, session.client.umask)
         };
-        let launched = self.blocking(launch).await;
-        if let Err(NotRun::Blocked(record, _)) = &launched
+        let prepared = self.blocking(prepare).await;
+        if let Err(NotRun::Blocked(record, _)) = &prepared
             && self.last_settings().is_some_and(|settings| settings.history.enabled)
         {
             self.daemon.runs.archiver.add(Record::clone(record), Vec::new(), None).await;
         }
-        let (starting, scope, persisting) = launched?;
+        let (spec, scope) = prepared?;
+        if cancelled.is_cancelled() {
+            return Err(NotRun::Unable("The call was cancelled.".to_owned()));
+        }
+        let (settings, persisting) = (Arc::clone(&scope.settings), spec.wants_state.then_some(spec.shell.kind));
+        let starting = self.daemon.runs.start(spec, settings.limits.concurrent_runs.into());
         let run = starting.await.map_err(|error| NotRun::Unable(format!("The command was not started: {error}.")))?;
-        let settings = Arc::clone(&scope.settings);
         if let Some(shell) = persisting {
             self.persist_when_ended(Arc::clone(&run), scope, shell);
         }
