@@ -78,7 +78,7 @@ impl Entry {
     /// The record and the output as they stand at one moment. Blocks.
     pub fn snapshot(&self) -> io::Result<(Record, Arc<dyn Source>)> {
         match self {
-            Self::InFolder(run) => FolderOutput::of(run).and_then(|it| Ok((it.record()?, Arc::new(it) as _))),
+            Self::InFolder(run) => FolderOutput::with_record(run),
             Self::Stored(record, _) => Ok((Record::clone(record), self.output()?)),
         }
     }

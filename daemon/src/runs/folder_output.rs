@@ -6,13 +6,13 @@ use std::sync::Arc;
 
 use super::run::{Phase, Run};
 use crate::keeper::{Conclusion, Unsaved};
-use crate::model::{Chunk, Extent, Place, Position, Record, Source};
+use crate::model::{Chunk, Place, Position, Record, Source};
 use crate::spool::Spool;
 
 /// The spool, followed by whatever the keeper sent along with the run's end.
 pub(super) struct FolderOutput {
     /// Keeps the folder from being removed.
-    run: Arc<Run>,
+    _run: Arc<Run>,
     phase: Phase,
     spool: Spool,
 }
@@ -20,28 +20,24 @@ pub(super) struct FolderOutput {
 impl FolderOutput {
     pub fn of(run: &Arc<Run>) -> io::Result<Self> {
         // The phase first: once it says that the run has finished, the spool is complete.
-        let mut output = Self { run: Arc::clone(run), phase: run.phase(), spool: Spool::default() };
+        let mut output = Self { _run: Arc::clone(run), phase: run.phase(), spool: Spool::default() };
         if output.short().is_none() || run.header.conditions.has_split_streams {
             output.spool = Spool::open(&run.folder.0)?;
         }
         Ok(output)
     }
 
-    /// The record that goes with exactly this output.
-    pub fn record(&self) -> io::Result<Record> {
-        Ok(Record { extent: self.measure()?, ..self.run.record_in(&self.phase) })
-    }
-
-    /// Counts lines on from where the last count ended, so that asking again and again reads only what is new.
-    fn measure(&self) -> io::Result<Extent> {
-        let (mut place, mut buffer) = (self.seek(Position::Offset(u64::MAX))?, Vec::new());
-        let (counted_to, mut extent) = *self.run.measured.lock();
-        place = place.max(counted_to);
-        while let Some(chunk) = self.next_chunk(&mut place, &mut buffer)? {
-            extent = chunk.extent();
-            *self.run.measured.lock() = (chunk.after(), extent);
+    /// The output with the record that goes with exactly it. Lines are counted on from where the last count ended, so
+    /// that asking again and again reads only what is new.
+    pub fn with_record(run: &Arc<Run>) -> io::Result<(Record, Arc<dyn Source>)> {
+        // Locked first, so that no count can get ahead of this output.
+        let (counted_to, extent) = &mut *run.measured.lock();
+        let (output, mut buffer) = (Self::of(run)?, Vec::new());
+        *counted_to = output.seek(Position::Offset(u64::MAX))?.max(*counted_to);
+        while let Some(chunk) = output.next_chunk(counted_to, &mut buffer)? {
+            *extent = chunk.extent();
         }
-        Ok(extent)
+        Ok((Record { extent: *extent, ..run.record_in(&output.phase) }, Arc::new(output)))
     }
 
     fn conclusion(&self) -> Option<&Conclusion> {
