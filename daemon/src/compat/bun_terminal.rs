@@ -14,8 +14,7 @@ use crate::model::{Record, Status};
 use crate::report::{Compression, Excerpt, Failure, Occasion, Reply, Report};
 use crate::session::{Command, NotRun, Scope};
 use crate::text::{self, PushLines};
-use crate::tools::render::json::Object;
-use crate::tools::{Call, Calling, Effect, RawArguments, RpcError, ToolSpec, Toolset};
+use crate::tools::{Call, Calling, Effect, JsonReply, RawArguments, RpcError, ToolSpec, Toolset};
 
 const TOOL: &str = "execute_command";
 const LONGEST_TIMEOUT_MS: f64 = 300_000.0;
@@ -102,7 +101,7 @@ fn not_run(call: &Call, why: &NotRun, command: &str) -> Reply {
         let unable = format!("❌ {kind} (exit -1)\n{reason}\n\n💡 {NOT_STARTED_HINT}");
         return Reply::error(if is_blocked { format!("❌ {kind}\n{reason}") } else { unable });
     }
-    let mut object = Object::not_run(why, command, &call.session);
+    let mut object = JsonReply::not_run(why, command, &call.session);
     if !is_blocked {
         (object.hint, object.raw_error) = (Some(NOT_STARTED_HINT.to_owned()), object.error_message.clone());
     }
@@ -128,8 +127,8 @@ fn plain(report: &Report, Excerpt { stdout, stderr, omission, .. }: &Excerpt) ->
     Reply { is_error: failure.is_some(), ..Reply::text(text) }
 }
 
-fn object(report: &Report, excerpt: &Excerpt) -> Object {
-    let mut object = Object::of(report, excerpt, &ONE_TOOL);
+fn object(report: &Report, excerpt: &Excerpt) -> JsonReply {
+    let mut object = JsonReply::of(report, excerpt, &ONE_TOOL);
     if let Some(failure) = report.failure() {
         let is_our_error = matches!(failure, Failure::TimedOut(_) | Failure::NotStarted(_) | Failure::Lost);
         object.raw_error = is_our_error.then(|| failure.message());

@@ -5,9 +5,8 @@ use std::sync::mpsc::Sender;
 
 use shellkeep_link::hello::json_line;
 
-use super::folder::RunFolder;
 use super::inbox::Message;
-use super::protocol::Event;
+use super::{Event, RunFolder};
 use crate::sys::{KeeperListener, Writer};
 
 pub(super) struct Link(pub Writer);

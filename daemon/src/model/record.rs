@@ -8,9 +8,7 @@ use std::time::Duration;
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use super::id::RunId;
-use super::output::Extent;
-use super::savings::Savings;
+use super::{Extent, RunId, Savings};
 
 pub const TIMEOUT_EXIT_CODE: i32 = 124;
 

@@ -6,8 +6,7 @@ use std::time::Duration;
 
 use tokio::sync::Semaphore;
 
-use super::cursor::{Cursor, Item};
-use super::selection::Selection;
+use super::{Cursor, Item, Selection};
 use crate::runs::{Entry, Run};
 use crate::{sys, text};
 

@@ -3,10 +3,7 @@
 
 use std::{fmt, io};
 
-use super::cursor::{Cursor, Item};
-use super::deadline::Deadline;
-use super::pattern::Pattern;
-use super::selection::Resume;
+use super::{Cursor, Deadline, Item, Pattern, Resume};
 use crate::model::{Chunk, Place};
 use crate::text;
 
@@ -70,11 +67,6 @@ impl Lines {
     pub fn new(cursor: Cursor, width: usize, pattern: Option<Pattern>, deadline: Deadline) -> Self {
         let (only_matches, check_deadline_at, skimmed_to, open, stopped_at) = Default::default();
         Self { cursor, width, pattern, only_matches, deadline, check_deadline_at, skimmed_to, open, stopped_at }
-    }
-
-    /// Only the lines that match.
-    pub fn matching(cursor: Cursor, width: usize, pattern: Pattern, deadline: Deadline) -> Self {
-        Self { only_matches: true, ..Self::new(cursor, width, Some(pattern), deadline) }
     }
 
     pub fn read(&mut self) -> io::Result<Option<Item<Line>>> {

@@ -26,7 +26,7 @@ pub use lines::{Line, Lines};
 pub use page::{Page, page};
 pub use part::Part;
 pub use pattern::Pattern;
-pub use search::{Found, search};
+pub use search::{Found, Search, search};
 pub use selection::{Resume, Room, Selection, line_number};
 pub use streams::by_stream;
 pub use tail::{Tail, tails};

@@ -3,17 +3,21 @@
 use std::collections::VecDeque;
 use std::io;
 
-use super::cursor::{Cursor, Gap, Item};
-use super::deadline::Deadline;
-use super::lines::{Line, Lines};
-use super::pattern::Pattern;
-use super::selection::{Resume, Room};
+use super::{Cursor, Deadline, Gap, Item, Line, Lines, Pattern, Resume, Room};
 
 /// Of a longer line, only the part around the match is kept.
 const LONGEST_LINE: usize = 1000;
 /// What a front end adds to a line beside its number, and to one that is clipped.
 const LAYOUT_BYTES: usize = 2;
 const CLIP_NOTE_BYTES: usize = 55;
+
+/// What to look for, and for how long.
+pub struct Search {
+    pub pattern: Pattern,
+    /// How many lines to keep on each side of a match.
+    pub context: u64,
+    pub deadline: Deadline,
+}
 
 #[derive(Debug, Default)]
 pub struct Found {
@@ -28,14 +32,17 @@ pub struct Found {
     pub gap: Option<Gap>,
 }
 
-pub fn search(
-    cursor: Cursor,
-    pattern: &Pattern,
-    context: u64,
-    mut room: Room,
-    deadline: &Deadline,
-) -> io::Result<Found> {
-    let mut lines = Lines::new(cursor, LONGEST_LINE.min(room.bytes / 2), Some(pattern.clone()), deadline.clone());
+impl Search {
+    /// The matching lines one by one, without context, each with at most `width` bytes of its text.
+    pub fn matches(&self, cursor: Cursor, width: usize) -> Lines {
+        let mut lines = Lines::new(cursor, width, Some(self.pattern.clone()), self.deadline.clone());
+        lines.only_matches = true;
+        lines
+    }
+}
+
+pub fn search(cursor: Cursor, search: &Search, mut room: Room) -> io::Result<Found> {
+    let (mut lines, context) = (search.matches(cursor, LONGEST_LINE.min(room.bytes / 2)), search.context);
     let (mut found, mut before, mut context_until) = (Found::default(), VecDeque::new(), 0);
     lines.only_matches = context == 0;
     while let Some(item) = lines.read()? {

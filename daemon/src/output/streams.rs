@@ -3,8 +3,7 @@
 use std::io;
 use std::sync::Arc;
 
-use super::cursor::{Cursor, Item};
-use super::selection::Selection;
+use super::{Cursor, Item, Selection};
 use crate::model::{Chunk, Position, Source, Stream};
 
 /// Visits the output in order from the byte at `from`, each piece with the stream that it came from. A gap goes with

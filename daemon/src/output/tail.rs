@@ -3,9 +3,7 @@
 use std::io;
 use std::sync::Arc;
 
-use super::cursor::Item;
-use super::selection::Room;
-use super::streams::by_stream;
+use super::{Item, Room, by_stream};
 use crate::model::{Chunk, Source};
 use crate::text;
 

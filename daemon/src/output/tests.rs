@@ -38,8 +38,8 @@ fn no_hurry() -> Deadline {
     Deadline::after(Duration::from_secs(3600))
 }
 
-fn pattern(text: &str) -> Pattern {
-    Pattern::new("search", text, true).unwrap()
+fn looking_for(text: &str) -> Search {
+    Search { pattern: Pattern::new("search", text, true).unwrap(), context: 0, deadline: no_hurry() }
 }
 
 /// Runs a check on outputs with lines of many lengths, under a cap that leaves a gap in some, and on a range of lines.
@@ -83,7 +83,8 @@ fn a_search_finds_the_lines_that_hold_the_text_whatever_its_context() {
         let expected: Vec<u64> =
             numbered.filter(|(_, line)| line.starts_with("ab")).map(|(number, _)| number).collect();
         for context in [0, 2] {
-            let found = search(written.cursor(selection), &pattern("^AB"), context, Room::bytes(1 << 20), &no_hurry());
+            let found =
+                search(written.cursor(selection), &Search { context, ..looking_for("^AB") }, Room::bytes(1 << 20));
             let Found { lines, gap: None, .. } = found.unwrap() else { continue };
             assert!(lines.iter().filter(|line| line.is_match).map(|line| &line.number).eq(&expected));
             assert!(lines.iter().all(|line| expected.iter().any(|it| it.abs_diff(line.number) <= context)));
@@ -114,8 +115,7 @@ fn an_enormous_line_is_cut_between_characters_and_searched_as_one() {
         read += str::from_utf8(piece.bytes).unwrap();
     }
     assert!(read == text);
-    let find =
-        |text| search(written.cursor(Selection::ALL), &pattern(text), 0, Room::bytes(9000), &no_hurry()).unwrap();
+    let find = |text| search(written.cursor(Selection::ALL), &looking_for(text), Room::bytes(9000)).unwrap();
     assert_eq!(["needle", "é", "^é", "last"].map(|text| find(text).matches), [1, 1, 0, 1]);
     let found = &find("needle").lines[0];
     assert!(found.text.contains("éneedleé") && found.is_clipped());
@@ -129,7 +129,9 @@ fn a_search_that_is_out_of_time_or_cancelled_says_where_to_go_on() {
         let (written, cancelled) = (Written::new(u64::MAX, text.as_bytes()), no_hurry());
         cancelled.cancelled.cancel();
         for deadline in [Deadline::after(Duration::ZERO), cancelled] {
-            let found = search(written.cursor(Selection::ALL), &pattern("x"), 0, Room::bytes(99), &deadline).unwrap();
+            let found =
+                search(written.cursor(Selection::ALL), &Search { deadline, ..looking_for("x") }, Room::bytes(99))
+                    .unwrap();
             assert_eq!((found.ran_out_of_time, found.next.unwrap().offset.is_some()), (true, is_inside_line));
         }
     }

@@ -7,12 +7,8 @@ use std::time::Duration;
 use futures_util::future::OptionFuture;
 use tokio::time::{Instant, sleep_until};
 
-use super::cursor::{Cursor, Item};
-use super::deadline::Deadline;
 use super::follow::news;
-use super::lines::{Line, Lines};
-use super::pattern::Pattern;
-use super::selection::Selection;
+use super::{Cursor, Deadline, Item, Line, Lines, Pattern, Selection};
 use crate::model::Position;
 use crate::runs::Entry;
 use crate::sys;

@@ -111,9 +111,13 @@ impl Report {
         })
     }
 
+    pub fn cursor(&self, selection: Selection) -> io::Result<Cursor> {
+        Cursor::open(&self.output, selection)
+    }
+
     /// The detail is where to go on. A run that never started shows why in place of its output.
     pub fn page(&self, selection: Selection, room: Room, raw: bool) -> io::Result<Excerpt<Option<Resume>>> {
-        let page = output::page(Cursor::open(&self.output, selection)?, room, raw)?;
+        let page = output::page(self.cursor(selection)?, room, raw)?;
         let stdout = self.record.reason.clone().filter(|_| self.record.extent.bytes == 0).unwrap_or(page.text);
         Ok(Excerpt { stdout, covers: page.covers, detail: page.next, ..Excerpt::default() })
     }

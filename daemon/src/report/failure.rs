@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::directions::Directions;
 use crate::model::{Record, Source, Status};
-use crate::output::{Cursor, Deadline, Lines, Pattern, Room, Selection, tails};
+use crate::output::{Cursor, Deadline, Pattern, Room, Search, Selection, search, tails};
 use crate::session::NotRun;
 use crate::{environ, sys, text};
 
@@ -185,13 +185,11 @@ fn last_words(record: &Record, output: &Arc<dyn Source>) -> String {
 }
 
 fn mentions_denial(output: &Arc<dyn Source>) -> bool {
-    let search = || {
-        let (cursor, pattern) =
-            (Cursor::open(output, Selection::ALL).ok()?, Pattern::new("", "permission denied", true).ok()?);
-        let mut lines = Lines::matching(cursor, 0, pattern, Deadline::after(SEARCH_TIME));
-        std::iter::from_fn(|| lines.read().ok()?).find_map(|item| item.text())
-    };
-    search().is_some()
+    let Ok(pattern) = Pattern::new("", "permission denied", true) else { return false };
+    let denials = Search { pattern, context: 0, deadline: Deadline::after(SEARCH_TIME) };
+    Cursor::open(output, Selection::ALL)
+        .and_then(|all| search(all, &denials, Room::bytes(0)))
+        .is_ok_and(|it| it.matches > 0)
 }
 
 /// The name in the last complaint of bash, dash, zsh, PowerShell or cmd.

@@ -2,9 +2,8 @@
 
 use std::io;
 
-use super::account::{Occasion, Report, Unreadable};
-use super::excerpt::{Excerpt, Omission};
 use super::reply::{Receipt, Reply};
+use super::{Excerpt, Occasion, Omission, Report, Unreadable};
 
 /// An excerpt gets this much, however long the rest of the reply is.
 const LEAST_BUDGET: usize = 200;

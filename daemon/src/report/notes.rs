@@ -1,9 +1,7 @@
 //! What a reader should know beside the output. Each note is found as a value, and worded here alone.
 
-use super::account::{Occasion, Report, SessionNote};
-use super::directions::Directions;
-use super::excerpt::Omission;
 use super::stages::{FailedStage, hidden_failures};
+use super::{Directions, Occasion, Omission, Report, SessionNote};
 use crate::model::Status;
 use crate::output::Line;
 use crate::text;

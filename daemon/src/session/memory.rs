@@ -61,7 +61,7 @@ impl Memory {
     }
 
     /// Moves the session. The caller has checked that the rules allow the folder.
-    pub fn set_directory(&self, directory: PathBuf) {
+    pub(super) fn set_directory(&self, directory: PathBuf) {
         self.change(|state| state.directory = OsText(directory.into()));
     }
 

@@ -1,5 +1,6 @@
 //! A session: who the client is, which settings and rules bind it, and what it remembers.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::client::{Client, Notice, Notify};
@@ -12,6 +13,7 @@ use crate::model::{LoginPath, RunId};
 use crate::policy::Grant;
 use crate::redact::Secrets;
 use crate::runs::Entry;
+use crate::shells::paths;
 use crate::{sys, text};
 
 pub struct Session {
@@ -133,6 +135,16 @@ impl Session {
             return Err(format!("Run {id} is outside this session's allowed folders."));
         }
         Ok(entry)
+    }
+
+    /// Moves the session to a folder that exists and that the rules allow. Blocks.
+    pub fn change_directory(&self, path: &str) -> Result<PathBuf, String> {
+        let scope = self.scope()?;
+        let directory = scope.resolve(None, path)?;
+        scope.check_folder(None, &directory)?;
+        paths::check_is_folder(&directory)?;
+        self.memory.set_directory(directory.clone());
+        Ok(directory)
     }
 
     /// What to mask in this command and its output. `None` when masking is off.

@@ -2,10 +2,8 @@
 
 use serde_json::{Map, Value, json};
 
-use super::arguments::RawArguments;
-use super::call::Call;
 use super::directory::NoArguments;
-use super::spec::{Effect, ToolSpec};
+use super::{Call, Effect, RawArguments, ToolSpec};
 use crate::policy::Policy;
 use crate::report::Reply;
 use crate::session::Session;

@@ -1,15 +1,13 @@
 //! `get_current_directory`, `set_current_directory` and `validate_directories`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::arguments::RawArguments;
-use super::call::Call;
-use super::spec::{Effect, ToolSpec};
+use super::{Call, Effect, RawArguments, ToolSpec};
 use crate::report::Reply;
 use crate::session::{Scope, Session};
-use crate::shells::{Kind, paths};
+use crate::shells::Kind;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -54,23 +52,26 @@ pub(super) fn get(call: &Call, arguments: RawArguments) -> Result<Reply, String>
 
 pub(super) async fn set(call: &Call, arguments: RawArguments) -> Result<Reply, String> {
     let Destination { path } = arguments.parse()?;
-    let change = move |session: &Session| {
-        let scope = session.scope()?;
-        let directory = scope.resolve(None, &path)?;
-        scope.check_folder(None, &directory)?;
-        paths::check_is_folder(&directory)?;
-        session.memory.set_directory(directory.clone());
-        Ok(Reply::text(format!("Current directory changed to: {}", directory.display())))
-    };
-    let changed = call.session.blocking(move |session| change(session)).await;
-    changed.map_err(|why: String| format!("Failed to change directory: {why}"))
+    Ok(call.blocking(move |call| changed(&call.session.change_directory(&path))).await)
+}
+
+/// The reply to a change of folder.
+pub fn changed(outcome: &Result<PathBuf, String>) -> Reply {
+    match outcome {
+        Ok(directory) => Reply::text(format!("Current directory changed to: {}", directory.display())),
+        Err(why) => Reply::error(format!("Failed to change directory: {why}")),
+    }
+}
+
+impl Candidates {
+    pub fn parse(arguments: RawArguments) -> Result<Self, String> {
+        let candidates = Some(arguments.parse::<Self>()?).filter(|it| !it.directories.is_empty());
+        candidates.ok_or_else(|| "`directories` must name at least one folder.".to_owned())
+    }
 }
 
 pub(super) async fn validate(call: &Call, arguments: RawArguments) -> Result<Reply, String> {
-    let Candidates { directories, shell } = arguments.parse()?;
-    if directories.is_empty() {
-        return Err("`directories` must name at least one folder.".to_owned());
-    }
+    let Candidates { directories, shell } = Candidates::parse(arguments)?;
     let check = move |session: &Session| {
         let scope = session.scope()?;
         let refusal = |path: &String| match scope.resolve(shell, path) {

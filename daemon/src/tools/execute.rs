@@ -4,12 +4,8 @@ use std::num::NonZeroUsize;
 
 use serde::Deserialize;
 
-use super::arguments::RawArguments;
-use super::call::Call;
-use super::outcome::{Outcome, ReplyWhen};
-use super::render::json::Object;
-use super::render::{DIRECTIONS, plain};
-use super::spec::{Effect, ToolSpec};
+use super::plain::{self, DIRECTIONS};
+use super::{Call, Effect, JsonReply, Outcome, RawArguments, ReplyWhen, ToolSpec};
 use crate::config::{Seconds, Settings};
 use crate::model::Status;
 use crate::report::{Excerpt, Reply, Report, SessionNote};
@@ -105,14 +101,16 @@ pub async fn answer(
     let outcome = match Outcome::of(call, Command { split_streams: as_json, ..command }, when).await {
         Ok(outcome) => outcome,
         Err(NotRun::Invalid(problem)) => return Err(problem),
-        Err(why) if as_json => return Ok(Object::not_run(&why, &text, &call.session).into_reply().about_refusal(&why)),
+        Err(why) if as_json => {
+            return Ok(JsonReply::not_run(&why, &text, &call.session).into_reply().about_refusal(&why));
+        }
         Err(why) => return Ok(plain::not_run(&why)),
     };
     let word = move |report: &mut Report| {
         let has_succeeded = report.record.status == Status::Completed;
         report.session_notes.extend((forgets_folder && has_succeeded).then_some(SessionNote::FolderForgotten));
         let lay_out = |excerpt: &Excerpt| match as_json {
-            true => Object::of(report, excerpt, &DIRECTIONS).into_reply(),
+            true => JsonReply::of(report, excerpt, &DIRECTIONS).into_reply(),
             false => plain::lay_out(report, report.failure(), excerpt, if has_succeeded { "(no output)" } else { "" }),
         };
         report.reply(|budget| report.summary(report.first_style(compress, max_lines), budget), lay_out)

@@ -2,10 +2,7 @@
 
 use serde::Deserialize;
 
-use super::arguments::RawArguments;
-use super::call::Call;
-use super::output;
-use super::spec::{Effect, ToolSpec};
+use super::{Call, Effect, RawArguments, ToolSpec, output};
 use crate::model::{Position, RunId};
 use crate::output::{Goal, Quiet, wait};
 use crate::report::{Failure, Occasion, Reply, Report};

@@ -6,9 +6,7 @@ use std::num::NonZeroUsize;
 use chrono::{DateTime, Utc};
 use serde::Deserialize;
 
-use super::arguments::RawArguments;
-use super::call::Call;
-use super::spec::{Effect, ToolSpec};
+use super::{Call, Effect, RawArguments, ToolSpec};
 use crate::model::{Record, Status};
 use crate::report::Reply;
 use crate::session::Session;

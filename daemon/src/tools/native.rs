@@ -2,11 +2,7 @@
 
 use std::sync::Arc;
 
-use super::arguments::RawArguments;
-use super::call::Call;
-use super::spec::ToolSpec;
-use super::toolset::{Calling, Toolset};
-use super::{config, directory, execute, input, list, output, stop};
+use super::{Call, Calling, RawArguments, ToolSpec, Toolset, config, directory, execute, input, list, output, stop};
 use crate::report::Reply;
 use crate::session::Scope;
 use crate::text;

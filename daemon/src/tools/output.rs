@@ -6,13 +6,10 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::arguments::RawArguments;
-use super::call::Call;
-use super::render::plain;
-use super::spec::{Effect, ToolSpec};
+use super::{Call, Effect, RawArguments, ToolSpec, plain};
 use crate::config::Settings;
 use crate::model::{Position, RunId};
-use crate::output::{self, Cursor, Deadline, Goal, Line, Pattern, Resume, Room, Selection, wait};
+use crate::output::{self, Deadline, Found, Goal, Line, Pattern, Resume, Room, Search, Selection, wait};
 use crate::report::{Excerpt, Occasion, Reply, Report};
 use crate::text::PushLines;
 
@@ -53,7 +50,7 @@ pub(super) fn spec() -> ToolSpec {
 
 pub(super) async fn call(call: &Call, arguments: RawArguments) -> Result<Reply, String> {
     let given: Arguments = arguments.parse()?;
-    let search = given.search.as_ref().map(|text| Pattern::new("search", text, true)).transpose()?;
+    let pattern = given.search.as_ref().map(|text| Pattern::new("search", text, true)).transpose()?;
     let (scope, entry) = call.find(given.execution_id).await?;
     let mut occasion = Occasion::Read;
     if let Some((until, deadline)) = asked_wait(call, &scope.settings, given.wait, given.until.as_deref())? {
@@ -73,12 +70,12 @@ pub(super) async fn call(call: &Call, arguments: RawArguments) -> Result<Reply, 
         }
         let (selection, deadline) =
             (given.selection(report.record.extent.lines)?, call.deadline(report.settings.reply_within.0));
+        let search =
+            pattern.map(|pattern| Search { pattern, context: given.context.unwrap_or(0).min(MAX_CONTEXT), deadline });
         let read = |budget: usize| {
             let room = Room { lines: max_lines.unwrap_or(usize::MAX), bytes: budget - FOOTER_BYTES };
-            match &search {
-                Some(pattern) => matches(&report, &given, selection, pattern, room, &deadline),
-                None => range(&report, selection, room, given.raw),
-            }
+            let Some(search) = &search else { return range(&report, selection, room, given.raw) };
+            Ok(Excerpt::of(matches(&report, &given, output::search(report.cursor(selection)?, search, room)?)))
         };
         Ok(report.reply(read, |excerpt| plain::lay_out(&report, report.failure(), excerpt, "(no output)"))?)
     };
@@ -145,18 +142,9 @@ fn range(report: &Report, selection: Selection, room: Room, raw: bool) -> io::Re
 }
 
 /// Laid out as grep does: `12:match`, `13-context`, and `--` between groups.
-fn matches(
-    report: &Report,
-    given: &Arguments,
-    selection: Selection,
-    pattern: &Pattern,
-    room: Room,
-    deadline: &Deadline,
-) -> io::Result<Excerpt<Option<Resume>>> {
-    let context = given.context.unwrap_or(0).min(MAX_CONTEXT);
-    let found = output::search(Cursor::open(&report.output, selection)?, pattern, context, room, deadline)?;
+fn matches(report: &Report, given: &Arguments, found: Found) -> String {
     let lay_out = |line: &Line| format!("{}{}{line}\n", line.number, if line.is_match { ':' } else { '-' });
-    let groups = found.lines.chunk_by(|line, next| context == 0 || line.number + 1 == next.number);
+    let groups = found.lines.chunk_by(|line, next| given.context.unwrap_or(0) == 0 || line.number + 1 == next.number);
     let mut text = groups.map(|group| group.iter().map(lay_out).collect::<String>()).collect::<Vec<_>>().join("--\n");
     if found.matches == 0 {
         let is_partial = given.start_line.or(given.end_line).is_some() || found.gap.is_some() || found.ran_out_of_time;
@@ -168,7 +156,7 @@ fn matches(
         let shown = format!("{} of {} matches", found.lines.iter().filter(|line| line.is_match).count(), found.matches);
         text.push_note(&go_on(if found.ran_out_of_time { "time ran out" } else { &shown }, next, report));
     }
-    Ok(Excerpt::of(text))
+    text
 }
 
 fn go_on(why: &str, next: Resume, report: &Report) -> String {

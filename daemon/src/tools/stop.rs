@@ -2,10 +2,7 @@
 
 use serde::Deserialize;
 
-use super::arguments::RawArguments;
-use super::call::Call;
-use super::render::plain;
-use super::spec::{Effect, ToolSpec};
+use super::{Call, Effect, RawArguments, ToolSpec, plain};
 use crate::model::RunId;
 use crate::report::{Excerpt, Failure, Occasion, Reply};
 

@@ -4,9 +4,7 @@ use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
 
-use super::arguments::RawArguments;
-use super::call::Call;
-use super::spec::ToolSpec;
+use super::{Call, RawArguments, ToolSpec};
 use crate::report::Reply;
 use crate::session::{Scope, Session};
 

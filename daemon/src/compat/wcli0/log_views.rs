@@ -1,10 +1,9 @@
 //! `cli://logs/commands/ID`, with its `range` and `search`. Every call blocks.
 
-use std::io;
 use std::ops::RangeInclusive;
 
 use super::wording::no_matches;
-use crate::output::{Cursor, Deadline, Item, Line, Lines, Pattern, Resume, Room, Selection, line_number};
+use crate::output::{Deadline, Item, Line, Lines, Pattern, Resume, Room, Search, Selection, line_number};
 use crate::report::{Excerpt, Reply, Report};
 use crate::text::{self, PushLines};
 
@@ -43,9 +42,9 @@ impl Query {
 pub fn whole(report: &Report) -> Result<Reply, String> {
     let read = |budget: usize| {
         let mut page = report.page(Selection::ALL, Room::bytes(budget - NOTE_BYTES), false)?;
-        page.detail
-            .into_iter()
-            .for_each(|next| page.stdout.push_note(&go_on(report, next, report.record.extent.lines)));
+        if let Some(next) = page.detail {
+            page.stdout.push_note(&go_on(report, next, report.record.extent.lines));
+        }
         Ok(page)
     };
     Ok(report.reply(read, |page| Reply::text(&page.stdout))?)
@@ -64,7 +63,8 @@ pub fn range(report: &Report, query: &Query, deadline: &Deadline) -> Result<Repl
     }
     let read = |budget: usize| {
         let room = budget - NOTE_BYTES;
-        let mut lines = open(report, Selection::lines(first, last), room.saturating_sub(NOTE_BYTES), None, deadline)?;
+        let cursor = report.cursor(Selection::lines(first, last))?;
+        let mut lines = Lines::new(cursor, room.saturating_sub(NOTE_BYTES), None, deadline.clone());
         let (mut text, mut next) = (String::new(), None);
         while next.is_none()
             && let Some(item) = lines.read()?
@@ -91,25 +91,21 @@ pub fn search(report: &Report, query: &Query, deadline: &Deadline) -> Result<Rep
     let occurrence = query.number("occurrence", 1..=u32::MAX.into())?.unwrap_or(1);
     let (numbered, shown) = (query.flag("lineNumbers", true)?, text::one_line(wanted, 60));
 
+    let search = Search { pattern, context, deadline: deadline.clone() };
+    let unreadable = |error| report.occasion.unreadable(error);
+    let mut matches = search.matches(report.cursor(Selection::ALL).map_err(unreadable)?, 0);
     let (mut count, mut found, mut gap) = (0, None, None);
-    let mut count_matches = || {
-        let mut lines =
-            Lines::matching(Cursor::open(&report.output, Selection::ALL)?, 0, pattern.clone(), deadline.clone());
-        while let Some(item) = lines.read()? {
-            match item {
-                Item::Gap(unsearched) => gap = Some(unsearched),
-                Item::Text(line) => {
-                    (count, found) = (count + 1, found.or((count + 1 == occurrence).then_some(line.number)))
-                }
+    while let Some(item) = matches.read().map_err(unreadable)? {
+        match item {
+            Item::Gap(unsearched) => gap = Some(unsearched),
+            Item::Text(line) => {
+                (count, found) = (count + 1, if count < occurrence { Some(line.number) } else { found })
             }
         }
-        Ok(lines.stopped_at)
-    };
-    let stopped_at = count_matches().map_err(|error| report.occasion.unreadable(error))?;
-    let late = stopped_at
-        .map(|stop| format!("\n[time ran out; lines from {} on were not searched]", stop.line))
-        .unwrap_or_default();
-    let found = found.ok_or_else(|| match count {
+    }
+    let late = matches.stopped_at.map(|it| format!("\n[time ran out; lines from {} on were not searched]", it.line));
+    let late = late.unwrap_or_default();
+    let found = found.filter(|_| count >= occurrence).ok_or_else(|| match count {
         0 => no_matches(wanted, gap) + &late,
         _ => format!("occurrence must be from 1 to {count}.{late}"),
     })?;
@@ -118,7 +114,8 @@ pub fn search(report: &Report, query: &Query, deadline: &Deadline) -> Result<Rep
         // Under a small limit the context gives way, rather than the match.
         let context = context.min((budget / (4 * NOTE_BYTES)) as u64);
         let (first, width) = (found.saturating_sub(context).max(1), budget / (2 * context as usize + 1) - NOTE_BYTES);
-        let mut lines = open(report, Selection::lines(first, found + context), width, Some(&pattern), deadline)?;
+        let mut lines = search.matches(report.cursor(Selection::lines(first, found + context))?, width);
+        lines.only_matches = false;
         let mut text = String::new();
         while let Some(item) = lines.read()? {
             let (number, line) = lay_out(report, item, first, numbered);
@@ -132,16 +129,6 @@ pub fn search(report: &Report, query: &Query, deadline: &Deadline) -> Result<Rep
     let mut footer = gap.map(|gap| format!("\n\n{gap}")).unwrap_or_default() + &late;
     footer.extend((occurrence < count).then(|| format!("\n\nTo see next match, use occurrence={}", occurrence + 1)));
     Ok(report.reply(read, |excerpt| Reply::text(format!("{heading}\n{}{footer}", excerpt.stdout)))?)
-}
-
-fn open(
-    report: &Report,
-    selection: Selection,
-    width: usize,
-    pattern: Option<&Pattern>,
-    deadline: &Deadline,
-) -> io::Result<Lines> {
-    Ok(Lines::new(Cursor::open(&report.output, selection)?, width, pattern.cloned(), deadline.clone()))
 }
 
 /// A line or a gap as a view that starts at `first` shows it, with its number.

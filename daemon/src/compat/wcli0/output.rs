@@ -1,6 +1,6 @@
 //! wcli0's `get_command_output`.
 
-use std::io;
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use serde::Deserialize;
@@ -10,7 +10,7 @@ use super::config::{Logging, MOST_LINES};
 use super::state::Wcli0;
 use super::wording::{DIRECTIONS, count, exit_code, no_matches, status_line, with_metadata};
 use crate::model::{Position, RunId};
-use crate::output::{Cursor, Deadline, Gap, Goal, Pattern, Resume, Room, Selection, search, wait};
+use crate::output::{self, Found, Goal, Pattern, Resume, Room, Search, Selection, wait};
 use crate::report::{Excerpt, Occasion, Reply, Report};
 use crate::text::{self, PushLines};
 use crate::tools::{Call, Effect, RawArguments, RpcError, ToolSpec};
@@ -35,8 +35,6 @@ struct Cut {
     wanted: u64,
     next: Option<Resume>,
     ran_out_of_time: bool,
-    /// Lines that a search could not look at.
-    unsearched: Option<Gap>,
 }
 
 pub fn spec(logging: &Logging) -> ToolSpec {
@@ -79,47 +77,30 @@ pub async fn call(dialect: Arc<Wcli0>, call: &Call, arguments: RawArguments) -> 
         if pattern.is_none() && first > total.max(1) {
             return Err(RpcError::refused(format!("startLine {first} is past the end: the output has {total} lines.")));
         }
+        let (search, no_match) = (pattern.map(|pattern| Search { pattern, context: 0, deadline }), OnceCell::new());
         let read = |budget: usize| {
             let (selection, room) = (Selection { from, last_line }, Room { lines, bytes: budget - BANNER_BYTES });
-            if let Some(pattern) = &pattern {
-                return matches(&report, selection, pattern, room, &deadline);
+            let Some(wanted) = &search else {
+                let Excerpt { stdout, detail: next, .. } = report.page(selection, room, false)?;
+                let detail = Cut { wanted: last_line.min(total) + 1 - first, next, ran_out_of_time: false };
+                return Ok(Excerpt { detail, ..Excerpt::of(stdout) });
+            };
+            let Found { lines, matches, next, ran_out_of_time, gap } =
+                output::search(report.cursor(selection)?, wanted, room)?;
+            if matches == 0 && !ran_out_of_time {
+                no_match.get_or_init(|| no_matches(wanted.pattern.regex.as_str(), gap));
             }
-            let Excerpt { stdout, detail: next, .. } = report.page(selection, room, false)?;
-            Ok(Excerpt {
-                detail: Cut { wanted: last_line.min(total) + 1 - first, next, ..Cut::default() },
-                ..Excerpt::of(stdout)
-            })
+            let text = lines.iter().map(|line| format!("{line}\n")).chain(gap.map(|gap| gap.to_string())).collect();
+            Ok(Excerpt { detail: Cut { wanted: matches, next, ran_out_of_time }, ..Excerpt::of(text) })
         };
-        let mut refusal = None;
-        let reply = report.reply(read, |excerpt| {
-            let Cut { wanted, next, unsearched, .. } = excerpt.detail;
-            refusal = pattern
-                .as_ref()
-                .filter(|_| wanted == 0 && next.is_none())
-                .map(|it| no_matches(it.regex.as_str(), unsearched));
-            lay_out(&dialect, &report, excerpt, lines)
-        })?;
-        refusal.map_or(Ok(reply), |refusal| Err(RpcError::refused(refusal)))
+        let reply = report.reply(read, |excerpt| lay_out(&dialect, &report, excerpt, lines))?;
+        no_match.into_inner().map_or(Ok(reply), |why| Err(RpcError::refused(why)))
     };
     call.blocking(answer).await
 }
 
-fn matches(
-    report: &Report,
-    selection: Selection,
-    pattern: &Pattern,
-    room: Room,
-    deadline: &Deadline,
-) -> io::Result<Excerpt<Cut>> {
-    let found = search(Cursor::open(&report.output, selection)?, pattern, 0, room, deadline)?;
-    let lines = found.lines.iter().map(ToString::to_string).chain(found.gap.map(|gap| gap.to_string()));
-    let detail =
-        Cut { wanted: found.matches, next: found.next, ran_out_of_time: found.ran_out_of_time, unsearched: found.gap };
-    Ok(Excerpt { detail, ..Excerpt::of(lines.map(|line| line + "\n").collect()) })
-}
-
 fn lay_out(dialect: &Wcli0, report: &Report, excerpt: &Excerpt<Cut>, max_lines: usize) -> Reply {
-    let (record, Cut { wanted, next, ran_out_of_time, .. }) = (&report.record, &excerpt.detail);
+    let (record, Cut { wanted, next, ran_out_of_time }) = (&report.record, &excerpt.detail);
     let (returned, id) = (excerpt.stdout.lines().count(), record.id);
     let mut text = excerpt.stdout.strip_suffix('\n').unwrap_or(&excerpt.stdout).to_owned();
     if let Some(next) = next {

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::{Failure, NamedRun, Parameters, Web, at_most};
 use crate::http::REQUEST_TIME;
 use crate::model::Position;
-use crate::output::{Cursor, Deadline, Gap, Item, Line, Lines, Pattern, Resume, Selection};
+use crate::output::{Cursor, Deadline, Gap, Item, Line, Lines, Pattern, Resume, Search, Selection};
 
 /// Shared out among a window's lines. Of one that is over its share, the start or its first match is shown.
 const WINDOW_BYTES: u64 = 1 << 20;
@@ -107,10 +107,10 @@ pub(super) async fn matches(
     let _cancels_with_the_request = deadline.cancelled.clone().drop_guard();
     let search = move |_: &Web| {
         let pattern = query.pattern()?.ok_or_else(|| Failure::bad_request("`search` is missing."))?;
-        let ((record, output), mut from, mut found) = (entry.snapshot()?, Position::Line(query.first()), Vec::new());
+        let (search, (record, output)) = (Search { pattern, context: 0, deadline }, entry.snapshot()?);
+        let (mut from, mut found) = (Position::Line(query.first()), Vec::new());
         loop {
-            let cursor = Cursor::open(&output, Selection::starting_at(from))?;
-            let mut lines = Lines::matching(cursor, 0, pattern.clone(), deadline.clone());
+            let mut lines = search.matches(Cursor::open(&output, Selection::starting_at(from))?, 0);
             while found.len() < limit
                 && let Some(item) = lines.read()?
             {
@@ -118,7 +118,7 @@ pub(super) async fn matches(
             }
             let next_line = match lines.stopped_at {
                 // The caller can only go on from the start of a line.
-                Some(Resume { offset: Some(offset), .. }) if !deadline.cancelled.is_cancelled() => {
+                Some(Resume { offset: Some(offset), .. }) if !search.deadline.cancelled.is_cancelled() => {
                     from = Position::Offset(offset);
                     continue;
                 }

@@ -7,8 +7,7 @@ use super::resolve::Resolved;
 use crate::keeper::Header;
 use crate::model::{Conditions, Record, Status};
 use crate::redact::Secrets;
-use crate::session::refusal::Refusal;
-use crate::session::state::Session;
+use crate::session::{Refusal, Session};
 
 /// A refused command is recorded up to this length.
 const LONGEST_REFUSED: usize = 8 << 10;

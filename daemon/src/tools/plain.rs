@@ -1,9 +1,20 @@
 //! The usual reply: the output, and only those words of ours that the reader needs.
 
-use super::directions::DIRECTIONS;
-use crate::report::{Excerpt, Failure, Occasion, Reply, Report};
+use crate::report::{Directions, Excerpt, Failure, Occasion, Reply, Report};
 use crate::session::NotRun;
 use crate::text::PushLines;
+
+/// How the native tools tell an agent to go on.
+pub const DIRECTIONS: Directions = Directions {
+    to_wait: "get_command_output with wait gives the rest",
+    to_type: "answer with send_input",
+    to_read_on: "get_command_output reads on, stop_command ends it",
+    omitted: "all {lines} lines: get_command_output, executionId {id}",
+    binary: "some bytes are not text: get_command_output with raw, executionId {id}",
+    after_timeout: "Give a longer timeout, or use background.",
+    about_sandbox: "The sandbox may be the cause: get_config shows what it allows.",
+    status_label: "",
+};
 
 /// `if_empty` stands for an excerpt that has no text. Only the call that started a run fails with it.
 ///

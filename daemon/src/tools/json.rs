@@ -19,7 +19,7 @@ const LONGEST_REASON: usize = 1000;
 
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Object {
+pub struct JsonReply {
     /// Null while the command runs.
     success: Option<bool>,
     exit_code: Option<i32>,
@@ -41,7 +41,7 @@ pub struct Object {
     notes: Vec<String>,
 }
 
-impl Object {
+impl JsonReply {
     pub fn of<D>(report: &Report, excerpt: &Excerpt<D>, directions: &Directions) -> Self {
         let (stdout, stderr) = (excerpt.stdout.clone(), excerpt.stderr.clone());
         let about = Self::about(&report.record, LONGEST_COMMAND.min(report.limit / COMMAND_SHARE));
