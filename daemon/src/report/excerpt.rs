@@ -101,8 +101,10 @@ impl Report {
         })?;
         let [stdout, stderr] = compressors.map(|compressor| compressor.finish(self.record.exit_code));
         let has_gaps = !(stdout.gaps.is_empty() && stderr.gaps.is_empty());
+        // A layout with both streams has a place of its own for a refusal.
+        let refusal = self.record.reason.clone().filter(|_| self.record.status == Status::Blocked && !streams_apart);
         Ok(Excerpt {
-            stdout: self.record.reason.clone().filter(|_| self.record.status == Status::Blocked).unwrap_or(stdout.text),
+            stdout: refusal.unwrap_or(stdout.text),
             stderr: stderr.text,
             omission: has_gaps.then_some(Omission::Lines).or(is_binary.then_some(Omission::Binary)),
             covers: from..self.record.extent.bytes,
