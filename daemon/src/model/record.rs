@@ -106,6 +106,7 @@ pub struct Conditions {
     pub is_sandboxed: bool,
     /// stdout and stderr had a pipe each.
     pub has_split_streams: bool,
+    /// With secrets masked.
     pub path: String,
     /// What last set that PATH, if it is known.
     pub path_source: Option<String>,

@@ -19,6 +19,8 @@ fn a_secret_variable_is_masked_in_replies_spool_and_store() {
     client.output(&live, json!({"until": "^up", "search": "DEMO"})).has("DEMO_TOKEN=[REDACTED]");
     client.run_with("export NEW_SECRET=$(echo second-2222 | tr s c)", json!({"persist": true}));
     assert_eq!(client.run("echo $NEW_SECRET").ok(), "[REDACTED]\n");
+    client.run_with("export PATH=$PATH:/$DEMO_TOKEN", json!({"persist": true}));
+    client.run("false").error();
     scratch.history();
     assert!(!scratch.state_holds("canary") && !scratch.state_holds("cecond") && !client.stderr().contains("canary"));
 }

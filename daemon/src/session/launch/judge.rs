@@ -26,7 +26,9 @@ pub(super) fn judge(session: &Session, resolved: &Resolved) -> Result<Allowed, N
     let text = if verdict.is_ok() { &command.text } else { clipped(&command.text) };
     let secrets = session.secrets(scope, text);
     let masked = |text: &str| secrets.as_ref().map_or_else(|| text.to_owned(), |secrets| secrets.mask_command(text));
-    let path = scope.variables.get("PATH").unwrap_or_default().to_string_lossy();
+    let path = scope.variables.get("PATH").unwrap_or_default().as_encoded_bytes();
+    let path =
+        String::from_utf8_lossy(&secrets.as_ref().map_or_else(|| path.to_vec(), |it| it.mask(path))).into_owned();
     let usual_timeout = scope.settings.shells.get(&shell.kind).filter(|_| !command.open_ended).map(|it| it.timeout.0);
     let header = Header {
         id: session.daemon.runs.next_id(),
@@ -42,7 +44,7 @@ pub(super) fn judge(session: &Session, resolved: &Resolved) -> Result<Allowed, N
             timeout: command.timeout.or(usual_timeout),
             is_sandboxed: !grant.confinements.is_empty(),
             has_split_streams: command.split_streams,
-            path: path.to_string(),
+            path: path.clone(),
             path_source: path_source.clone(),
         },
         keeper_pid: 0,
