@@ -67,9 +67,9 @@ impl Failure {
             (Status::Failed, None) => classify(record, output),
             (Status::Failed, Some(reason)) => Self::NotStarted(format!("shellkeep {reason}.")),
             (Status::TimedOut, _) => {
-                // Schema 1 did not keep the timeout.
-                let lasted = || (record.ended_at.unwrap_or_default() - record.started_at).num_seconds().max(0);
-                Self::TimedOut(record.conditions.timeout.unwrap_or_else(|| Duration::from_secs(lasted() as u64)))
+                // Schema 1 did not keep the timeout, so how long the run lasted stands in, to a tenth of a second.
+                let lasted = (record.ended_at.unwrap_or_default() - record.started_at).num_milliseconds().max(0);
+                Self::TimedOut(record.conditions.timeout.unwrap_or(Duration::from_millis(lasted as u64 / 100 * 100)))
             }
             (Status::Stopped, _) => Self::Stopped,
             (Status::Lost, _) => Self::Lost,

@@ -196,3 +196,14 @@ fn only_our_own_log_files_are_cleaned_up() {
     client.output(&replies[2], json!({"endLine": 2})).has("1\n2");
     assert_warns(&client, "logRetentionDays limits log files and cli://logs only");
 }
+
+#[test]
+fn searches_stop_when_time_is_up_and_see_across_the_pieces_of_a_line() {
+    let scratch = Scratch::new();
+    let mut client = connect(&scratch, &["--unsafe"]);
+    let run = bash(&mut client, r"head -c 1048573 /dev/zero | tr '\0' .; echo needle; seq 1000000; echo last");
+    assert_has(&read(&mut client, &format!("logs/commands/{}/search?q=needle", run.id())).unwrap(), "..needle");
+    let mut hurried = connect(&scratch, &["--unsafe", "--reply-within", "0.000001"]);
+    hurried.output(&run, json!({"search": "last"})).has("time ran out").has("go on with startLine").ok();
+    assert_has(&read(&mut hurried, &format!("logs/commands/{}/search?q=last", run.id())).unwrap_err(), "time ran out");
+}
