@@ -37,11 +37,11 @@ fn client_entry(report: &mut Report, host: &Host, name: &str, entry: &Found) {
     let is_literal = |word: &String| !word.contains("${");
     match program {
         _ if !is_literal(command) => report.ok("client", text),
-        None if entry.is_wrapped() => {
-            report.fail("client", format!("{text}, which is not a program here"), "correct that entry")
+        None => {
+            let fix = if entry.is_wrapped() { "correct that entry" } else { &fix };
+            report.fail("client", format!("{text}, which is not a program here"), fix)
         }
         Some(_) if entry.is_wrapped() => report.ok("client", format!("{text}; what that starts was not checked")),
-        None => report.fail("client", format!("{text}, which is not a program here"), fix),
         Some(program) if !is_same(program, &host.shim) => {
             report.warn("client", format!("{text}, not {}", host.shim.display()), fix)
         }
@@ -94,17 +94,11 @@ pub fn service(report: &mut Report, host: &Host) {
     if !manager.is_installed(host) {
         return report.ok("service", "not installed; clients start the daemon when they need it");
     }
-    match manager.is_current(host) {
-        true => match manager.check_started(host) {
-            Ok(()) => report.ok("service", "installed"),
-            Err(why) => {
-                let fix = "run `shellkeep install service`, or `shellkeep uninstall service` to do without it";
-                report.warn("service", format!("its files are written, but {why}"), fix);
-            }
-        },
-        false => {
-            let text = "it was edited, or installed for another path, version, SHELLKEEP_HOME or SHELLKEEP_HTTP";
-            report.warn("service", text, "run `shellkeep install service`");
-        }
+    if !manager.is_current(host) {
+        let text = "it was edited, or installed for another path, version, SHELLKEEP_HOME or SHELLKEEP_HTTP";
+        return report.warn("service", text, "run `shellkeep install service`");
     }
+    let Err(why) = manager.check_started(host) else { return report.ok("service", "installed") };
+    let fix = "run `shellkeep install service`, or `shellkeep uninstall service` to do without it";
+    report.warn("service", format!("its files are written, but {why}"), fix);
 }

@@ -33,7 +33,7 @@ impl Doctor {
         entries::hook(&mut report, &host, settings.as_deref());
         entries::service(&mut report, &host);
         // A reader that has gone does not change the verdict.
-        let _ = super::print(&report.to_string());
-        Ok(if report.has_failure() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+        let _ = super::print(&report.text);
+        Ok(if report.has_failure { ExitCode::FAILURE } else { ExitCode::SUCCESS })
     }
 }
