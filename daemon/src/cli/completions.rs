@@ -1,7 +1,5 @@
 //! `shellkeep completions`.
 
-use std::process::ExitCode;
-
 use clap_complete::Shell;
 
 /// Print the script that completes this command in a shell
@@ -12,7 +10,7 @@ pub struct Completions {
 }
 
 impl Completions {
-    pub fn run(self) -> anyhow::Result<ExitCode> {
+    pub fn run(self) -> anyhow::Result<()> {
         // Not straight to stdout: the generator panics on a closed pipe.
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut super::definition(), "shellkeep", &mut script);

@@ -1,16 +1,15 @@
 //! `shellkeep compress`.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use anyhow::Context;
 use shellkeep_link::Places;
 
 use crate::compress::{Compressor, Request};
 use crate::config::SettingsSource;
-use crate::model::{Chunk, Place};
+use crate::model::Chunk;
 
 /// Shorten a command's output, read from stdin, as a reply would; needs no daemon
 #[derive(clap::Args)]
@@ -27,48 +26,33 @@ pub struct Compress {
 }
 
 impl Compress {
-    pub fn run(self) -> anyhow::Result<ExitCode> {
+    pub fn run(self) -> anyhow::Result<()> {
         let settings = SettingsSource::new(Places::of_process()?).settings().map_err(anyhow::Error::msg)?;
         let open = |path: &PathBuf| File::open(path).with_context(|| format!("cannot read {}", path.display()));
         let stderr = self.stderr.as_ref().map(open).transpose()?;
         let budget = settings.limits.reply_bytes.count();
         let request = Request { command: &self.command, budget, max_lines: None, compress: true };
-        let mut feeder = Feeder {
-            compressor: Compressor::new(&settings.filters, request),
-            place: Place::START,
-            is_inside_line: false,
-        };
-        feeder.feed(io::stdin())?;
-        stderr.map(|file| feeder.feed(file)).transpose()?;
-        io::stdout().write_all(feeder.compressor.finish(Some(self.exit_code)).text.as_bytes())?;
-        Ok(ExitCode::SUCCESS)
+        let mut compressor = Compressor::new(&settings.filters, request);
+        let streams = [Box::new(io::stdin()) as Box<dyn Read>].into_iter().chain(stderr.map(|it| Box::new(it) as _));
+        feed(&mut compressor, streams)?;
+        Ok(io::stdout().write_all(compressor.finish(Some(self.exit_code)).text.as_bytes())?)
     }
 }
 
-struct Feeder {
-    compressor: Compressor,
-    place: Place,
-    is_inside_line: bool,
-}
-
-impl Feeder {
-    /// Feeds a whole stream, which starts on a line of its own.
-    fn feed(&mut self, stream: impl io::Read) -> io::Result<()> {
-        let mut reader = BufReader::with_capacity(Chunk::MAX_BYTES, stream);
-        if self.is_inside_line && !reader.fill_buf()?.is_empty() {
-            self.take(b"\n");
+/// Feeds the streams one after the other. Each starts on a line of its own.
+fn feed(compressor: &mut Compressor, streams: impl Iterator<Item = impl Read>) -> io::Result<()> {
+    let (mut line, mut is_inside_line) = (1, false);
+    for mut reader in streams.map(|stream| BufReader::with_capacity(Chunk::MAX_BYTES, stream)) {
+        if is_inside_line && !reader.fill_buf()?.is_empty() {
+            compressor.feed(line, b"\n");
+            line += 1;
         }
         while let bytes @ [_, ..] = reader.fill_buf()? {
-            let length = bytes.len();
-            self.take(bytes);
-            reader.consume(length);
+            compressor.feed(line, bytes);
+            line += memchr::memchr_iter(b'\n', bytes).count() as u64;
+            is_inside_line = !bytes.ends_with(b"\n");
+            reader.consume(reader.buffer().len());
         }
-        Ok(())
     }
-
-    fn take(&mut self, bytes: &[u8]) {
-        self.compressor.feed(self.place.line, bytes);
-        self.place = Chunk { start: self.place, bytes }.after();
-        self.is_inside_line = !bytes.ends_with(b"\n");
-    }
+    Ok(())
 }

@@ -1,7 +1,6 @@
 //! `shellkeep history`.
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
 use chrono::{TimeDelta, Utc};
@@ -49,7 +48,7 @@ pub struct History {
 }
 
 impl History {
-    pub fn run(self) -> anyhow::Result<ExitCode> {
+    pub fn run(self) -> anyhow::Result<()> {
         let directory = self.directory.map(std::path::absolute).transpose().context("--directory")?;
         ensure!(self.delete.is_none() || self.search.as_deref() != Some(""), "the text to --search for is empty");
         let is_unlimited = self.all || self.delete.is_some();

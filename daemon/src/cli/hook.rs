@@ -2,7 +2,6 @@
 
 use std::ffi::OsString;
 use std::io::{self, Read, Write};
-use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::anyhow;
@@ -32,7 +31,7 @@ pub struct Hook {
 }
 
 impl Hook {
-    pub fn run(self) -> anyhow::Result<ExitCode> {
+    pub fn run(self) -> anyhow::Result<()> {
         if !self.stray.is_empty() {
             complain(&anyhow!("it takes no arguments, and ignores {:?}", self.stray));
         }
@@ -47,7 +46,7 @@ impl Hook {
             }
         };
         let _ = super::print(&answer.to_string());
-        Ok(ExitCode::SUCCESS)
+        Ok(())
     }
 }
 

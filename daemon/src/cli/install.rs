@@ -4,7 +4,6 @@ use std::ffi::OsString;
 use std::fs::{File, TryLockError};
 use std::io::{self, Write};
 use std::path::Path;
-use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, ensure};
@@ -50,7 +49,7 @@ enum Target {
 }
 
 impl Install {
-    pub fn run(self) -> anyhow::Result<ExitCode> {
+    pub fn run(self) -> anyhow::Result<()> {
         let places = Places::of_process()?;
         let host = Host::of_process(&places)?;
         super::print(&match self.target {

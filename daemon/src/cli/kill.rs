@@ -1,7 +1,5 @@
 //! `shellkeep kill`.
 
-use std::process::ExitCode;
-
 use super::connection::Connection;
 use crate::control::Request;
 use crate::model::RunId;
@@ -14,7 +12,7 @@ pub struct Kill {
 }
 
 impl Kill {
-    pub fn run(self) -> anyhow::Result<ExitCode> {
+    pub fn run(self) -> anyhow::Result<()> {
         let was_live: bool = Connection::reach()?.ask(&Request::Kill { id: self.id })?;
         super::print(if was_live { "Stopped." } else { "It had already ended." })
     }

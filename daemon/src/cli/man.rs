@@ -1,7 +1,6 @@
 //! `shellkeep man`.
 
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 use std::{fs, io};
 
 use anyhow::Context;
@@ -16,12 +15,11 @@ pub struct ManPages {
 }
 
 impl ManPages {
-    pub fn run(self) -> anyhow::Result<ExitCode> {
+    pub fn run(self) -> anyhow::Result<()> {
         match self.folder {
-            Some(folder) => write_all(&folder).with_context(|| format!("cannot write to {}", folder.display()))?,
-            None => Man::new(super::definition()).render(&mut io::stdout())?,
+            Some(folder) => write_all(&folder).with_context(|| format!("cannot write to {}", folder.display())),
+            None => Ok(Man::new(super::definition()).render(&mut io::stdout())?),
         }
-        Ok(ExitCode::SUCCESS)
     }
 }
 

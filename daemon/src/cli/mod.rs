@@ -21,19 +21,13 @@ mod stop;
 mod uninstall;
 
 use std::io::{self, Write};
-use std::process::ExitCode;
+use std::process::{ExitCode, Termination};
 
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser};
 
 /// Gives AI agents a shell over MCP, and keeps every run
 #[derive(Parser)]
 #[command(name = "shellkeep", version = shellkeep_link::version())]
-struct Cli {
-    #[command(subcommand)]
-    command: Command,
-}
-
-#[derive(Subcommand)]
 enum Command {
     Run(run::Run),
     History(history::History),
@@ -46,6 +40,7 @@ enum Command {
     Serve(serve::Serve),
     Stop(stop::Stop),
     Install(install::Install),
+    #[command(subcommand)]
     Uninstall(uninstall::Uninstall),
     Doctor(doctor::Doctor),
     Hook(hook::Hook),
@@ -55,7 +50,7 @@ enum Command {
 
 /// What the parser, the completions and the man pages are all made from.
 fn definition() -> clap::Command {
-    examples::add_to(Cli::command())
+    examples::add_to(Command::command())
 }
 
 pub fn main() -> ExitCode {
@@ -66,32 +61,36 @@ pub fn main() -> ExitCode {
     {
         return crate::keeper::main(folder.into()).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
     }
-    let cli = Cli::from_arg_matches(&definition().get_matches()).unwrap_or_else(|error| error.exit());
-    let outcome = match cli.command {
-        Command::Run(command) => command.run(),
-        Command::History(command) => command.run(),
-        Command::Output(command) => command.run(),
-        Command::Kill(command) => command.run(),
-        Command::Open(command) => command.run(),
-        Command::Check(command) => command.run(),
-        Command::Compress(command) => command.run(),
-        Command::Status(command) => command.run(),
-        Command::Serve(command) => command.run(),
-        Command::Stop(command) => command.run(),
-        Command::Install(command) => command.run(),
-        Command::Uninstall(command) => command.run(),
-        Command::Completions(command) => command.run(),
-        Command::Hook(command) => command.run(),
-        Command::Doctor(command) => command.run(),
-        Command::Man(command) => command.run(),
-    };
-    outcome.unwrap_or_else(|error| {
-        if reader_has_gone(&error) {
-            return ExitCode::SUCCESS;
+    match Command::from_arg_matches(&definition().get_matches()).unwrap_or_else(|error| error.exit()) {
+        Command::Run(command) => exit_code(command.run()),
+        Command::History(command) => exit_code(command.run()),
+        Command::Output(command) => exit_code(command.run()),
+        Command::Kill(command) => exit_code(command.run()),
+        Command::Open(command) => exit_code(command.run()),
+        Command::Check(command) => exit_code(command.run()),
+        Command::Compress(command) => exit_code(command.run()),
+        Command::Status(command) => exit_code(command.run()),
+        Command::Serve(command) => exit_code(command.run()),
+        Command::Stop(command) => exit_code(command.run()),
+        Command::Install(command) => exit_code(command.run()),
+        Command::Uninstall(command) => exit_code(command.run()),
+        Command::Completions(command) => exit_code(command.run()),
+        Command::Hook(command) => exit_code(command.run()),
+        Command::Doctor(command) => exit_code(command.run()),
+        Command::Man(command) => exit_code(command.run()),
+    }
+}
+
+/// How the program ends after a subcommand. An error is printed first.
+fn exit_code(outcome: anyhow::Result<impl Termination>) -> ExitCode {
+    match outcome {
+        Ok(ending) => ending.report(),
+        Err(error) if reader_has_gone(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            let _ = writeln!(io::stderr(), "shellkeep: {}", crate::text::plain(format!("{error:#}").as_bytes()));
+            ExitCode::FAILURE
         }
-        let _ = writeln!(io::stderr(), "shellkeep: {}", crate::text::plain(format!("{error:#}").as_bytes()));
-        ExitCode::FAILURE
-    })
+    }
 }
 
 /// As in `shellkeep output ID | head`.
@@ -100,10 +99,9 @@ fn reader_has_gone(error: &anyhow::Error) -> bool {
 }
 
 /// Prints text that ends in a newline. Unlike `println!`, it does not panic on a closed pipe.
-fn print(text: &str) -> anyhow::Result<ExitCode> {
+fn print(text: &str) -> anyhow::Result<()> {
     let ending = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
-    write!(io::stdout(), "{text}{ending}")?;
-    Ok(ExitCode::SUCCESS)
+    Ok(write!(io::stdout(), "{text}{ending}")?)
 }
 
 /// One argument is shell text. Several are the words of one command.

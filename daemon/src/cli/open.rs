@@ -1,7 +1,7 @@
 //! `shellkeep open`.
 
 use std::io::{self, Write};
-use std::process::{Command, ExitCode, Stdio};
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use super::connection::Connection;
@@ -21,7 +21,7 @@ pub struct Open {
 }
 
 impl Open {
-    pub fn run(self) -> anyhow::Result<ExitCode> {
+    pub fn run(self) -> anyhow::Result<()> {
         let address: String = Connection::reach()?.ask(&Request::Page)?;
         if !self.print {
             if openers().into_iter().any(|opener| opens(opener, &address)) {

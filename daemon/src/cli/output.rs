@@ -1,7 +1,5 @@
 //! `shellkeep output`.
 
-use std::process::ExitCode;
-
 use super::connection::Connection;
 use crate::control::Request;
 use crate::model::RunId;
@@ -23,9 +21,8 @@ pub struct Output {
 }
 
 impl Output {
-    pub fn run(self) -> anyhow::Result<ExitCode> {
+    pub fn run(self) -> anyhow::Result<()> {
         let Self { id, part, raw, follow } = self;
-        Connection::reach()?.ask::<()>(&Request::Output { id, part, raw, follow })?;
-        Ok(ExitCode::SUCCESS)
+        Connection::reach()?.ask(&Request::Output { id, part, raw, follow })
     }
 }

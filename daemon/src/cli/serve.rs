@@ -1,7 +1,5 @@
 //! `shellkeep serve`.
 
-use std::process::ExitCode;
-
 use shellkeep_link::Places;
 
 use crate::server::{self, Mode};
@@ -20,14 +18,13 @@ pub struct Serve {
 }
 
 impl Serve {
-    pub fn run(self) -> anyhow::Result<ExitCode> {
+    pub fn run(self) -> anyhow::Result<()> {
         let places = Places::of_process()?;
         match self {
-            Self { detach: true, .. } => server::start_detached(&places)?,
-            Self { detached: true, .. } => server::serve(places, Mode::Detached)?,
-            Self { private: true, .. } => server::serve(places, Mode::Private)?,
-            _ => server::serve(places, Mode::Foreground)?,
+            Self { detach: true, .. } => server::start_detached(&places),
+            Self { detached: true, .. } => server::serve(places, Mode::Detached),
+            Self { private: true, .. } => server::serve(places, Mode::Private),
+            _ => server::serve(places, Mode::Foreground),
         }
-        Ok(ExitCode::SUCCESS)
     }
 }

@@ -1,7 +1,5 @@
 //! `shellkeep status`.
 
-use std::process::ExitCode;
-
 use anyhow::Context;
 
 use super::connection::Connection;
@@ -19,7 +17,7 @@ pub struct Status {
 }
 
 impl Status {
-    pub fn run(self) -> anyhow::Result<ExitCode> {
+    pub fn run(self) -> anyhow::Result<()> {
         let mut daemon =
             Connection::if_running()?.context("no daemon is running; the first client or command starts one")?;
         let answer: serde_json::Value = daemon.ask(&Request::Status)?;

@@ -1,6 +1,5 @@
 //! `shellkeep stop`.
 
-use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use shellkeep_link::Places;
@@ -19,7 +18,7 @@ pub struct Stop {
 }
 
 impl Stop {
-    pub fn run(self) -> anyhow::Result<ExitCode> {
+    pub fn run(self) -> anyhow::Result<()> {
         super::print(if stop_daemon(self.all)? { "Stopped." } else { "No daemon is running." })
     }
 }

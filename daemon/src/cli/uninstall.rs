@@ -2,7 +2,6 @@
 
 use std::io::{self, Write};
 use std::path::Path;
-use std::process::ExitCode;
 
 use shellkeep_link::Places;
 
@@ -10,14 +9,8 @@ use crate::install::client::Client;
 use crate::install::{Host, Outcome, claude_hook, service};
 
 /// Undo an install, and leave everything else as it was
-#[derive(clap::Args)]
-pub struct Uninstall {
-    #[command(subcommand)]
-    target: Target,
-}
-
 #[derive(clap::Subcommand)]
-enum Target {
+pub enum Uninstall {
     /// Remove the shellkeep entry from a client's settings
     Client {
         #[arg(ignore_case = true)]
@@ -30,12 +23,12 @@ enum Target {
 }
 
 impl Uninstall {
-    pub fn run(self) -> anyhow::Result<ExitCode> {
+    pub fn run(self) -> anyhow::Result<()> {
         let host = Host::of_process(&Places::of_process()?)?;
-        super::print(&match self.target {
-            Target::Client { name } => removed(name.uninstall(&host)?, &name.settings_path(&host)),
-            Target::ClaudeHook => removed(claude_hook::uninstall(&host)?, &claude_hook::settings_path(&host)),
-            Target::Service => service(&host)?.to_owned(),
+        super::print(&match self {
+            Self::Client { name } => removed(name.uninstall(&host)?, &name.settings_path(&host)),
+            Self::ClaudeHook => removed(claude_hook::uninstall(&host)?, &claude_hook::settings_path(&host)),
+            Self::Service => service(&host)?.to_owned(),
         })
     }
 }
