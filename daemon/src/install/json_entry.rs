@@ -15,11 +15,6 @@ pub(super) struct JsonEntry {
 }
 
 impl Edit for JsonEntry {
-    fn is_present(&self, text: &str) -> Result<bool> {
-        let (_root, top) = json::parse(text)?;
-        Ok(json::object(&top, self.list)?.is_some_and(|servers| servers.get(NAME).is_some()))
-    }
-
     fn add(&self, text: &str) -> Result<String> {
         let (root, top) = json::parse(text)?;
         let server = json::object_or_new(&json::object_or_new(&top, self.list)?, NAME)?;

@@ -18,8 +18,12 @@ const BYTE_ORDER_MARK: &str = "\u{feff}";
 /// An edit and its inverse, on text without a byte order mark.
 pub(super) trait Edit {
     /// Whether the text already has an entry that `add` would update.
-    fn is_present(&self, text: &str) -> Result<bool>;
+    fn is_present(&self, text: &str) -> Result<bool> {
+        Ok(self.remove(text)? != text)
+    }
+
     fn add(&self, text: &str) -> Result<String>;
+
     /// Also removes the containers that this leaves empty.
     fn remove(&self, text: &str) -> Result<String>;
 }

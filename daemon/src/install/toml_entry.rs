@@ -11,10 +11,6 @@ const LIST: &str = "mcp_servers";
 pub(super) struct TomlEntry(pub Entry);
 
 impl Edit for TomlEntry {
-    fn is_present(&self, text: &str) -> Result<bool> {
-        Ok(parse(text)?.get(LIST).is_some_and(|servers| servers.get(NAME).is_some()))
-    }
-
     fn add(&self, text: &str) -> Result<String> {
         let TomlEntry(entry) = self;
         let mut document = parse(text)?;

@@ -107,6 +107,7 @@ struct Hooks {
 }
 
 impl Edit for Hooks {
+    /// mcp-run-compress counts too: `add` replaces it, although `remove` leaves it alone.
     fn is_present(&self, text: &str) -> Result<bool> {
         let (_root, top) = json::parse(text)?;
         Ok(!handlers(&top, EVENTS[0])?.is_empty() || !handlers(&top, EVENTS[1])?.is_empty())

@@ -86,12 +86,8 @@ impl Client {
 
     /// The arguments of the entry that `install` would update.
     pub fn flags(self, host: &Host) -> Result<Vec<String>> {
-        Ok(self
-            .servers(host)?
-            .into_iter()
-            .find(|(name, _)| name == NAME)
-            .map(|(_, entry)| entry.args)
-            .unwrap_or_default())
+        let named = self.servers(host)?.into_iter().find(|(name, _)| name == NAME);
+        Ok(named.map(|(_, entry)| entry.args).unwrap_or_default())
     }
 
     /// Fails if the file has more than this client can read, although it may be fit to edit.
