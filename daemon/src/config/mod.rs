@@ -16,5 +16,5 @@ pub use file::{Commands, History, Http, Limits, Profile, RuleKeys, SandboxKeys, 
 pub use flags::{ALLOW_VARIABLE, Flags, Options, ShimFlags, parse_flags};
 pub use layer::Layer;
 pub use settings::{Sandbox, Settings, ShellSettings};
-pub use source::{Base, Overlay, SettingsSource};
+pub use source::{Base, Overlay, SettingsSource, read_text};
 pub use values::{Address, Bytes, List, Seconds};

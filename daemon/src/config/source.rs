@@ -57,12 +57,12 @@ impl SettingsSource {
         // A link to a missing file is not the same as having no settings.
         let text = match settings.symlink_metadata() {
             Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
-            _ => read(&settings)?,
+            _ => read_text(&settings)?,
         };
         let entries = self.places.filters().read_dir().into_iter().flatten().flatten();
         let mut filters: Vec<PathBuf> = entries.map(|entry| entry.path()).filter(|path| is_filter(path)).collect();
         filters.sort();
-        let filters = filters.into_iter().map(|path| read(&path).map(|text| (path, text)));
+        let filters = filters.into_iter().map(|path| read_text(&path).map(|text| (path, text)));
         [Ok((settings, text))].into_iter().chain(filters).collect()
     }
 }
@@ -89,7 +89,7 @@ impl Overlay {
     }
 
     pub fn settings(&self, source: &SettingsSource) -> Result<Arc<Settings>, String> {
-        let (base, config_text) = (source.base()?, self.options.config.as_deref().map(read).transpose()?);
+        let (base, config_text) = (source.base()?, self.options.config.as_deref().map(read_text).transpose()?);
         let mut last = self.last.lock();
         if let Some(known) = last.as_ref().filter(|it| Arc::ptr_eq(&it.base, &base) && it.config_text == config_text) {
             return Ok(Arc::clone(&known.settings));
@@ -112,7 +112,8 @@ fn is_filter(path: &Path) -> bool {
         && path.file_name().is_some_and(|name| !name.as_encoded_bytes().starts_with(b"."))
 }
 
-fn read(path: &Path) -> Result<String, String> {
+/// A settings file's text. An error starts with its path.
+pub fn read_text(path: &Path) -> Result<String, String> {
     std::fs::read_to_string(path).map_err(|error| match error.kind() {
         ErrorKind::InvalidData => format!("{}: the file is not UTF-8 text; save it as UTF-8", path.display()),
         _ => format!("{}: {error}", path.display()),

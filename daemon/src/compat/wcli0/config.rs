@@ -9,6 +9,7 @@ use crate::shells::{Kind, paths};
 
 pub const SHELLS: [Kind; 5] = [Kind::PowerShell, Kind::Cmd, Kind::GitBash, Kind::Bash, Kind::Wsl];
 pub const MOST_LINES: u64 = 10_000;
+pub const USUAL_RETURN_BYTES: u64 = 1 << 20;
 
 const MAX_COMMAND_LENGTH: u64 = 2000;
 const BLOCKED_COMMANDS: &[&str] =
@@ -17,7 +18,7 @@ const BLOCKED_ARGUMENTS: &[&str] =
     &["--exec", "-e", "/c", "-enc", "-encodedcommand", "-command", "--interactive", "-i", "--login", "--system"];
 const BLOCKED_OPERATORS: &[&str] = &["&", "|", ";", "`"];
 
-#[derive(Debug, Default, PartialEq)]
+#[derive(Debug, PartialEq)]
 pub struct Config {
     pub file: Option<String>,
     pub global: Guards,
@@ -65,6 +66,7 @@ pub struct Shell {
     pub inherit_global_paths: bool,
 }
 
+/// `global.logging`. Its defaults stand beside its keys, where the file is read.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Logging {
     pub max_output_lines: u64,
@@ -93,27 +95,6 @@ pub struct Transport {
     pub http_port: u64,
     #[serde(skip)]
     pub allowed_origins: Vec<String>,
-}
-
-impl Default for Logging {
-    fn default() -> Self {
-        Self {
-            max_output_lines: 20,
-            enable_truncation: true,
-            truncation_message: "[Output truncated: Showing last {returnedLines} of {totalLines} lines]".to_owned(),
-            max_stored_logs: 50,
-            max_log_size: 1 << 20,
-            max_total_storage_size: 50 << 20,
-            max_total_log_size: 100 << 20,
-            enable_log_resources: true,
-            retention_minutes: 1440,
-            cleanup_interval_minutes: 5,
-            directory: None,
-            max_return_lines: 500,
-            max_return_bytes: 1 << 20,
-            expose_full_path: false,
-        }
-    }
 }
 
 impl Default for Transport {

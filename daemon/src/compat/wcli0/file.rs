@@ -2,17 +2,18 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::io::ErrorKind;
 use std::path::Path;
 
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::CstRootNode;
 use serde_json::{Map, Value};
 
-use super::config::{Config, Guards, Logging, MOST_LINES, SHELLS, Shell, Transport, mounts_drives, usual_executable};
+use super::config::{
+    Config, Guards, Logging, MOST_LINES, SHELLS, Shell, Transport, USUAL_RETURN_BYTES, mounts_drives, usual_executable,
+};
 use super::section::Section;
 use crate::compat::setup::Setup;
-use crate::config::{List, Profile};
+use crate::config::{List, Profile, read_text};
 use crate::shells::{Kind, paths};
 use crate::text;
 
@@ -21,6 +22,10 @@ const ANY: u64 = u32::MAX as u64;
 const KIB: u64 = 1 << 10;
 const MIB: u64 = 1 << 20;
 const GIB: u64 = 1 << 30;
+const DAY_MINUTES: u64 = 24 * 60;
+const TRUNCATED: &str = "[Output truncated: Showing last {returnedLines} of {totalLines} lines]";
+const LIMITS_LOGS_ONLY: &str =
+    "limits log files and cli://logs only; [history] in shellkeep's config.toml limits what is stored";
 
 /// Reads the first `config.json` that applies. One that is there but cannot be used is an error: going on to the next
 /// would drop its restrictions.
@@ -35,17 +40,12 @@ pub fn find(given: Option<&Path>, setup: &mut Setup) -> Result<Config, String> {
             .collect(),
     };
     for path in candidates {
+        if given.is_none() && matches!(path.try_exists(), Ok(false)) {
+            continue;
+        }
         let in_file = |problem: String| format!("{}: {problem}", path.display());
-        let source = match std::fs::read_to_string(&path) {
-            Ok(source) => source,
-            Err(error) if error.kind() == ErrorKind::NotFound && given.is_none() => continue,
-            Err(error) if error.kind() == ErrorKind::InvalidData => {
-                return Err(in_file("the file is not UTF-8 text; save it as UTF-8".to_owned()));
-            }
-            Err(error) => return Err(in_file(error.to_string())),
-        };
         let is_section = |key: &String| text::nearest(key.trim(), SECTIONS).is_some();
-        match parse(&source).map_err(in_file)? {
+        match parse(&read_text(&path)?).map_err(in_file)? {
             Value::Object(top) if given.is_some() || top.is_empty() || top.keys().any(is_section) => {
                 let warnings = RefCell::default();
                 let config = read(Section::top(top, &warnings)).map_err(in_file)?;
@@ -60,7 +60,7 @@ pub fn find(given: Option<&Path>, setup: &mut Setup) -> Result<Config, String> {
             _ => setup.warn(in_file(format!("passed over, since it has none of the keys {}", SECTIONS.join(", ")))),
         }
     }
-    Ok(Config::default())
+    read(Section::top(Map::new(), &RefCell::default()))
 }
 
 /// A warning for each shell that the file replaces. A file in the working folder may have come with the project, and no
@@ -112,42 +112,32 @@ pub fn entries(list: Vec<String>) -> Vec<String> {
 }
 
 fn logging(mut keys: Section) -> Result<Logging, String> {
-    let usual = Logging::default();
     let (minutes, days) = (keys.number("logRetentionMinutes", 1..=10_080)?, keys.number("logRetentionDays", 1..=365)?);
-    let logging = Logging {
-        max_output_lines: keys.number("maxOutputLines", 1..=MOST_LINES)?.unwrap_or(usual.max_output_lines),
-        enable_truncation: keys.flag("enableTruncation")?.unwrap_or(usual.enable_truncation),
-        truncation_message: keys.text("truncationMessage")?.unwrap_or(usual.truncation_message),
-        max_stored_logs: keys.number("maxStoredLogs", 1..=1000)?.unwrap_or(usual.max_stored_logs),
-        max_log_size: keys.number("maxLogSize", KIB..=10 * MIB)?.unwrap_or(usual.max_log_size),
-        max_total_storage_size: keys
-            .number("maxTotalStorageSize", 10_000..=GIB)?
-            .unwrap_or(usual.max_total_storage_size),
-        max_total_log_size: keys.number("maxTotalLogSize", MIB..=GIB)?.unwrap_or(usual.max_total_log_size),
-        enable_log_resources: keys.flag("enableLogResources")?.unwrap_or(usual.enable_log_resources),
-        retention_minutes: days.map(|days| days * 24 * 60).or(minutes).unwrap_or(usual.retention_minutes),
-        cleanup_interval_minutes: keys
-            .number("cleanupIntervalMinutes", 1..=1440)?
-            .unwrap_or(usual.cleanup_interval_minutes),
-        directory: keys.text("logDirectory")?.filter(|folder| !folder.is_empty()),
-        max_return_lines: keys.number("maxReturnLines", 1..=MOST_LINES)?.unwrap_or(usual.max_return_lines),
-        max_return_bytes: keys.number("maxReturnBytes", KIB..=10 * MIB)?.unwrap_or(usual.max_return_bytes),
-        expose_full_path: keys.flag("exposeFullPath")?.unwrap_or(usual.expose_full_path),
+    let log_limit = |keys: &mut Section, key, range, usual| {
+        let limit = keys.number(key, range)?.unwrap_or(usual);
+        if limit != usual {
+            keys.warn(key, LIMITS_LOGS_ONLY);
+        }
+        Ok::<_, String>(limit)
     };
-    let changed = [
-        ("maxStoredLogs", logging.max_stored_logs != usual.max_stored_logs),
-        ("maxLogSize", logging.max_log_size != usual.max_log_size),
-        ("maxTotalStorageSize", logging.max_total_storage_size != usual.max_total_storage_size),
-        (
-            if days.is_some() { "logRetentionDays" } else { "logRetentionMinutes" },
-            logging.retention_minutes != usual.retention_minutes,
-        ),
-    ];
-    for (key, _) in changed.into_iter().filter(|(_, is_changed)| *is_changed) {
-        keys.warn(
-            key,
-            "limits log files and cli://logs only; [history] in shellkeep's config.toml limits what is stored",
-        );
+    let logging = Logging {
+        max_output_lines: keys.number("maxOutputLines", 1..=MOST_LINES)?.unwrap_or(20),
+        enable_truncation: keys.flag("enableTruncation")?.unwrap_or(true),
+        truncation_message: keys.text("truncationMessage")?.unwrap_or(TRUNCATED.to_owned()),
+        max_stored_logs: log_limit(&mut keys, "maxStoredLogs", 1..=1000, 50)?,
+        max_log_size: log_limit(&mut keys, "maxLogSize", KIB..=10 * MIB, MIB)?,
+        max_total_storage_size: log_limit(&mut keys, "maxTotalStorageSize", 10_000..=GIB, 50 * MIB)?,
+        max_total_log_size: keys.number("maxTotalLogSize", MIB..=GIB)?.unwrap_or(100 * MIB),
+        enable_log_resources: keys.flag("enableLogResources")?.unwrap_or(true),
+        retention_minutes: days.map(|days| days * DAY_MINUTES).or(minutes).unwrap_or(DAY_MINUTES),
+        cleanup_interval_minutes: keys.number("cleanupIntervalMinutes", 1..=DAY_MINUTES)?.unwrap_or(5),
+        directory: keys.text("logDirectory")?.filter(|folder| !folder.is_empty()),
+        max_return_lines: keys.number("maxReturnLines", 1..=MOST_LINES)?.unwrap_or(500),
+        max_return_bytes: keys.number("maxReturnBytes", KIB..=10 * MIB)?.unwrap_or(USUAL_RETURN_BYTES),
+        expose_full_path: keys.flag("exposeFullPath")?.unwrap_or(false),
+    };
+    if logging.retention_minutes != DAY_MINUTES {
+        keys.warn(if days.is_some() { "logRetentionDays" } else { "logRetentionMinutes" }, LIMITS_LOGS_ONLY);
     }
     Ok(logging)
 }

@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use super::config::{Config, Logging, Shell, usual_executable};
+use super::config::{Config, Shell, USUAL_RETURN_BYTES, usual_executable};
 use crate::compat::setup::Setup;
 use crate::config::{Commands, Layer, List, RuleKeys, SettingsFile, ShellKeys};
 use crate::policy::Rule;
@@ -70,7 +70,7 @@ fn warn_of_idle_settings(config: &Config, setup: &mut Setup) {
         }
     }
     let (wanted, limit) = (config.logging.max_return_bytes, setup.limits.reply_bytes.0);
-    if wanted > limit && wanted != Logging::default().max_return_bytes {
+    if wanted > limit && wanted != USUAL_RETURN_BYTES {
         setup.warn(format!("maxReturnBytes is {wanted}, but no reply is over {limit} bytes (limits.reply_bytes)"));
     }
 }
