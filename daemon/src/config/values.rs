@@ -136,10 +136,10 @@ impl Address {
     pub const USUAL: SocketAddr = SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), 7717);
 }
 
-impl FromStr for Address {
-    type Err = String;
+impl TryFrom<String> for Address {
+    type Error = String;
 
-    fn from_str(given: &str) -> Result<Self, String> {
+    fn try_from(given: String) -> Result<Self, String> {
         let text = given.trim().to_lowercase();
         if text == "off" {
             return Ok(Self::Off);
@@ -149,13 +149,5 @@ impl FromStr for Address {
             Ok(_) => Err(format!("{given:?} is not a loopback address, and shellkeep serves no other")),
             Err(_) => Err(format!("{given:?} is neither \"off\" nor an address such as \"{}\"", Self::USUAL)),
         }
-    }
-}
-
-impl TryFrom<String> for Address {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        text.parse()
     }
 }

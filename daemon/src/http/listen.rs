@@ -32,7 +32,7 @@ const AFTER_ACCEPT_ERROR: Duration = Duration::from_millis(250);
 pub(super) async fn bind(daemon: &Daemon) -> anyhow::Result<Option<TcpListener>> {
     let settings = daemon.settings.settings().map(|settings| settings.http).unwrap_or_default();
     let chosen = match std::env::var("SHELLKEEP_HTTP").ok().filter(|text| !text.is_empty()) {
-        Some(text) => Some(text.parse().map_err(anyhow::Error::msg).context("SHELLKEEP_HTTP")?),
+        Some(text) => Some(Address::try_from(text).map_err(anyhow::Error::msg).context("SHELLKEEP_HTTP")?),
         None => settings.address,
     };
     let Address::Loopback(address) = chosen.unwrap_or(Address::Loopback(Address::USUAL)) else { return Ok(None) };
