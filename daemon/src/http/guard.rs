@@ -1,6 +1,6 @@
 //! Who may ask: nobody by way of another site, and for anything about commands only the owner, with a token.
 
-use std::net::IpAddr;
+use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 
 use axum::Json;
@@ -12,7 +12,7 @@ use axum::middleware::Next;
 use axum::response::Response;
 use serde_json::{Value, json};
 
-use super::listen::{Ends, Seat};
+use super::listen::Seat;
 use super::{Failure, Web};
 use crate::sys;
 
@@ -69,16 +69,16 @@ pub(super) async fn admit(web: &Arc<Web>, head: &Parts, endpoint: Endpoint) -> R
     if !web.blocking(check).await? {
         return Err(refusal());
     }
-    let (seat, ends) = (head.extensions.get::<Arc<Seat>>(), head.extensions.get::<Ends>());
-    if let Some((seat, &ends)) = seat.filter(|seat| !seat.is_reserved()).zip(ends) {
-        web.blocking(move |web| check_is_outside_rules(web, ends)).await?;
+    if let Some(seat) = head.extensions.get::<Arc<Seat>>().filter(|seat| !seat.is_reserved()) {
+        let Seat { client, server, .. } = **seat;
+        web.blocking(move |web| check_is_outside_rules(web, client, server)).await?;
         seat.reserve();
     }
     Ok(())
 }
 
 /// Refuses a connection that comes from a run under rules, since any command can read the token's file. Blocks.
-fn check_is_outside_rules(web: &Web, Ends { client, server }: Ends) -> Result<(), Failure> {
+fn check_is_outside_rules(web: &Web, client: SocketAddr, server: SocketAddr) -> Result<(), Failure> {
     let restricted = web.daemon.runs.live().into_iter().filter(|run| run.header.grant.is_restricted());
     let keepers: Vec<_> = restricted.map(|run| run.header.keeper_pid).collect();
     if !keepers.is_empty() && sys::may_connect_from_below(&keepers, client, server) {

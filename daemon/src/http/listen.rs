@@ -52,9 +52,10 @@ pub(super) async fn bind(daemon: &Daemon) -> anyhow::Result<Option<TcpListener>>
     Ok(other)
 }
 
-/// A connection's place. Until it has shown a token, it loses that to a newcomer when all are taken.
-#[derive(Default)]
+/// A connection's addresses, and its place. Until it has shown a token, it loses that to a newcomer when all are taken.
 pub(super) struct Seat {
+    pub client: SocketAddr,
+    pub server: SocketAddr,
     is_reserved: AtomicBool,
     lost: CancellationToken,
 }
@@ -69,26 +70,20 @@ impl Seat {
     }
 }
 
-/// A connection's addresses.
-#[derive(Clone, Copy)]
-pub(super) struct Ends {
-    pub client: SocketAddr,
-    pub server: SocketAddr,
-}
-
 /// Oldest first.
 #[derive(Default)]
 struct Seats(VecDeque<Weak<Seat>>);
 
 impl Seats {
-    fn take(&mut self) -> Option<Arc<Seat>> {
+    fn take(&mut self, stream: &TcpStream) -> Option<Arc<Seat>> {
+        let (client, server) = (stream.peer_addr().ok()?, stream.local_addr().ok()?);
         self.0.retain(|seat| seat.strong_count() > 0);
         if self.0.len() >= CONNECTIONS {
             let is_open = |seat: &Weak<Seat>| seat.upgrade().is_some_and(|it| !it.is_reserved());
             let oldest = self.0.iter().position(is_open)?;
             self.0.remove(oldest)?.upgrade()?.lost.cancel();
         }
-        let seat = Arc::default();
+        let seat = Arc::new(Seat { client, server, is_reserved: false.into(), lost: CancellationToken::new() });
         self.0.push_back(Arc::downgrade(&seat));
         Some(seat)
     }
@@ -99,7 +94,7 @@ pub(super) async fn serve(listener: TcpListener, router: Router, closing: Cancel
     while let Some(accepted) = closing.run_until_cancelled(listener.accept()).await {
         match accepted {
             Ok((stream, _)) => {
-                if let Some(seat) = seats.take() {
+                if let Some(seat) = seats.take(&stream) {
                     tasks.spawn(converse(stream, router.clone(), seat, closing.clone()));
                 }
             }
@@ -112,12 +107,10 @@ pub(super) async fn serve(listener: TcpListener, router: Router, closing: Cancel
 }
 
 async fn converse(stream: TcpStream, router: Router, seat: Arc<Seat>, closing: CancellationToken) {
-    let (Ok(client), Ok(server)) = (stream.peer_addr(), stream.local_addr()) else { return };
     let _ = stream.set_nodelay(true);
     let mut stream = TimeoutStream::new(stream);
     stream.set_write_timeout(Some(STALL_TIME));
-    let service =
-        TowerToHyperService::new((Extension(Arc::clone(&seat)), Extension(Ends { client, server })).layer(router));
+    let service = TowerToHyperService::new(Extension(Arc::clone(&seat)).layer(router));
     let connection = http1::Builder::new()
         .timer(TokioTimer::new())
         .header_read_timeout(HEAD_TIME)

@@ -14,15 +14,15 @@ use std::time::Duration;
 
 use axum::Router;
 use axum::error_handling::HandleErrorLayer;
-use axum::http::{HeaderName, HeaderValue, StatusCode};
-use axum::middleware::{from_fn, from_fn_with_state};
+use axum::http::StatusCode;
+use axum::middleware::{from_fn, from_fn_with_state, map_response};
+use axum::response::Response;
 use axum::routing::{any, get, post};
 use tokio::sync::Semaphore;
 use tokio_util::task::TaskTracker;
 use tower::ServiceBuilder;
 use tower::limit::GlobalConcurrencyLimitLayer;
 use tower_http::limit::RequestBodyLimitLayer;
-use tower_http::set_header::SetResponseHeaderLayer;
 use tower_http::timeout::{RequestBodyTimeoutLayer, TimeoutLayer};
 
 use crate::daemon::Daemon;
@@ -86,15 +86,13 @@ fn router(web: Arc<Web>) -> Router {
     let api = limited(api::routes()).layer(from_fn_with_state(Arc::clone(&web), guard::api));
     // A tool call has its own deadline, and the settings give its size.
     let mcp = any(mcp::answer).layer(RequestBodyTimeoutLayer::new(REQUEST_TIME));
-    let router = limited(public)
+    limited(public)
         .nest("/api", api)
         .route("/mcp", mcp)
         .fallback(Failure::no_such_path)
-        .layer(from_fn(guard::local_only));
-    let with_header = |router: Router<_>, (name, value)| {
-        router.layer(SetResponseHeaderLayer::overriding(HeaderName::from_static(name), HeaderValue::from_static(value)))
-    };
-    HEADERS.into_iter().fold(router, with_header).with_state(web)
+        .layer(from_fn(guard::local_only))
+        .layer(map_response(async |response: Response| (HEADERS, response)))
+        .with_state(web)
 }
 
 /// Bounds the size, number and time of requests. Each use has its own count, so that callers without the token cannot

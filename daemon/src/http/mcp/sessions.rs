@@ -39,15 +39,13 @@ pub(super) struct Opened {
 
 impl Opened {
     pub async fn new(web: &Arc<Web>, UrlOptions { flags, cwd, .. }: UrlOptions) -> Result<Self, Failure> {
-        let bad = |why: &str| Failure(StatusCode::BAD_REQUEST, why.to_owned());
-        let flags =
-            shlex::split(&flags.unwrap_or_default()).ok_or_else(|| bad("`flags` has a quote that is not closed."))?;
+        let flags = shlex::split(&flags.unwrap_or_default());
+        let flags = flags.ok_or_else(|| Failure::bad_request("`flags` has a quote that is not closed."))?;
         let open = move |web: &Web| {
             let (mut client, flags) = (client(), flags.iter().map(Into::into).collect::<Vec<_>>());
             client.directory.extend(cwd);
-            let opened = mcp::open(Arc::clone(&web.daemon), client, &flags, Channel::Http, drop);
-            opened
-                .map_err(|why| if flags.is_empty() { Failure(StatusCode::SERVICE_UNAVAILABLE, why) } else { bad(&why) })
+            let status = if flags.is_empty() { StatusCode::SERVICE_UNAVAILABLE } else { StatusCode::BAD_REQUEST };
+            mcp::open(Arc::clone(&web.daemon), client, &flags, Channel::Http, drop).map_err(|why| Failure(status, why))
         };
         let mcp::Opened { session, toolset, warnings } = web.blocking(open).await?;
         warnings.iter().for_each(|warning| tracing::warn!("/mcp: {warning}"));
