@@ -1,8 +1,7 @@
 //! Whose login shell to ask, and the start-up files that decide its answer.
 
-use std::fmt::Write;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::time::UNIX_EPOCH;
 
 use super::Variables;
 
@@ -39,18 +38,12 @@ impl Account {
     }
 
     pub fn fingerprint(&self) -> String {
-        let mut fingerprint = String::new();
-        for file in self.startup_files().iter().map(|file| file.metadata().ok()) {
-            let changed =
-                file.as_ref().and_then(|file| file.modified().ok()?.duration_since(SystemTime::UNIX_EPOCH).ok());
-            let _ = write!(
-                fingerprint,
-                "{:x}.{:x} ",
-                changed.unwrap_or_default().as_nanos(),
-                file.map_or(0, |it| it.len())
-            );
-        }
-        fingerprint
+        let stamp = |file: &PathBuf| {
+            let file = file.metadata().ok();
+            let changed = file.as_ref().and_then(|file| file.modified().ok()?.duration_since(UNIX_EPOCH).ok());
+            format!("{:x}.{:x} ", changed.unwrap_or_default().as_nanos(), file.map_or(0, |it| it.len()))
+        };
+        self.startup_files().iter().map(stamp).collect()
     }
 
     fn startup_files(&self) -> Vec<PathBuf> {
