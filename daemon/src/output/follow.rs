@@ -40,11 +40,11 @@ impl Follow {
     /// The next item, with the reader to go on with. Nothing is read ahead of what the caller takes.
     pub async fn next(mut self) -> io::Result<Option<(Item<Vec<u8>>, Self)>> {
         loop {
-            let news = self.entry.live().filter(|_| self.form.follows).map(|run| news(run));
+            let news = self.entry.live().filter(|_| self.form.follows).map(news);
             let thread =
                 if let Some(threads) = self.threads.clone() { threads.acquire_owned().await.ok() } else { None };
-            let (is_live, item);
-            is_live = news.is_some();
+            let is_live = news.is_some();
+            let item;
             (item, self) = sys::blocking(move || {
                 let _thread = thread;
                 (self.read(is_live), self)

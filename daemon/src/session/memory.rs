@@ -18,10 +18,12 @@ use crate::shells::Kind;
 /// How many runs each table below holds. A wait on one that has dropped out shows it from its start again.
 const MAX_RUNS: usize = 256;
 
+/// A run with `persist` whose state is still to be taken over, with the scope and shell that it started in.
+type Persisting = (Arc<Run>, Scope, Kind);
+
 pub struct Memory {
     state: Mutex<State>,
-    /// Runs with `persist` whose state is still to be taken over, with the scope and shell that they started in.
-    pub(super) persisting: Mutex<BTreeMap<RunId, (Arc<Run>, Scope, Kind)>>,
+    pub(super) persisting: Mutex<BTreeMap<RunId, Persisting>>,
     notify: Notify,
 }
 

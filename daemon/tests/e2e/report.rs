@@ -56,7 +56,7 @@ fn a_wait_gives_the_kind_and_hint_of_the_foreground_in_any_session() {
 
 #[test]
 fn a_dialects_wait_on_a_stored_run_repeats_its_first_reply() {
-    let scratch = Scratch::new();
+    let (scratch, status) = (Scratch::new(), regex::Regex::new(r"\n\[that command: .*\]").unwrap());
     for (dialect, tool, timeout) in [("bun-terminal", "execute_command", 1000), ("mcp-run", "run", 1)] {
         let mut client = scratch.connect(&["--compat", dialect]);
         // In the first, stdout goes on after the complaint.
@@ -69,7 +69,6 @@ fn a_dialects_wait_on_a_stored_run_repeats_its_first_reply() {
         scratch.stop();
         for first in replies {
             let again = client.call(tool, json!({"command": format!("shellkeep output {} --follow", first.id())}));
-            let status = regex::Regex::new(r"\n\[that command: .*\]").unwrap();
             assert_eq!(status.replace(again.error(), ""), first.error());
         }
     }
