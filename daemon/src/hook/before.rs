@@ -41,6 +41,6 @@ fn co_author(variables: &Variables) -> Option<&str> {
 fn marked(command: &str) -> String {
     let last = format!("{command}\n{MARKER}");
     let is_swallowed = syntax::parse(&last, DEFAULT_MAX_NESTING)
-        .map_or(true, |script| script.documents.iter().any(|document| document.body.source.ends_with(MARKER)));
+        .map_or(true, |script| script.documents.iter().any(|document| document.body().source.ends_with(MARKER)));
     if is_swallowed || command.ends_with('\\') { format!("{MARKER}\n{command}") } else { last }
 }

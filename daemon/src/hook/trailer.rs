@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use crate::programs::{self, Program, Property, Runner, ValueAt};
 use crate::syntax::{
-    self, Command, CommandKind, DEFAULT_MAX_NESTING, Document, Expansion, List, Part, Redirect, Shells, Target, Word,
+    self, Command, CommandKind, DEFAULT_MAX_NESTING, Expansion, List, Part, Redirect, Shells, Target, Word,
 };
 
 const KEY: &str = "Co-Authored-By:";
@@ -32,7 +32,7 @@ pub fn with_trailer(command: &str, value: &str) -> Option<String> {
     if script.doubts.iter().any(|doubt| doubt.shells == Shells::All) || commands.iter().copied().any(switches_off) {
         return None;
     }
-    let edits = commands.iter().filter_map(|command| commit_edits(command, &script.documents, value)).flatten();
+    let edits = commands.iter().filter_map(|command| commit_edits(command, value)).flatten();
     let mut edits: Vec<_> = edits.map(|(old, new)| (range_in(command, old), new)).collect();
     edits.sort_by_key(|(range, _)| range.start);
     let (mut rewritten, mut copied) = (String::new(), 0);
@@ -110,7 +110,7 @@ fn commit_arguments<'s, 'a>(words: &'s [Word<'a>]) -> Option<&'s [Word<'a>]> {
 }
 
 /// The edits that sign a command, if it is a `git commit` that spells out its message.
-fn commit_edits<'a>(command: &Command<'a>, documents: &[Document<'a>], value: &str) -> Option<Vec<Edit<'a>>> {
+fn commit_edits<'a>(command: &Command<'a>, value: &str) -> Option<Vec<Edit<'a>>> {
     let CommandKind::Simple { words, .. } = &command.kind else { return None };
     let (mut rest, options) = (commit_arguments(words)?, programs::options_of("git", Some("commit"))?);
     let (mut messages, mut trailers) = (Vec::new(), Vec::new());
@@ -124,17 +124,15 @@ fn commit_edits<'a>(command: &Command<'a>, documents: &[Document<'a>], value: &s
         match *reading.names.last()? {
             "m" => messages.push(text),
             "trailer" => trailers.push(text),
-            "F" if matches!(&*text.content(documents), "-" | "/dev/stdin") => {
-                messages.extend(input(command, documents))
-            }
+            "F" if matches!(&*text.content(), "-" | "/dev/stdin") => messages.extend(input(command)),
             _ => {}
         }
     }
-    let replaced: Vec<_> = messages.iter().chain(&trailers).flat_map(|text| text.replace(documents, value)).collect();
+    let replaced: Vec<_> = messages.iter().chain(&trailers).flat_map(|text| text.replace(value)).collect();
     if !replaced.is_empty() {
         return Some(replaced);
     }
-    let message = messages.iter().map(|text| text.content(documents)).collect::<Vec<_>>().join("\n\n");
+    let message = messages.iter().map(|text| text.content()).collect::<Vec<_>>().join("\n\n");
     // Git refuses an empty message, and a trailer must not change that.
     let last = messages.last().filter(|_| !message.trim().is_empty())?;
     Some(vec![last.append(&format!("{}{KEY} {value}", separator(&message)))])
@@ -173,31 +171,31 @@ enum Text<'s, 'a> {
 }
 
 /// The here document or here string that is a command's stdin.
-fn input<'s, 'a>(command: &'s Command<'a>, documents: &'s [Document<'a>]) -> Option<Text<'s, 'a>> {
+fn input<'s, 'a>(command: &'s Command<'a>) -> Option<Text<'s, 'a>> {
     match command.redirects.iter().rfind(|redirect| redirect.replaces_stdin())? {
-        Redirect { target: Target::Document(index), .. } => Some(Text::Document(&documents[*index].body)),
+        Redirect { target: Target::Document(document), .. } => Some(Text::Document(document.body())),
         Redirect { target: Target::Word(word), operator: "<<<", .. } => Some(Text::Word { word, skip: 0 }),
         _ => None,
     }
 }
 
 /// The here document in `$(cat <<EOF … EOF)`.
-fn substituted<'s, 'a>(part: &'s Part<'a>, documents: &'s [Document<'a>]) -> Option<Text<'s, 'a>> {
+fn substituted<'s, 'a>(part: &'s Part<'a>) -> Option<Text<'s, 'a>> {
     let Part::Expansion { kind: Expansion::Command(list), .. } = part else { return None };
     let [command] = list.last()?.commands.as_slice() else { return None };
     let is_cat =
         matches!(&command.kind, CommandKind::Simple { words, .. } if words.len() == 1 && words[0].text() == "cat");
-    input(command, documents).filter(|_| is_cat)
+    input(command).filter(|_| is_cat)
 }
 
 impl<'a> Text<'_, 'a> {
     /// The text as git gets it, as far as that is known.
-    fn content(&self, documents: &[Document<'a>]) -> String {
+    fn content(&self) -> String {
         match *self {
             Self::Document(body) => body.source.split('\n').map(str::trim_start).collect::<Vec<_>>().join("\n"),
             Self::Word { word, skip } => {
-                let piece = |part| match substituted(part, documents) {
-                    Some(inner) => inner.content(documents).trim_end_matches('\n').to_owned(),
+                let piece = |part| match substituted(part) {
+                    Some(inner) => inner.content().trim_end_matches('\n').to_owned(),
                     None => part.text().to_owned(),
                 };
                 word.parts.iter().map(piece).collect::<String>().split_off(skip)
@@ -219,14 +217,14 @@ impl<'a> Text<'_, 'a> {
         }
     }
 
-    fn replace(&self, documents: &[Document<'a>], value: &str) -> Vec<Edit<'a>> {
+    fn replace(&self, value: &str) -> Vec<Edit<'a>> {
         match *self {
             Self::Document(body) => Vec::from_iter(with_value(body.source, value).map(|new| (body.source, new))),
             Self::Word { word, skip } => match requoted(word, skip, value) {
                 Some(new) => vec![(word.source, new)],
                 None => {
-                    let inner = word.parts.iter().filter_map(|part| substituted(part, documents));
-                    inner.flat_map(|text| text.replace(documents, value)).collect()
+                    let inner = word.parts.iter().filter_map(|part| substituted(part));
+                    inner.flat_map(|text| text.replace(value)).collect()
                 }
             },
         }

@@ -1,8 +1,9 @@
 //! The parser's position in the text, and the steps that every part of the grammar shares.
 
 use std::collections::HashSet;
+use std::rc::Rc;
 
-use super::{Doubt, Script, Shells, SyntaxError, is_name_char};
+use super::{Document, Doubt, Script, Shells, SyntaxError, is_name_char};
 
 pub(super) type Parsed<T> = Result<T, SyntaxError>;
 
@@ -12,7 +13,7 @@ pub(super) struct Reader<'a> {
     pub at: usize,
     pub found: Script<'a>,
     /// Here documents whose text starts after the next line break.
-    pub pending: Vec<usize>,
+    pub pending: Vec<Rc<Document<'a>>>,
     /// Offsets of each `((` that proved to open two subshells, so that none is tried as arithmetic twice.
     pub not_arithmetic: HashSet<usize>,
     pub in_substitution: bool,

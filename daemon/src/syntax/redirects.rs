@@ -1,5 +1,8 @@
 //! Redirections and here documents.
 
+use std::cell::OnceCell;
+use std::rc::Rc;
+
 use super::reader::{Parsed, Reader};
 use super::words::Within;
 use super::{Descriptor, Document, Part, Redirect, Shells, Target, Word};
@@ -63,25 +66,24 @@ impl<'a> Reader<'a> {
             self.doubt(start, Shells::All, "end the here document with a plain word");
         }
         let expands = !delimiter.parts.iter().any(|part| matches!(part, Part::Quoted(_)));
-        let index = self.found.documents.len();
-        let body = Word { parts: Vec::new(), source: &self.text[self.text.len()..] };
-        self.found.documents.push(Document { body, delimiter: delimiter.text(), strips_tabs, expands });
-        self.pending.push(index);
-        Target::Document(index)
+        let (body, end) = (OnceCell::new(), &self.text[self.text.len()..]);
+        let document = Rc::new(Document { body, end, delimiter: delimiter.text(), strips_tabs, expands });
+        self.found.documents.push(document.clone());
+        self.pending.push(document.clone());
+        Target::Document(document)
     }
 
     /// Reads the here documents announced on the line that has just ended.
     pub fn read_documents(&mut self) -> Parsed<()> {
-        for index in std::mem::take(&mut self.pending) {
-            let mut document = std::mem::take(&mut self.found.documents[index]);
+        for document in std::mem::take(&mut self.pending) {
             let start = self.at;
             let end = self.skip_document(&document);
             let source = &self.text[start..end];
-            document.body = match document.expands {
+            let body = match document.expands {
                 true => self.expanding_document(start, end)?,
                 false => Word { parts: vec![Part::Quoted(source.into())], source },
             };
-            self.found.documents[index] = document;
+            document.body.get_or_init(|| body);
         }
         Ok(())
     }

@@ -1,10 +1,12 @@
 //! What the parser returns. Every `source` is a slice of the parsed text.
 
+use std::cell::OnceCell;
+use std::rc::Rc;
+
 #[derive(Debug, Default)]
 pub struct Script<'a> {
     pub list: List<'a>,
-    /// Here documents, which [`Target::Document`] indexes: their text comes after the command that reads them.
-    pub documents: Vec<Document<'a>>,
+    pub documents: Vec<Rc<Document<'a>>>,
     /// Each operator in the text, with the offset at which it ends. A line break between commands is `"\n"`.
     pub operators: Vec<(&'static str, usize)>,
     pub doubts: Vec<Doubt<'a>>,
@@ -123,13 +125,15 @@ pub enum Descriptor {
 #[derive(Debug)]
 pub enum Target<'a> {
     Word(Word<'a>),
-    Document(usize),
+    Document(Rc<Document<'a>>),
 }
 
-#[derive(Debug, Default)]
+/// A here document. Its text comes after the command that reads it, so the parser fills `body` in later.
+#[derive(Debug)]
 pub struct Document<'a> {
-    /// The lines before the delimiter, leading tabs included.
-    pub body: Word<'a>,
+    pub(super) body: OnceCell<Word<'a>>,
+    /// The empty slice at the end of the text, which is the body if no line follows the command.
+    pub(super) end: &'a str,
     pub delimiter: String,
     pub strips_tabs: bool,
     pub expands: bool,
@@ -174,6 +178,13 @@ pub struct Parameter<'a> {
     pub subscript: Option<Word<'a>>,
     pub operator: &'static str,
     pub operand: Word<'a>,
+}
+
+impl<'a> Document<'a> {
+    /// The lines before the delimiter, leading tabs included.
+    pub fn body(&self) -> &Word<'a> {
+        self.body.get_or_init(|| Word { parts: Vec::new(), source: self.end })
+    }
 }
 
 impl Word<'_> {

@@ -3,7 +3,6 @@
 //! Arithmetic reads a variable's value as more arithmetic, and a subscript in it runs commands: with
 //! `x='a[$(rm f)]'`, `$((x))` removes `f`. So every value that reaches it must be known to be a number.
 
-use super::Documents;
 use crate::policy::rules::brief;
 use crate::policy::values::{Argument, Fact, Gap, Shape};
 use crate::policy::{Judge, Refusal, Verdict};
@@ -15,13 +14,13 @@ const NUMERIC_COMPARISONS: &[&str] = &["-eq", "-ne", "-lt", "-le", "-gt", "-ge"]
 const SOME_NUMBER: char = '\0';
 
 impl Judge<'_> {
-    pub fn arithmetic(&mut self, expression: &Word, documents: Documents) -> Verdict {
+    pub fn arithmetic(&mut self, expression: &Word) -> Verdict {
         let mut text = String::new();
         for part in &expression.parts {
             match part {
                 Part::Bare(piece) | Part::Quoted(piece) => text.push_str(piece),
                 Part::Expansion { kind, source, .. } => {
-                    if !self.substitution(kind, source, documents)?.is_number() {
+                    if !self.substitution(kind, source)?.is_number() {
                         self.not_a_number(source)?;
                     }
                     text.push(SOME_NUMBER);
@@ -87,12 +86,8 @@ impl Judge<'_> {
     }
 
     /// Judges the subscript of `array`, which is arithmetic unless the array is sure to be associative.
-    pub fn subscript(&mut self, array: &str, subscript: &Word, documents: Documents) -> Verdict {
-        if self.is_associative(array) {
-            self.value(subscript, documents).map(drop)
-        } else {
-            self.arithmetic(subscript, documents)
-        }
+    pub fn subscript(&mut self, array: &str, subscript: &Word) -> Verdict {
+        if self.is_associative(array) { self.value(subscript).map(drop) } else { self.arithmetic(subscript) }
     }
 
     pub fn is_associative(&mut self, name: &str) -> bool {
@@ -133,10 +128,10 @@ impl Judge<'_> {
     }
 
     /// Judges `[[ … ]]`.
-    pub fn extended_test(&mut self, words: &[Word], documents: Documents) -> Verdict {
+    pub fn extended_test(&mut self, words: &[Word]) -> Verdict {
         let bare = |index: Option<usize>| index.and_then(|index| words.get(index)).and_then(Word::bare);
         for (index, word) in words.iter().enumerate() {
-            let value = self.value(word, documents)?;
+            let value = self.value(word)?;
             let (before, after) = (bare(index.checked_sub(1)), bare(Some(index + 1)));
             if [before, after].into_iter().flatten().any(|word| NUMERIC_COMPARISONS.contains(&word)) {
                 self.evaluated(&value)?;

@@ -12,5 +12,3 @@ mod variables;
 mod walk;
 mod windows;
 mod zsh;
-
-use walk::Documents;

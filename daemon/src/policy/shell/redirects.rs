@@ -1,6 +1,5 @@
 //! Redirections: which of them write a file, and whether the lists allow that.
 
-use super::Documents;
 use crate::policy::values::{Argument, Fact, Gap, Shape};
 use crate::policy::{Grammar, Judge, Refusal, Verdict};
 use crate::syntax::{Descriptor, Expansion, Part, Redirect, Target};
@@ -10,20 +9,20 @@ const OWN_OUTPUT: &[&str] = &["/dev/stdout", "/dev/stderr", "/dev/fd/1", "/dev/f
 
 impl Judge<'_> {
     /// Judges a redirection, and says whether it can fail and so keep its command from running.
-    pub fn redirect(&mut self, redirect: &Redirect, documents: Documents) -> Result<bool, Refusal> {
+    pub fn redirect(&mut self, redirect: &Redirect) -> Result<bool, Refusal> {
         if let Descriptor::Variable(name) = &redirect.descriptor {
             self.set_variable(name, &[Shape::NUMBER])?;
         }
         let word = match &redirect.target {
-            Target::Document(index) => return self.value(&documents[*index].body, documents).map(|_| false),
-            Target::Word(word) if redirect.operator == "<<<" => return self.value(word, documents).map(|_| false),
+            Target::Document(document) => return self.value(document.body()).map(|_| false),
+            Target::Word(word) if redirect.operator == "<<<" => return self.value(word).map(|_| false),
             Target::Word(word) => word,
         };
         if self.grammar == Grammar::Zsh && word.source.starts_with('!') {
             self.unknowable("zsh reads ! as part of the redirection", "write >| in its place")?;
         }
         let mut may_fail = false;
-        for target in self.expand_all(std::slice::from_ref(word), documents)? {
+        for target in self.expand_all(std::slice::from_ref(word))? {
             let copies = redirect.operator.ends_with('&');
             let copies_output = copies && (target.is("1") || target.is("2"));
             let onto_output = redirect.replaces_stdout() || redirect.descriptor == Descriptor::Number(2);

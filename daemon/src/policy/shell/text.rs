@@ -44,7 +44,7 @@ impl Judge<'_> {
             }
         }
         self.check_operators(&script.operators, text)?;
-        self.list(&script.list, &script.documents)
+        self.list(&script.list)
     }
 
     /// Judges an argument that a shell will run as commands.

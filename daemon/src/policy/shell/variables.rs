@@ -1,6 +1,6 @@
 //! Reading and setting variables, some of which decide what runs.
 
-use super::{Documents, zsh};
+use super::zsh;
 use crate::policy::rules::references;
 use crate::policy::values::{Argument, Fact, Shape, capped, concatenated, widened};
 use crate::policy::{Grammar, Judge, Refusal, Verdict};
@@ -76,36 +76,30 @@ impl Judge<'_> {
         is_listed(SET_BY_SHELL, name) || (self.grammar == Grammar::Zsh && zsh::is_special_variable(name))
     }
 
-    pub fn assignment(&mut self, assignment: &Assignment, documents: Documents) -> Verdict {
+    pub fn assignment(&mut self, assignment: &Assignment) -> Verdict {
         let Assignment { name, subscript, appends, value } = assignment;
         if let Some(subscript) = subscript {
             self.note_array(name);
-            self.subscript(name, subscript, documents)?;
+            self.subscript(name, subscript)?;
         }
         if let [Part::Expansion { kind: Expansion::Array(elements), .. }] = value.parts.as_slice() {
             self.note_array(name);
             let associative = self.is_associative(name);
-            return self.array(name, elements, associative, documents);
+            return self.array(name, elements, associative);
         }
-        let shapes = self.value(value, documents)?.shapes;
+        let shapes = self.value(value)?.shapes;
         if *appends { self.append_to_variable(name, &shapes) } else { self.set_variable(name, &shapes) }
     }
 
-    pub fn array(
-        &mut self,
-        name: &str,
-        elements: &[(Option<Word>, Word)],
-        associative: bool,
-        documents: Documents,
-    ) -> Verdict {
+    pub fn array(&mut self, name: &str, elements: &[(Option<Word>, Word)], associative: bool) -> Verdict {
         let mut shapes = Vec::new();
         for (subscript, element) in elements {
             match subscript {
-                Some(key) if associative => drop(self.value(key, documents)?),
-                Some(index) => self.arithmetic(index, documents)?,
+                Some(key) if associative => drop(self.value(key)?),
+                Some(index) => self.arithmetic(index)?,
                 None => {}
             }
-            let values = self.expand_all(std::slice::from_ref(element), documents)?;
+            let values = self.expand_all(std::slice::from_ref(element))?;
             let values: Vec<_> = values.into_iter().flat_map(|value| value.shapes).collect();
             // With a subscript the value may be appended, and need not come first.
             shapes.extend(if subscript.is_some() { vec![widened(&values), Shape::default()] } else { values });

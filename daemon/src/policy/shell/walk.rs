@@ -4,13 +4,10 @@ use crate::policy::commands::Caller;
 use crate::policy::rules::brief;
 use crate::policy::values::{Fact, Shape};
 use crate::policy::{Grammar, Judge, Verdict};
-use crate::syntax::{Assignment, Command, CommandKind, Document, List, Part, Pipeline, Separator, Word};
-
-/// A script's here documents, which its redirections point into.
-pub type Documents<'s> = &'s [Document<'s>];
+use crate::syntax::{Assignment, Command, CommandKind, List, Part, Pipeline, Separator, Word};
 
 impl Judge<'_> {
-    pub fn list(&mut self, list: &List, documents: Documents) -> Verdict {
+    pub fn list(&mut self, list: &List) -> Verdict {
         let settled = self.state.settled.len();
         let chains: Vec<_> =
             list.split_inclusive(|pipeline| !matches!(pipeline.followed_by, Separator::And | Separator::Or)).collect();
@@ -26,9 +23,9 @@ impl Judge<'_> {
                 }
             }
             if chain.last().is_some_and(|last| last.followed_by == Separator::Background) {
-                self.in_subshell(|judge| judge.chain(chain, documents))?;
+                self.in_subshell(|judge| judge.chain(chain))?;
             } else {
-                self.chain(chain, documents)?;
+                self.chain(chain)?;
             }
         }
         self.state.settled.truncate(settled);
@@ -36,7 +33,7 @@ impl Judge<'_> {
     }
 
     /// Judges pipelines joined by `&&` and `||`.
-    fn chain(&mut self, chain: &[Pipeline], documents: Documents) -> Verdict {
+    fn chain(&mut self, chain: &[Pipeline]) -> Verdict {
         let mut outcome = self.folders.before_chain();
         let mut separator = Separator::And;
         let mut always_settled = None;
@@ -47,8 +44,8 @@ impl Judge<'_> {
             let settled = self.state.settled.len();
             self.folders.enter(&mut outcome, separator);
             match pipeline.commands.as_slice() {
-                [only] => self.command(only, documents)?,
-                stages => self.stages(stages, documents)?,
+                [only] => self.command(only)?,
+                stages => self.stages(stages)?,
             }
             self.folders.leave(&mut outcome, pipeline.negated);
             if separator == Separator::Or {
@@ -62,27 +59,27 @@ impl Judge<'_> {
         Ok(())
     }
 
-    fn stages(&mut self, stages: &[Command], documents: Documents) -> Verdict {
+    fn stages(&mut self, stages: &[Command]) -> Verdict {
         let Some((last, others)) = stages.split_last() else { return Ok(()) };
-        others.iter().try_for_each(|stage| self.in_subshell(|judge| judge.command(stage, documents)))?;
+        others.iter().try_for_each(|stage| self.in_subshell(|judge| judge.command(stage)))?;
         // zsh, and bash with lastpipe, run the last stage in the shell itself.
-        self.perhaps(|judge| judge.command(last, documents))
+        self.perhaps(|judge| judge.command(last))
     }
 
-    fn command(&mut self, command: &Command, documents: Documents) -> Verdict {
+    fn command(&mut self, command: &Command) -> Verdict {
         let outer = std::mem::replace(&mut self.part, brief(command.source));
         self.spend(0)?;
         let (mut may_not_start, written) = (false, self.written.len());
         for redirect in &command.redirects {
-            may_not_start |= self.redirect(redirect, documents)?;
+            may_not_start |= self.redirect(redirect)?;
         }
         // If one file was written, it holds the command's output, unless a substitution in a redirection wrote it.
         if self.written.len() == written + 1 && !command.redirects.iter().any(|to| to.source.contains(['(', '`'])) {
-            self.written[written].text = self.spelled_output(command, documents);
+            self.written[written].text = self.spelled_output(command);
         }
         let run = |judge: &mut Self| match &command.kind {
-            CommandKind::Simple { assignments, words } => judge.simple(assignments, words, documents),
-            compound => judge.nested(|judge| judge.compound(compound, documents)),
+            CommandKind::Simple { assignments, words } => judge.simple(assignments, words),
+            compound => judge.nested(|judge| judge.compound(compound)),
         };
         if may_not_start {
             self.perhaps(run)?
@@ -93,10 +90,10 @@ impl Judge<'_> {
         Ok(())
     }
 
-    fn simple(&mut self, assignments: &[Assignment], words: &[Word], documents: Documents) -> Verdict {
-        let arguments = self.arguments(words, documents)?;
+    fn simple(&mut self, assignments: &[Assignment], words: &[Word]) -> Verdict {
+        let arguments = self.arguments(words)?;
         for assignment in assignments {
-            self.assignment(assignment, documents)?;
+            self.assignment(assignment)?;
             if words.is_empty() && assignment.subscript.is_none() && !assignment.appends {
                 self.state.settled.push(Fact::Assigned(assignment.name.clone()));
             }
@@ -104,30 +101,30 @@ impl Judge<'_> {
         self.run(&arguments, Caller::Script)
     }
 
-    fn compound(&mut self, kind: &CommandKind, documents: Documents) -> Verdict {
+    fn compound(&mut self, kind: &CommandKind) -> Verdict {
         match kind {
-            CommandKind::Simple { assignments, words } => self.simple(assignments, words, documents),
-            CommandKind::Subshell(list) => self.in_subshell(|judge| judge.list(list, documents)),
-            CommandKind::Group(list) => self.list(list, documents),
-            CommandKind::If { branches, otherwise } => self.conditional(branches, otherwise, documents),
+            CommandKind::Simple { assignments, words } => self.simple(assignments, words),
+            CommandKind::Subshell(list) => self.in_subshell(|judge| judge.list(list)),
+            CommandKind::Group(list) => self.list(list),
+            CommandKind::If { branches, otherwise } => self.conditional(branches, otherwise),
             CommandKind::While { condition, body } => self.repeatedly(|judge| {
-                judge.list(condition, documents)?;
-                judge.perhaps(|judge| judge.list(body, documents))
+                judge.list(condition)?;
+                judge.perhaps(|judge| judge.list(body))
             }),
-            CommandKind::For { variable, values, body } => self.for_loop(variable, values.as_deref(), body, documents),
+            CommandKind::For { variable, values, body } => self.for_loop(variable, values.as_deref(), body),
             CommandKind::ArithmeticFor { header, body } => self.repeatedly(|judge| {
-                judge.arithmetic(header, documents)?;
-                judge.list(body, documents)
+                judge.arithmetic(header)?;
+                judge.list(body)
             }),
             CommandKind::Case { subject, arms } => {
-                self.value(subject, documents)?;
+                self.value(subject)?;
                 arms.iter().try_for_each(|(patterns, body)| {
-                    patterns.iter().try_for_each(|pattern| self.value(pattern, documents).map(drop))?;
-                    self.perhaps(|judge| judge.list(body, documents))
+                    patterns.iter().try_for_each(|pattern| self.value(pattern).map(drop))?;
+                    self.perhaps(|judge| judge.list(body))
                 })
             }
-            CommandKind::Arithmetic(expression) => self.arithmetic(expression, documents),
-            CommandKind::Test(words) => self.extended_test(words, documents),
+            CommandKind::Arithmetic(expression) => self.arithmetic(expression),
+            CommandKind::Test(words) => self.extended_test(words),
             CommandKind::Function { name, body } => {
                 let Some(name) = name.bare() else {
                     return self
@@ -137,7 +134,7 @@ impl Judge<'_> {
                 if name.starts_with("command_not_found_handle") {
                     self.state.assign("@", &[Shape::ANYTHING]);
                 }
-                self.later(|judge| judge.command(body, documents))
+                self.later(|judge| judge.command(body))
             }
             CommandKind::Coprocess { name, body } => {
                 if let Some(name) = name {
@@ -147,27 +144,27 @@ impl Judge<'_> {
                         self.unknowable("zsh takes the name for a command", "leave it out")?;
                     }
                 }
-                self.in_subshell(|judge| judge.command(body, documents))
+                self.in_subshell(|judge| judge.command(body))
             }
         }
     }
 
-    fn conditional(&mut self, branches: &[(List, List)], otherwise: &List, documents: Documents) -> Verdict {
+    fn conditional(&mut self, branches: &[(List, List)], otherwise: &List) -> Verdict {
         let mut ends = Vec::new();
         for (condition, body) in branches {
-            self.list(condition, documents)?;
+            self.list(condition)?;
             let failed = self.folders.take_failed();
-            self.list(body, documents)?;
+            self.list(body)?;
             ends.push(self.folders.replace(failed));
         }
-        self.list(otherwise, documents)?;
+        self.list(otherwise)?;
         ends.into_iter().for_each(|places| self.folders.include(places));
         Ok(())
     }
 
-    fn for_loop(&mut self, variable: &str, values: Option<&[Word]>, body: &List, documents: Documents) -> Verdict {
+    fn for_loop(&mut self, variable: &str, values: Option<&[Word]>, body: &List) -> Verdict {
         let mut shapes = match values {
-            Some(words) => self.expand_all(words, documents)?.into_iter().flat_map(|value| value.shapes).collect(),
+            Some(words) => self.expand_all(words)?.into_iter().flat_map(|value| value.shapes).collect(),
             None => self.variable("@"),
         };
         let all_parts =
@@ -187,7 +184,7 @@ impl Judge<'_> {
             self.set_variable(variable, &[Shape::default()])?;
         }
         self.state.settled.push(Fact::Assigned(variable.into()));
-        self.repeatedly(|judge| judge.list(body, documents))?;
+        self.repeatedly(|judge| judge.list(body))?;
         self.state.settled.pop();
         Ok(())
     }

@@ -4,7 +4,6 @@ mod braces;
 mod output;
 mod substitutions;
 
-use super::Documents;
 use crate::policy::values::{Argument, Fact, Gap, Shape, concatenated};
 use crate::policy::{Grammar, Judge, Refusal};
 use crate::syntax::{DECLARATIONS, Expansion, Part, Word, is_name};
@@ -15,37 +14,37 @@ const SPLITS_OR_GLOBS: &[char] = &[' ', '\t', '\n', '*', '?', '[', '('];
 
 impl Judge<'_> {
     /// Expands a simple command's words.
-    pub fn arguments(&mut self, words: &[Word], documents: Documents) -> Result<Vec<Argument>, Refusal> {
+    pub fn arguments(&mut self, words: &[Word]) -> Result<Vec<Argument>, Refusal> {
         if !words.first().and_then(Word::bare).is_some_and(|name| DECLARATIONS.contains(&name)) {
-            return self.expand_all(words, documents);
+            return self.expand_all(words);
         }
         let associative = words.iter().filter_map(Word::bare).any(|word| word.starts_with('-') && word.contains('A'));
         let mut arguments = Vec::new();
         for word in words {
             match (assigned_name(word), word.parts.last()) {
                 (Some(name), Some(Part::Expansion { kind: Expansion::Array(elements), .. })) => {
-                    self.array(name, elements, associative, documents)?;
+                    self.array(name, elements, associative)?;
                     arguments.push(Argument { array: true, ..Argument::literal(name) });
                 }
                 (None, Some(Part::Expansion { kind: Expansion::Array(_), .. })) => {
                     self.unknowable("the array's name is not plain", "write name=(…)")?;
                 }
-                (Some(_), _) if !braces::has_braces(word) => arguments.push(self.value(word, documents)?),
-                _ => self.expand(word, documents, &mut arguments)?,
+                (Some(_), _) if !braces::has_braces(word) => arguments.push(self.value(word)?),
+                _ => self.expand(word, &mut arguments)?,
             }
         }
         Ok(arguments)
     }
 
-    pub fn expand_all(&mut self, words: &[Word], documents: Documents) -> Result<Vec<Argument>, Refusal> {
+    pub fn expand_all(&mut self, words: &[Word]) -> Result<Vec<Argument>, Refusal> {
         let mut arguments = Vec::with_capacity(words.len());
-        words.iter().try_for_each(|word| self.expand(word, documents, &mut arguments))?;
+        words.iter().try_for_each(|word| self.expand(word, &mut arguments))?;
         Ok(arguments)
     }
 
     /// Expands a word that is neither split nor matched against file names, such as an assignment's value.
-    pub fn value(&mut self, word: &Word, documents: Documents) -> Result<Argument, Refusal> {
-        let mut value = self.join_parts(word, false, documents)?;
+    pub fn value(&mut self, word: &Word) -> Result<Argument, Refusal> {
+        let mut value = self.join_parts(word, false)?;
         // In an assignment `~` also expands after `=` and `:`.
         if word.parts.iter().any(|part| matches!(part, Part::Bare(text) if text.contains("=~") || text.contains(":~")))
         {
@@ -58,11 +57,11 @@ impl Judge<'_> {
         Ok(Argument { several: false, ..value })
     }
 
-    pub fn expand(&mut self, word: &Word, documents: Documents, arguments: &mut Vec<Argument>) -> Result<(), Refusal> {
+    pub fn expand(&mut self, word: &Word, arguments: &mut Vec<Argument>) -> Result<(), Refusal> {
         if !braces::has_braces(word) {
-            match self.known_words(word, documents)? {
+            match self.known_words(word)? {
                 Some(words) => arguments.extend(words),
-                None => arguments.push(self.join_parts(word, true, documents)?),
+                None => arguments.push(self.join_parts(word, true)?),
             }
         } else if braces::builds_expansions(word) {
             self.unknowable("its braces can put a new expansion together", "write the words out")?;
@@ -70,17 +69,17 @@ impl Judge<'_> {
         {
             for text in texts.into_iter().filter(|text| !text.is_empty()) {
                 let alternative = Word { parts: vec![Part::Bare(text)], source: word.source };
-                arguments.push(Argument { computed: true, ..self.join_parts(&alternative, true, documents)? });
+                arguments.push(Argument { computed: true, ..self.join_parts(&alternative, true)? });
             }
         } else {
-            self.join_parts(word, true, documents)?;
+            self.join_parts(word, true)?;
             arguments.push(Argument { several: true, ..Argument::computed(&word.text(), vec![braces::shape(word)]) });
         }
         Ok(())
     }
 
     /// The words of a lone unquoted `$name`, if it has one value and that is known.
-    fn known_words(&mut self, word: &Word, documents: Documents) -> Result<Option<Vec<Argument>>, Refusal> {
+    fn known_words(&mut self, word: &Word) -> Result<Option<Vec<Argument>>, Refusal> {
         let [Part::Expansion { kind: Expansion::Parameter(parameter), quoted: false, source }] = word.parts.as_slice()
         else {
             return Ok(None);
@@ -88,7 +87,7 @@ impl Judge<'_> {
         if source.len() != parameter.name.len() + 1 || !is_name(&parameter.name) || self.splits_unusually() {
             return Ok(None);
         }
-        let value = self.value(word, documents)?;
+        let value = self.value(word)?;
         let Some(text) = value.known().filter(|text| !text.contains(['*', '?', '[', '('])) else { return Ok(None) };
         let mut words: Vec<_> = text
             .split([' ', '\t', '\n'])
@@ -106,7 +105,7 @@ impl Judge<'_> {
             || (self.context.variable)("IFS").is_some_and(|value| value != " \t\n")
     }
 
-    fn join_parts(&mut self, word: &Word, splits: bool, documents: Documents) -> Result<Argument, Refusal> {
+    fn join_parts(&mut self, word: &Word, splits: bool) -> Result<Argument, Refusal> {
         self.spend(word.parts.len())?;
         self.check_unquoted_text(word)?;
         if self.grammar == Grammar::Zsh {
@@ -140,7 +139,7 @@ impl Judge<'_> {
                     vec![glob.unwrap_or_else(|| Shape::exactly(text))]
                 }
                 Part::Expansion { kind, quoted, source } => {
-                    let value = self.substitution(kind, source, documents)?;
+                    let value = self.substitution(kind, source)?;
                     argument.computed = true;
                     if splits && !quoted && !matches!(kind, Expansion::Process(_)) {
                         anything |=

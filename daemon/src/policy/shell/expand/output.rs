@@ -1,7 +1,6 @@
 //! What a command prints, for the few whose output has a known form.
 
 use crate::policy::Judge;
-use crate::policy::shell::Documents;
 use crate::policy::values::{Fact, Shape, concatenated};
 use crate::syntax::{Command, CommandKind, List, Part, Redirect, Target, Word, is_name};
 
@@ -10,10 +9,10 @@ const COMPUTED: &str = "\0";
 
 impl Judge<'_> {
     /// The value of a command substitution.
-    pub fn printed_value(&mut self, list: &List, documents: Documents) -> Vec<Shape> {
+    pub fn printed_value(&mut self, list: &List) -> Vec<Shape> {
         if let [pipeline] = list.as_slice()
             && let Some(last) = pipeline.commands.last().filter(|last| prints_only_stdout(last))
-            && let Some(shapes) = self.single_value(last, documents)
+            && let Some(shapes) = self.single_value(last)
         {
             return shapes;
         }
@@ -25,12 +24,12 @@ impl Judge<'_> {
     }
 
     /// The text that `cat` or `echo` prints, if the command spells it out.
-    pub fn spelled_output(&mut self, command: &Command, documents: Documents) -> Option<String> {
+    pub fn spelled_output(&mut self, command: &Command) -> Option<String> {
         let words = self.unsplit_words(command)?;
         let inputs: Vec<_> = command.redirects.iter().filter(|redirect| redirect.replaces_stdin()).collect();
         match (words.split_first()?, inputs.as_slice()) {
-            ((name, []), [Redirect { target: Target::Document(index), .. }]) if name == "cat" => {
-                documents[*index].body.literal().filter(|_| !documents[*index].strips_tabs)
+            ((name, []), [Redirect { target: Target::Document(document), .. }]) if name == "cat" => {
+                document.body().literal().filter(|_| !document.strips_tabs)
             }
             ((name, [text]), []) if name == "echo" && !text.starts_with('-') && !text.contains(['\\', '\0']) => {
                 Some(format!("{text}\n"))
@@ -39,14 +38,14 @@ impl Judge<'_> {
         }
     }
 
-    fn single_value(&mut self, command: &Command, documents: Documents) -> Option<Vec<Shape>> {
+    fn single_value(&mut self, command: &Command) -> Option<Vec<Shape>> {
         let words = self.unsplit_words(command)?;
         let is_date_number = |format: &str| {
             format.strip_prefix("+%").is_some_and(|fields| fields.chars().all(|c| "%0123456789sNYmdHMSj".contains(c)))
         };
         match *as_slices(&words) {
             ["pwd"] => Some(self.variable("PWD")),
-            ["cat"] => Some(vec![Shape::exactly(self.spelled_output(command, documents)?.trim_end_matches('\n'))]),
+            ["cat"] => Some(vec![Shape::exactly(self.spelled_output(command)?.trim_end_matches('\n'))]),
             ["nproc"] | ["id", "-u" | "-g"] => Some(vec![Shape::NUMBER]),
             ["date", format] if is_date_number(format) => Some(vec![Shape::NUMBER]),
             ["echo", number] if number.parse::<u64>().is_ok() => Some(vec![Shape::NUMBER]),

@@ -1,19 +1,18 @@
 //! `$x`, `${…}`, `$(…)` and their kin: the commands that they run and the values that they give.
 
-use crate::policy::shell::Documents;
 use crate::policy::values::{Argument, Fact, Shape, capped, widened};
 use crate::policy::{Grammar, Judge, Refusal};
 use crate::syntax::{self, Expansion, Parameter, is_name};
 
 impl Judge<'_> {
-    pub fn substitution(&mut self, kind: &Expansion, source: &str, documents: Documents) -> Result<Argument, Refusal> {
+    pub fn substitution(&mut self, kind: &Expansion, source: &str) -> Result<Argument, Refusal> {
         let mut value = Argument::computed(source, vec![Shape::ANYTHING]);
         self.nested(|judge| {
             match kind {
                 Expansion::Parameter(parameter) => {
                     let every =
                         parameter.name == "@" || parameter.subscript.as_ref().is_some_and(|word| word.source == "@");
-                    value.shapes = judge.parameter(parameter, documents)?;
+                    value.shapes = judge.parameter(parameter)?;
                     value.several = parameter.prefix != "#"
                         && (every
                             || source.contains("@}")
@@ -21,22 +20,22 @@ impl Judge<'_> {
                             || parameter.prefix == "!");
                 }
                 Expansion::Command(list) => {
-                    judge.in_subshell(|judge| judge.list(list, documents))?;
-                    value.shapes = judge.printed_value(list, documents);
+                    judge.in_subshell(|judge| judge.list(list))?;
+                    value.shapes = judge.printed_value(list);
                 }
                 Expansion::Backticks(text) => {
                     judge.in_subshell(|judge| judge.text(text))?;
                     // Only a command with nothing nested in it has a known output.
                     if let Ok(script) = syntax::parse(text, 1) {
-                        value.shapes = judge.printed_value(&script.list, &script.documents);
+                        value.shapes = judge.printed_value(&script.list);
                     }
                 }
                 Expansion::Process(list) => {
-                    judge.in_subshell(|judge| judge.list(list, documents))?;
+                    judge.in_subshell(|judge| judge.list(list))?;
                     value.shapes = vec![Shape { start: "/dev/fd/".into(), ..Shape::NUMBER }];
                 }
                 Expansion::Arithmetic(expression) => {
-                    judge.arithmetic(expression, documents)?;
+                    judge.arithmetic(expression)?;
                     value.shapes = vec![Shape::NUMBER];
                 }
                 Expansion::Array(_) => {
@@ -48,16 +47,16 @@ impl Judge<'_> {
         Ok(value)
     }
 
-    fn parameter(&mut self, parameter: &Parameter, documents: Documents) -> Result<Vec<Shape>, Refusal> {
+    fn parameter(&mut self, parameter: &Parameter) -> Result<Vec<Shape>, Refusal> {
         let Parameter { prefix, name, subscript, operator, operand } = parameter;
         let whole_array = subscript.as_ref().is_some_and(|word| matches!(word.source, "@" | "*"));
         if let Some(subscript) = subscript.as_ref().filter(|_| !whole_array) {
-            self.subscript(name, subscript, documents)?;
+            self.subscript(name, subscript)?;
         }
         let operand_shapes = match *operator {
-            ":" => self.arithmetic(operand, documents).map(|()| Vec::new())?,
+            ":" => self.arithmetic(operand).map(|()| Vec::new())?,
             "" => Vec::new(),
-            _ => self.value(operand, documents)?.shapes,
+            _ => self.value(operand)?.shapes,
         };
         let assigns = operator.ends_with('=');
         if *operator == "@" && operand.text().contains(['P', '$', '`']) {
