@@ -1,7 +1,7 @@
 //! Wrappers such as `env` and `timeout`, whose options are all known, and which run the words after them.
 
 use super::Caller;
-use crate::policy::values::{Argument, Fact, Options, Shape, joined_arguments};
+use crate::policy::values::{Argument, Fact, Options, Shape, joined_arguments, without_leading};
 use crate::policy::{Judge, Verdict};
 use crate::programs::{self, OptionTable, Property, properties};
 
@@ -29,8 +29,8 @@ impl Judge<'_> {
                 .unknowable("where its command starts is not known", "write out the operand before the command");
         }
         let is_env = matches!(name, "env" | "genv");
-        if is_env && words.first().is_some_and(|first| first.is("-")) {
-            words = &words[1..];
+        if is_env {
+            words = without_leading("-", words);
         }
         if name == "sudo" || (is_env && (!options.found.is_empty() || words.len() < options.operands.len())) {
             self.state.note(Fact::EnvironmentReplaced);

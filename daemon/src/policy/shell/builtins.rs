@@ -2,7 +2,7 @@
 
 use crate::policy::commands::Interpreter;
 use crate::policy::rules::brief;
-use crate::policy::values::{Argument, Fact, Shape, joined_arguments};
+use crate::policy::values::{Argument, Fact, Shape, joined_arguments, without_leading};
 use crate::policy::{Grammar, Judge, Refusal, Verdict};
 use crate::syntax::{DECLARATIONS, is_keyword, is_name_char};
 
@@ -24,7 +24,7 @@ impl Judge<'_> {
         if self.grammar == Grammar::Zsh {
             self.zsh_builtin(name, arguments)?;
         }
-        let operands = if arguments.first().is_some_and(|first| first.is("--")) { &arguments[1..] } else { arguments };
+        let operands = without_leading("--", arguments);
         match name {
             "eval" => self.code(&joined_arguments(operands))?,
             "source" | "." => self.script_file(Interpreter::ThisShell, operands.first())?,

@@ -3,18 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use crate::policy::rules::{brief, listed};
-use crate::policy::values::{Argument, Fact, Place, Places, Shape};
+use crate::policy::values::{Argument, Fact, Place, Places, Shape, without_leading};
 use crate::policy::{Judge, Refusal, Verdict};
 
 /// Resolving a path asks the file system, which costs far more than judging a word.
 const STEPS_PER_LOOKUP: usize = 50;
-
-/// A folder that a `cd` may reach.
-struct Arrival {
-    folder: String,
-    /// The `cd` will not fail.
-    certain: bool,
-}
 
 impl Judge<'_> {
     pub fn change_folder(&mut self, builtin: &str, arguments: &[Argument]) -> Verdict {
@@ -22,15 +15,10 @@ impl Judge<'_> {
         if !self.policy.restricts_dirs() {
             return Ok(());
         }
-        let is_flag = |argument: &&Argument| {
-            argument.known().is_some_and(|text| {
-                text.len() > 1 && text.starts_with('-') && text[1..].chars().all(|c| "LPe".contains(c))
-            })
-        };
-        let mut operands = &arguments[arguments.iter().take_while(is_flag).count()..];
-        if operands.first().is_some_and(|first| first.is("--")) {
-            operands = &operands[1..];
-        }
+        let is_flag =
+            |text: &str| text.len() > 1 && text.starts_with('-') && text[1..].chars().all(|c| "LPe".contains(c));
+        let flags = arguments.iter().map_while(Argument::known).take_while(|text| is_flag(text)).count();
+        let operands = without_leading("--", &arguments[flags..]);
         let edited =
             ["PWD", "OLDPWD", "DIRSTACK"].into_iter().any(|name| self.state.may_hold(Fact::Assigned(name.into())));
         let targets = match (builtin, operands) {
@@ -68,13 +56,13 @@ impl Judge<'_> {
                     _ => None,
                 };
                 let Some((from, path)) = target else { return Err(self.unknown_folder("the folder is computed")) };
-                for arrival in self.arrivals(from, path, searches)? {
-                    if !arrival.certain {
+                for (folder, is_certain) in self.arrivals(from, path, searches)? {
+                    if !is_certain {
                         failed.insert(place.clone());
                     }
                     let mut stack = place.stack.clone();
                     stack.extend(pushes.then(|| place.folder.clone()));
-                    reached.insert(Place { folder: Some(arrival.folder), previous: place.folder.clone(), stack });
+                    reached.insert(Place { folder: Some(folder), previous: place.folder.clone(), stack });
                 }
             }
         }
@@ -94,7 +82,8 @@ impl Judge<'_> {
         Ok(())
     }
 
-    fn arrivals(&mut self, from: Option<&str>, path: &str, searches: bool) -> Result<Vec<Arrival>, Refusal> {
+    /// Each folder that `cd path` may reach, and whether it is certain not to fail.
+    fn arrivals(&mut self, from: Option<&str>, path: &str, searches: bool) -> Result<Vec<(String, bool)>, Refusal> {
         let Some(from) = from.or(is_absolute(path).then_some(".")) else {
             return Err(self.unknown_folder("the folder that it starts from is not known"));
         };
@@ -117,7 +106,7 @@ impl Judge<'_> {
     }
 
     /// Where `cd path` leads. The shell takes `link/..` as text and falls back to the link, so both must be allowed.
-    fn arrivals_at(&mut self, from: &str, path: &str) -> Result<Vec<Arrival>, Refusal> {
+    fn arrivals_at(&mut self, from: &str, path: &str) -> Result<Vec<(String, bool)>, Refusal> {
         self.spend(from.len() + STEPS_PER_LOOKUP)?;
         let folder = join_paths(from, path);
         let followed = self
@@ -139,13 +128,10 @@ impl Judge<'_> {
         // `cd missing/../a` fails, even though `a` exists.
         let steps_back = path.trim_start_matches(['.', '/', '\\']).contains("..");
         let certain = self.exists(&real) && !self.folders.removes && !steps_back;
-        let mut arrivals = vec![Arrival { folder, certain }];
-        if followed != real
-            || self.resolved(&format!("{}/..", arrivals[0].folder))
-                != self.resolved(&join_paths(&arrivals[0].folder, ".."))
-        {
-            arrivals.push(Arrival { folder: followed.to_string_lossy().into(), certain });
-        }
+        let parents_differ = || self.resolved(&format!("{folder}/..")) != self.resolved(&join_paths(&folder, ".."));
+        let is_behind_link = followed != real || parents_differ();
+        let mut arrivals = vec![(folder, certain)];
+        arrivals.extend(is_behind_link.then(|| (followed.to_string_lossy().into(), certain)));
         Ok(arrivals)
     }
 
@@ -176,21 +162,15 @@ impl Judge<'_> {
             let folder = place.folder.as_ref().filter(|_| !self.folders.moves_any_time)?;
             Some(Shape::exactly(join_paths(self.context.cwd.to_str().filter(|cwd| cwd.starts_with('/'))?, folder)))
         };
-        places
-            .iter()
-            .map(spelled)
-            .collect::<Option<Vec<_>>>()
-            .filter(|shapes| !shapes.is_empty())
-            .unwrap_or_else(|| vec![Shape::starting("/")])
+        let shapes: Option<Vec<_>> = places.iter().map(spelled).collect();
+        shapes.filter(|shapes| !shapes.is_empty()).unwrap_or_else(|| vec![Shape::starting("/")])
     }
 
     /// Notes what a program does to folders that a later `cd` may count on.
     pub fn note_folder_changes(&mut self, program: &str, arguments: &[Argument]) {
-        self.folders.removes |= matches!(program, "rmdir" | "mv")
-            || (program == "rm"
-                && arguments
-                    .iter()
-                    .any(|argument| argument.may_start_with("-") && argument.may_contain(&['r', 'R', 'd'])));
+        let removes_folders = |it: &Argument| it.may_start_with("-") && it.may_contain(&['r', 'R', 'd']);
+        self.folders.removes |=
+            matches!(program, "rmdir" | "mv") || (program == "rm" && arguments.iter().any(removes_folders));
         self.folders.links |= matches!(program, "ln" | "mklink");
         if program == "mkdir"
             && self.folders.places.len() == 1

@@ -2,7 +2,7 @@
 
 use crate::policy::commands::Caller;
 use crate::policy::rules::brief;
-use crate::policy::values::{Fact, Shape};
+use crate::policy::values::{Fact, Places, Shape};
 use crate::policy::{Grammar, Judge, Verdict};
 use crate::syntax::{Assignment, Command, CommandKind, List, Part, Pipeline, Separator, Word};
 
@@ -34,7 +34,8 @@ impl Judge<'_> {
 
     /// Judges pipelines joined by `&&` and `||`.
     fn chain(&mut self, chain: &[Pipeline]) -> Verdict {
-        let mut outcome = self.folders.before_chain();
+        // Where the shell may be if the chain so far has succeeded, and if it has failed.
+        let (mut succeeded, mut failed) = (self.folders.replace(Places::new()), Places::new());
         let mut separator = Separator::And;
         let mut always_settled = None;
         for pipeline in chain {
@@ -42,12 +43,15 @@ impl Judge<'_> {
                 self.state.settled.truncate(always_settled.unwrap_or(usize::MAX));
             }
             let settled = self.state.settled.len();
-            self.folders.enter(&mut outcome, separator);
+            self.folders.places = std::mem::take(if separator == Separator::Or { &mut failed } else { &mut succeeded });
             match pipeline.commands.as_slice() {
                 [only] => self.command(only)?,
                 stages => self.stages(stages)?,
             }
-            self.folders.leave(&mut outcome, pipeline.negated);
+            let (on_success, on_failure) =
+                if pipeline.negated { (&mut failed, &mut succeeded) } else { (&mut succeeded, &mut failed) };
+            on_failure.extend(self.folders.take_failed());
+            on_success.extend(std::mem::take(&mut self.folders.places));
             if separator == Separator::Or {
                 self.state.settled.truncate(settled);
             }
@@ -55,7 +59,7 @@ impl Judge<'_> {
             separator = pipeline.followed_by;
         }
         self.state.settled.truncate(always_settled.unwrap_or(usize::MAX));
-        self.folders.after_chain(outcome);
+        (self.folders.places, self.folders.failed) = (succeeded, Some(failed));
         Ok(())
     }
 

@@ -229,6 +229,11 @@ impl Argument {
     }
 }
 
+/// The arguments without the first, if that is sure to be `word`.
+pub fn without_leading<'a>(word: &str, arguments: &'a [Argument]) -> &'a [Argument] {
+    if arguments.first().is_some_and(|first| first.is(word)) { &arguments[1..] } else { arguments }
+}
+
 /// The arguments joined by spaces, as `eval` joins them.
 pub fn joined_arguments(arguments: &[Argument]) -> Argument {
     let text = arguments.iter().map(|argument| argument.text.as_str()).collect::<Vec<_>>().join(" ");

@@ -3,8 +3,6 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use crate::syntax::Separator;
-
 /// Past this many possibilities, the folder counts as not known: each branch can double them.
 const MOST_PLACES: usize = 32;
 
@@ -38,12 +36,6 @@ pub struct Folders {
     pub removes: bool,
     /// Earlier parts of the command may have made links.
     pub links: bool,
-}
-
-/// Where the shell may be after the part of a chain of `&&` and `||` that has been judged.
-pub struct ChainEnds {
-    succeeded: Places,
-    failed: Places,
 }
 
 impl Folders {
@@ -85,25 +77,5 @@ impl Folders {
     pub fn jump(&mut self, leaves_shell: bool) {
         let here = self.current();
         if leaves_shell { self.places.clear() } else { self.jumps.extend(here) }
-    }
-
-    pub fn before_chain(&mut self) -> ChainEnds {
-        ChainEnds { succeeded: self.replace(Places::new()), failed: Places::new() }
-    }
-
-    /// Starts a pipeline of a chain, from where the shell is if `after` lets it run.
-    pub fn enter(&mut self, outcome: &mut ChainEnds, after: Separator) {
-        self.places = std::mem::take(if after == Separator::Or { &mut outcome.failed } else { &mut outcome.succeeded });
-    }
-
-    pub fn leave(&mut self, outcome: &mut ChainEnds, negated: bool) {
-        let (failed, succeeded) = (self.take_failed(), std::mem::take(&mut self.places));
-        let (failed, succeeded) = if negated { (succeeded, failed) } else { (failed, succeeded) };
-        outcome.succeeded.extend(succeeded);
-        outcome.failed.extend(failed);
-    }
-
-    pub fn after_chain(&mut self, outcome: ChainEnds) {
-        (self.places, self.failed) = (outcome.succeeded, Some(outcome.failed));
     }
 }
