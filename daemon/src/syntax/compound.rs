@@ -1,6 +1,7 @@
 //! Compound commands: groups, loops, conditionals and functions.
 
 use super::reader::{Parsed, Reader};
+use super::words::Within;
 use super::{CommandKind, List, Shells, Word};
 
 pub const OPENING_KEYWORDS: &[&str] =
@@ -10,7 +11,7 @@ impl<'a> Reader<'a> {
     /// Reads a compound command, if one starts here.
     pub fn compound(&mut self) -> Parsed<Option<CommandKind<'a>>> {
         let start = self.at;
-        let Some(opening) = self.opening() else { return Ok(None) };
+        let Some(opening) = self.operator(&["("]).or_else(|| self.keyword(OPENING_KEYWORDS)) else { return Ok(None) };
         if matches!(opening, "select" | "[[" | "function" | "coproc") {
             self.doubt(start, Shells::Sh, "sh lacks this keyword; use bash");
         }
@@ -31,8 +32,8 @@ impl<'a> Reader<'a> {
         kind.map(Some)
     }
 
-    fn opening(&mut self) -> Option<&'static str> {
-        self.operator(&["("]).or_else(|| self.keyword(OPENING_KEYWORDS))
+    fn at_compound(&mut self) -> bool {
+        self.peek() == Some('(') || self.sees(|reader| reader.keyword(OPENING_KEYWORDS).is_some())
     }
 
     fn list_until(&mut self, closing: &'static str) -> Parsed<List<'a>> {
@@ -140,7 +141,7 @@ impl<'a> Reader<'a> {
             if self.keyword(&["]]"]).is_some() {
                 return Ok(CommandKind::Test(words));
             } else if words.last().is_some_and(|word| word.bare() == Some("=~")) {
-                words.push(self.regex()?);
+                words.push(self.word_within(Within::Regex)?);
             } else if self.at_word() {
                 words.push(self.word()?);
             } else if self.eat_any(&["&&", "||", "(", ")", "<", ">"]).is_none() {
@@ -152,15 +153,12 @@ impl<'a> Reader<'a> {
     fn coprocess(&mut self) -> Parsed<CommandKind<'a>> {
         self.skip_blanks();
         let mut name = String::new();
-        let at_compound = |reader: &mut Self| {
-            reader.peek() == Some('(') || reader.sees(|reader| reader.keyword(OPENING_KEYWORDS).is_some())
-        };
-        let named = !at_compound(self)
+        let named = !self.at_compound()
             && self.attempt(|reader| {
                 name = reader.name();
                 let ended = !reader.at_word();
                 reader.skip_blanks();
-                ended && at_compound(reader)
+                ended && reader.at_compound()
             });
         let start = self.at;
         let body = Box::new(self.command()?);
@@ -185,7 +183,7 @@ impl<'a> Reader<'a> {
             return Err(self.expected("quotes around ("));
         }
         self.skip_lines()?;
-        if self.peek() != Some('(') && !self.sees(|reader| reader.keyword(OPENING_KEYWORDS).is_some()) {
+        if !self.at_compound() {
             return Err(self.expected("a function's body"));
         }
         Ok(CommandKind::Function { name, body: Box::new(self.command()?) })

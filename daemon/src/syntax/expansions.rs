@@ -130,7 +130,7 @@ impl<'a> Reader<'a> {
         if self.eat("[") {
             let subscript = self.word_within(Within::Brackets('[', ']'))?;
             self.require("]")?;
-            if subscript.parts.iter().any(|part| matches!(part, Part::Bare(text) if text.contains('}'))) {
+            if subscript.bare_parts().any(|text| text.contains('}')) {
                 return Err(self.expected("] before }"));
             }
             parameter.subscript = Some(subscript);
@@ -143,12 +143,9 @@ impl<'a> Reader<'a> {
         let quoted = within.is_quoted() || parameter.operator == ":";
         parameter.operand = self.word_within(Within::Operand { quoted, pattern: pattern.is_some() })?;
         self.require("}")?;
-        let holds = |characters: &[char]| {
-            parameter.operand.parts.iter().any(|part| matches!(part, Part::Bare(text) if text.contains(characters)))
-        };
         if parameter.name == "!" && parameter.prefix.is_empty() && !parameter.operator.starts_with(':') {
             self.doubt(start, Shells::All, "copy the parameter to a named variable first");
-        } else if holds(&['{', '(']) {
+        } else if parameter.operand.bare_parts().any(|text| text.contains(['{', '('])) {
             self.doubt(start, Shells::AllButBash, "quote the brackets inside ${ }");
         }
         Ok(parameter)

@@ -7,6 +7,7 @@ use super::{Document, Doubt, Script, Shells, SyntaxError, is_name_char};
 
 pub(super) type Parsed<T> = Result<T, SyntaxError>;
 
+#[derive(Default)]
 pub(super) struct Reader<'a> {
     /// Cut short while a here document is read.
     pub text: &'a str,
@@ -27,16 +28,7 @@ pub(super) fn ends_word(c: char) -> bool {
 
 impl<'a> Reader<'a> {
     pub fn new(text: &'a str, max_depth: usize) -> Self {
-        Self {
-            text,
-            at: 0,
-            found: Script::default(),
-            pending: Vec::new(),
-            not_arithmetic: HashSet::new(),
-            in_substitution: false,
-            depth: 0,
-            max_depth,
-        }
+        Self { text, max_depth, ..Self::default() }
     }
 
     pub fn script(mut self) -> Parsed<Script<'a>> {

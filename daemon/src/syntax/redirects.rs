@@ -22,6 +22,7 @@ impl<'a> Reader<'a> {
             self.at = start;
             return Ok(None);
         };
+        let descriptor = descriptor.unwrap_or(Descriptor::Number(if operator.starts_with('<') { 0 } else { 1 }));
         if matches!(descriptor, Descriptor::Variable(_) | Descriptor::Number(10..)) {
             self.doubt(start, Shells::AllButBash, "use a descriptor from 0 to 9");
         }
@@ -39,7 +40,7 @@ impl<'a> Reader<'a> {
         Ok(Some(Redirect { descriptor, operator, target, source: self.since(start) }))
     }
 
-    fn descriptor(&mut self) -> Descriptor {
+    fn descriptor(&mut self) -> Option<Descriptor> {
         let start = self.at;
         let descriptor = if self.eat("{") {
             let name = self.name();
@@ -55,9 +56,9 @@ impl<'a> Reader<'a> {
             let number = self.take_while(|c| c.is_ascii_digit()).parse::<i32>();
             number.ok().map(|number| Descriptor::Number(number.unsigned_abs()))
         };
-        descriptor.filter(|_| matches!(self.peek(), Some('<' | '>'))).unwrap_or_else(|| {
+        descriptor.filter(|_| matches!(self.peek(), Some('<' | '>'))).or_else(|| {
             self.at = start;
-            Descriptor::Default
+            None
         })
     }
 

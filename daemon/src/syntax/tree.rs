@@ -116,7 +116,7 @@ pub struct Redirect<'a> {
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Descriptor {
-    Default,
+    /// As written, or the 0 or 1 that the operator implies.
     Number(u32),
     /// `{name}>file`, which sets the variable.
     Variable(String),
@@ -198,6 +198,11 @@ impl Word<'_> {
         self.parts.iter().all(|part| !matches!(part, Part::Expansion { .. })).then(|| self.text())
     }
 
+    /// The pieces of its text that are neither quoted nor expanded.
+    pub fn bare_parts(&self) -> impl Iterator<Item = &str> {
+        self.parts.iter().filter(|part| matches!(part, Part::Bare(_))).map(Part::text)
+    }
+
     /// The word, if none of it is quoted or expanded.
     pub fn bare(&self) -> Option<&str> {
         match self.parts.as_slice() {
@@ -219,20 +224,12 @@ impl Part<'_> {
 impl Redirect<'_> {
     /// Whether this gives the command other input.
     pub fn replaces_stdin(&self) -> bool {
-        match self.descriptor {
-            Descriptor::Default => self.operator.starts_with('<'),
-            Descriptor::Number(number) => number == 0,
-            Descriptor::Variable(_) => false,
-        }
+        self.descriptor == Descriptor::Number(0)
     }
 
     /// Whether this sends the command's stdout elsewhere.
     pub fn replaces_stdout(&self) -> bool {
-        match self.descriptor {
-            Descriptor::Default => !self.operator.starts_with('<'),
-            Descriptor::Number(number) => number == 1,
-            Descriptor::Variable(_) => false,
-        }
+        self.descriptor == Descriptor::Number(1)
     }
 }
 

@@ -49,10 +49,6 @@ impl<'a> Reader<'a> {
         if self.at_word() { self.word() } else { Err(self.expected("a word")) }
     }
 
-    pub fn regex(&mut self) -> Parsed<Word<'a>> {
-        self.word_within(Within::Regex)
-    }
-
     pub fn word_within(&mut self, within: Within) -> Parsed<Word<'a>> {
         let start = self.at;
         let mut parts = Vec::new();
@@ -153,8 +149,7 @@ impl<'a> Reader<'a> {
     pub fn leading_subscript(&mut self, start: usize) -> Parsed<Word<'a>> {
         let subscript = self.word_within(Within::Brackets('[', ']'))?;
         self.require("]")?;
-        let breaks_word = |part: &Part| matches!(part, Part::Bare(text) if text.contains(ends_word));
-        if subscript.parts.iter().any(breaks_word) {
+        if subscript.bare_parts().any(|text| text.contains(ends_word)) {
             self.doubt(start, Shells::All, "write the subscript without spaces, or as $(( ))");
         }
         Ok(subscript)

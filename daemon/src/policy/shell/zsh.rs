@@ -31,8 +31,7 @@ pub fn is_special_variable(name: &str) -> bool {
 
 impl Judge<'_> {
     pub fn zsh_word(&self, word: &Word) -> Verdict {
-        let bare = || word.parts.iter().filter(|part| matches!(part, Part::Bare(_))).map(Part::text);
-        let count = |brace| bare().map(|text| text.matches(brace).count()).sum::<usize>();
+        let count = |brace| word.bare_parts().map(|text| text.matches(brace).count()).sum::<usize>();
         // `=ls` is the path of ls, and a brace needs no space around it to open or close a group.
         let names_program = matches!(word.parts.first(), Some(Part::Bare(text)) if text.starts_with('='))
             && !matches!(word.source, "=" | "==" | "=~");

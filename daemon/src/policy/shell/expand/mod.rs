@@ -46,13 +46,10 @@ impl Judge<'_> {
     pub fn value(&mut self, word: &Word) -> Result<Argument, Refusal> {
         let mut value = self.join_parts(word, false)?;
         // In an assignment `~` also expands after `=` and `:`.
-        if word.parts.iter().any(|part| matches!(part, Part::Bare(text) if text.contains("=~") || text.contains(":~")))
-        {
-            value.shapes = value
-                .shapes
-                .iter()
-                .map(|shape| Shape::starting(shape.start.split('~').next().unwrap_or_default()))
-                .collect();
+        if word.bare_parts().any(|text| text.contains("=~") || text.contains(":~")) {
+            for shape in &mut value.shapes {
+                *shape = Shape::starting(shape.start.split('~').next().unwrap_or_default());
+            }
         }
         Ok(Argument { several: false, ..value })
     }
