@@ -64,12 +64,9 @@ fn find_in_script(text: &[u8], depth: usize) -> Vec<Argument> {
         let content = content.strip_prefix(b"export ").unwrap_or(content);
         let name = content.iter().take_while(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_')).count();
         if content.get(name) == Some(&b'=') && !content.iter().any(|byte| b"([".contains(byte)) {
-            found.extend(find_in_script(&text[line.clone()], depth + 1).into_iter().map(
-                |Argument { source, value }| Argument {
-                    source: line.start + source.start..line.start + source.end,
-                    value,
-                },
-            ));
+            for Argument { source, value } in find_in_script(&text[line.clone()], depth + 1) {
+                found.push(Argument { source: line.start + source.start..line.start + source.end, value });
+            }
         }
     }
     found
@@ -143,7 +140,7 @@ fn named_value(previous: &[u8], word: &[u8]) -> Option<usize> {
     match rest {
         // In a form, `secret_fields` finds where the value ends.
         [b'=', value @ ..] if name.first().is_some_and(u8::is_ascii_lowercase) && is_form(value) => None,
-        [b'=', ..] => is_secret(name).then_some(start),
+        [b'=', ..] => is_secret_name(name).then_some(start),
         [b':', value @ ..] if is_secret_header(previous, name) => {
             let credentials = value.trim_ascii_start();
             let scheme = credentials.iter().take_while(|byte| byte.is_ascii_alphabetic()).count();
@@ -173,7 +170,7 @@ pub(super) fn secret_fields(text: &[u8]) -> Vec<Range<usize>> {
             }
             _ => continue,
         };
-        if let Some(value) = value.filter(|_| is_secret(name)) {
+        if let Some(value) = value.filter(|_| is_secret_name(name)) {
             let start = text.len() - value.len();
             fields.push(start..start + value.iter().take_while(|byte| !ends.contains(byte)).count());
         }
@@ -188,16 +185,12 @@ fn is_form(value: &[u8]) -> bool {
 fn is_secret_option(word: &[u8]) -> bool {
     word.starts_with(b"-")
         && name_length(word) == word.len()
-        && is_secret(word)
+        && is_secret_name(word)
         && !SWITCH_STARTS.iter().any(|start| word.starts_with(start.as_bytes()))
 }
 
 fn is_secret_header(previous: &[u8], name: &[u8]) -> bool {
-    name.eq_ignore_ascii_case(b"authorization") || (matches!(previous, b"-H" | b"--header") && is_secret(name))
-}
-
-fn is_secret(name: &[u8]) -> bool {
-    str::from_utf8(name).is_ok_and(is_secret_name)
+    name.eq_ignore_ascii_case(b"authorization") || (matches!(previous, b"-H" | b"--header") && is_secret_name(name))
 }
 
 fn name_length(text: &[u8]) -> usize {

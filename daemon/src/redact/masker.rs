@@ -17,6 +17,7 @@ const BLOCK: usize = 64 * 1024;
 const HARMLESS_TAIL: usize = 3;
 
 /// Masks one stream. All positions count from the start of `window`.
+#[derive(Default)]
 pub struct Masker {
     values: Vec<Finder<'static>>,
     /// The end of the stream so far.
@@ -43,16 +44,7 @@ impl Masker {
 
     pub fn new(secrets: &Secrets) -> Masker {
         let values = secrets.values().map(|value| Finder::new(value).into_owned()).collect();
-        Masker {
-            values,
-            window: Vec::new(),
-            scanned: 0,
-            written: 0,
-            masked: 0,
-            spans: Vec::new(),
-            undecided: Vec::new(),
-            colours: Colours::default(),
-        }
+        Masker { values, ..Masker::default() }
     }
 
     /// Appends to `out` all of the stream that is now safe to show.

@@ -31,14 +31,14 @@ const ORDINARY_VALUES: &[&str] = &[
 ];
 
 /// Whether a variable, option, header or field of this name holds a secret.
-pub fn is_secret_name(name: &str) -> bool {
-    let words = split_name(name);
+pub fn is_secret_name(name: impl AsRef<[u8]>) -> bool {
+    let words = split_name(name.as_ref());
     let Some(&last) = words.last() else { return false };
     if is_among(last, DESCRIPTIONS) {
         // Whoever has a webhook's address can post to it.
         return is_among(last, &["url"]) && words.iter().any(|word| is_among(word, &["webhook"]));
     }
-    let is_key = |word: &str| is_among(word, &["key", "keys"]);
+    let is_key = |word: &[u8]| is_among(word, &["key", "keys"]);
     let is_plain_key = is_key(last) && words.iter().any(|word| is_among(word, PLAIN_KEYS));
     words.iter().any(|word| is_among(word, SECRET_WORDS) || SECRET_ENDINGS.iter().any(|end| ends_with(word, end)))
         || is_among(last, SECRET_LAST_WORDS)
@@ -55,15 +55,13 @@ pub(super) fn is_distinctive(value: &[u8]) -> bool {
     } else {
         8
     };
-    value.len() >= shortest
-        && !is_switch_or_path(value)
-        && !ORDINARY_VALUES.iter().any(|word| value.eq_ignore_ascii_case(word.as_bytes()))
+    value.len() >= shortest && !is_switch_or_path(value) && !is_among(value, ORDINARY_VALUES)
 }
 
 /// Whether a value is plainly no secret, whatever its name says.
 pub(super) fn is_switch_or_path(value: &[u8]) -> bool {
     let switches = ["", "0", "1", "true", "false", "yes", "no", "on", "off", "none", "null", super::MASK];
-    switches.iter().any(|word| value.eq_ignore_ascii_case(word.as_bytes())) || is_path(value)
+    is_among(value, &switches) || is_path(value)
 }
 
 fn is_path(value: &[u8]) -> bool {
@@ -80,33 +78,23 @@ fn is_path(value: &[u8]) -> bool {
 }
 
 /// Splits `A_B`, `a-b`, `a.b` and `aB` into words, without the digits that number them.
-fn split_name(name: &str) -> Vec<&str> {
-    let mut words = Vec::new();
-    for part in name.split(|c: char| !c.is_ascii_alphanumeric()) {
-        let bytes = part.as_bytes();
-        let mut start = 0;
-        for end in 1..=bytes.len() {
-            if end == bytes.len() || (bytes[end - 1].is_ascii_lowercase() && bytes[end].is_ascii_uppercase()) {
-                let word = &part[start..end];
-                let unnumbered = word.trim_end_matches(|c: char| c.is_ascii_digit());
-                match unnumbered.len() {
-                    0 => {}
-                    1 => words.push(word),
-                    _ => words.push(unnumbered),
-                }
-                start = end;
-            }
-        }
-    }
-    words
+fn split_name(name: &[u8]) -> Vec<&[u8]> {
+    let parts = name.split(|byte| !byte.is_ascii_alphanumeric());
+    let words = parts.flat_map(|part| part.chunk_by(|a, b| !(a.is_ascii_lowercase() && b.is_ascii_uppercase())));
+    let unnumbered = words.filter_map(|word| match word.iter().rposition(|byte| !byte.is_ascii_digit())? {
+        // The digits after a single letter are part of the word, as in `S3`.
+        0 => Some(word),
+        last => Some(&word[..=last]),
+    });
+    unnumbered.collect()
 }
 
-fn is_among(word: &str, list: &[&str]) -> bool {
-    list.iter().any(|entry| word.eq_ignore_ascii_case(entry))
+fn is_among(word: &[u8], list: &[&str]) -> bool {
+    list.iter().any(|entry| word.eq_ignore_ascii_case(entry.as_bytes()))
 }
 
-fn ends_with(word: &str, ending: &str) -> bool {
-    word.len().checked_sub(ending.len()).is_some_and(|start| word[start..].eq_ignore_ascii_case(ending))
+fn ends_with(word: &[u8], ending: &str) -> bool {
+    word.len().checked_sub(ending.len()).is_some_and(|start| word[start..].eq_ignore_ascii_case(ending.as_bytes()))
 }
 
 #[cfg(test)]

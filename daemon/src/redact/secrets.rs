@@ -26,7 +26,7 @@ impl Secrets {
         let mut secrets = Secrets::default();
         for (name, value) in variables {
             let value = value.as_encoded_bytes();
-            if is_secret_name(&name.to_string_lossy()) {
+            if is_secret_name(name.as_encoded_bytes()) {
                 secrets.add(value);
             }
             for password in formats::url_passwords(value).into_iter().chain(arguments::secret_fields(value)) {

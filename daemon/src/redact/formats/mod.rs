@@ -20,12 +20,8 @@ pub(super) const LOOK_BEHIND: usize = 3;
 /// How far past a prefix a check reads. A 16,384-bit RSA key fits.
 pub(super) const LOOK_AHEAD: usize = 16 * 1024;
 
-struct Prefixes {
-    searcher: AhoCorasick,
-    shapes: Vec<Shape>,
-}
-
-static PREFIXES: LazyLock<Prefixes> = LazyLock::new(|| {
+/// A search for every prefix, and the shape that follows each, by its pattern number.
+static PREFIXES: LazyLock<(AhoCorasick, Vec<Shape>)> = LazyLock::new(|| {
     let (prefixes, shapes): (Vec<&str>, _) =
         FORMATS.iter().flat_map(|format| format.prefixes.iter().map(|prefix| (*prefix, format.shape))).unzip();
     // Leftmost matching turns on the SIMD prefilter, which does all the work, so the cheapest automaton will do.
@@ -34,7 +30,7 @@ static PREFIXES: LazyLock<Prefixes> = LazyLock::new(|| {
         .kind(Some(AhoCorasickKind::NoncontiguousNFA))
         .build(prefixes)
         .expect("a few dozen short prefixes fit an automaton");
-    Prefixes { searcher, shapes }
+    (searcher, shapes)
 });
 
 /// A possible secret that the bytes so far neither confirm nor rule out.
@@ -53,7 +49,7 @@ pub(super) fn scan(
     spans: &mut Vec<Range<usize>>,
     undecided: &mut Vec<Undecided>,
 ) {
-    let Prefixes { searcher, shapes } = &*PREFIXES;
+    let (searcher, shapes) = &*PREFIXES;
     while let Some(prefix) = searcher.find(Input::new(text).range(from..)) {
         from = prefix.start() + 1;
         let shape = shapes[prefix.pattern()];
