@@ -78,7 +78,7 @@ impl Policy {
     }
 
     pub fn judge(&self, command: &str, context: &Context) -> Verdict {
-        judge::check_length(self, command)?;
+        self.layers.iter().try_for_each(|rules| rules.check_length(command))?;
         if self.layers.iter().any(Rules::reads_commands) { judge::judge(self, command, context) } else { Ok(()) }
     }
 }

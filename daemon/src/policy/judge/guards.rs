@@ -1,7 +1,7 @@
 //! The guards that look at a command's form: its length, its operators and its arguments.
 
 use crate::policy::values::{Argument, Shape};
-use crate::policy::{Judge, Policy, Refusal, Verdict};
+use crate::policy::{Judge, Refusal, Verdict};
 use crate::syntax::{Part, Word};
 
 /// A refusal quotes from this far before the operator, which puts it in the middle of the quoted part.
@@ -24,18 +24,6 @@ const OPERATORS: &[(&str, &[&str])] = &[
     ("<", &["<<", "<<-", "<<<", "<&", "<>", "<("]),
     ("<<", &["<<-", "<<<"]),
 ];
-
-pub fn check_length(policy: &Policy, command: &str) -> Verdict {
-    for rules in &policy.layers {
-        if let Some(most) =
-            rules.max_command_length.filter(|&most| command.len() > most && command.chars().count() > most)
-        {
-            let refusal = Refusal::new(&format!("the limit of {most} characters"), rules, command);
-            return Err(refusal.advise(format!("The command has {}.", command.chars().count())));
-        }
-    }
-    Ok(())
-}
 
 impl Judge<'_> {
     /// Checks operators, each with the offset in `text` at which it ends.

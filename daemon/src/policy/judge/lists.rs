@@ -19,13 +19,7 @@ impl Judge<'_> {
         let matcher = Matcher { program: name, context: self.context, counts_unknown: false, any_case: false };
         for rules in &self.policy.layers {
             let Some(allow) = &rules.allow else { continue };
-            let named: Vec<_> = allow
-                .iter()
-                .filter(|rule| {
-                    let mut programs = references::expansions(&rule.program, self.context);
-                    path.is_some_and(|path| programs.any(|program| self.is_same_program(&program, path)))
-                })
-                .collect();
+            let named: Vec<_> = allow.iter().filter(|rule| path.is_some_and(|path| self.names(rule, path))).collect();
             if !named.iter().any(|rule| matcher.allows(rule, arguments)) {
                 let refusal = Refusal::new("the allow list", rules, &self.part);
                 return Err(refusal.advise(match named.is_empty() {
@@ -40,22 +34,17 @@ impl Judge<'_> {
     pub fn check_deny(&self, name: &str, arguments: &[Argument]) -> Verdict {
         let name = usual_program(name);
         let canonical = canonical_name(self.grammar, name);
+        let any_case = self.ignores_case();
+        let exact = Matcher { program: name, context: self.context, counts_unknown: false, any_case };
         for rules in &self.policy.layers {
             for rule in &rules.deny {
                 let denied = program_name(&rule.program);
-                let denied = usual_program(&denied);
+                let denied = canonical_name(self.grammar, usual_program(&denied));
                 // PowerShell tries `Get-name` for a name that it cannot find.
-                let implied = self.grammar == Grammar::PowerShell
-                    && canonical_name(self.grammar, denied).strip_prefix("get-") == Some(name);
-                if canonical_name(self.grammar, denied) != canonical && !implied {
+                let implied = self.grammar == Grammar::PowerShell && denied.strip_prefix("get-") == Some(name);
+                if denied != canonical && !implied {
                     continue;
                 }
-                let exact = Matcher {
-                    program: name,
-                    context: self.context,
-                    counts_unknown: false,
-                    any_case: self.ignores_case(),
-                };
                 let title = || format!("the deny rule `{rule}`");
                 if exact.denies(rule, arguments) {
                     return Err(Refusal::new(&title(), rules, &self.part));
@@ -93,13 +82,12 @@ impl Judge<'_> {
     }
 
     /// Whether an allow rule's program is the one at `path`: `/bin/ls` is `ls`, but `./ls` is not.
-    fn is_same_program(&self, rule: &str, path: &str) -> bool {
-        let path = match path.rsplit_once('/') {
-            Some((folder, name)) if rule != path && SYSTEM_FOLDERS.contains(&folder) => name,
-            _ => path,
-        };
-        let canonical = |name| canonical_name(self.grammar, &without_extension(name)).to_owned();
-        rule == path || (self.ignores_case() && canonical(rule) == canonical(path))
+    fn names(&self, rule: &Rule, path: &str) -> bool {
+        let canonical = |name: &str| canonical_name(self.grammar, &without_extension(name)).to_owned();
+        let plain = path.rsplit_once('/').filter(|(folder, _)| SYSTEM_FOLDERS.contains(folder)).map_or(path, |it| it.1);
+        references::expansions(&rule.program, self.context).any(|program| {
+            program == path || program == plain || (self.ignores_case() && canonical(&program) == canonical(plain))
+        })
     }
 }
 

@@ -19,16 +19,8 @@ impl Grant {
 
     /// Adds what `other` has and this lacks.
     pub fn tighten(&mut self, other: &Grant) {
-        for rules in &other.policy.layers {
-            if !self.policy.layers.contains(rules) {
-                self.policy.layers.push(rules.clone());
-            }
-        }
-        for confinement in &other.confinements {
-            if !self.confinements.contains(confinement) {
-                self.confinements.push(confinement.clone());
-            }
-        }
+        add_missing(&mut self.policy.layers, &other.policy.layers);
+        add_missing(&mut self.confinements, &other.confinements);
     }
 
     /// Whether this forbids everything that `other` forbids.
@@ -42,5 +34,13 @@ impl Grant {
             (theirs.network || own().any(|layer| !layer.network)) && theirs.writable.as_ref().is_none_or(writes_within)
         };
         self.policy.is_at_least_as_strict_as(&other.policy) && other.confinements.iter().all(is_implied)
+    }
+}
+
+fn add_missing<T: Clone + PartialEq>(own: &mut Vec<T>, others: &[T]) {
+    for other in others {
+        if !own.contains(other) {
+            own.push(other.clone());
+        }
     }
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::policy::{ArgumentPattern, Rule};
+use crate::policy::{ArgumentPattern, Refusal, Rule, Verdict};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -41,24 +41,25 @@ impl Rules {
         self.allowed_dirs.as_ref().is_none_or(|roots| roots.iter().any(|root| is_inside(dir, root)))
     }
 
+    pub(in crate::policy) fn check_length(&self, command: &str) -> Verdict {
+        let length = command.chars().count();
+        let Some(most) = self.max_command_length.filter(|&most| length > most) else { return Ok(()) };
+        let refusal = Refusal::new(&format!("the limit of {most} characters"), self, command);
+        Err(refusal.advise(format!("The command has {length}.")))
+    }
+
     /// Whether `layers` together refuse everything that these rules refuse.
     pub(in crate::policy) fn is_implied_by(&self, layers: &[Rules]) -> bool {
-        let some_layer = |holds: &dyn Fn(&Rules) -> bool| layers.iter().any(holds);
-        let within =
-            |narrow: &[Rule], wide: &[Rule]| narrow.iter().all(|rule| wide.iter().any(|other| other.covers(rule)));
-        self.allow
-            .as_ref()
-            .is_none_or(|wide| some_layer(&|layer| layer.allow.as_ref().is_some_and(|own| within(own, wide))))
-            && self.deny.iter().all(|rule| some_layer(&|layer| layer.deny.iter().any(|own| own.covers(rule))))
-            && self.blocked_operators.iter().all(|entry| some_layer(&|layer| layer.blocked_operators.contains(entry)))
-            && self.blocked_arguments.iter().all(|entry| some_layer(&|layer| layer.blocked_arguments.contains(entry)))
-            && self
-                .max_command_length
-                .is_none_or(|most| some_layer(&|layer| layer.max_command_length.is_some_and(|own| own <= most)))
-            && (self.allowed_dirs.is_none()
-                || some_layer(&|layer| {
-                    layer.allowed_dirs.as_ref().is_some_and(|own| own.iter().all(|dir| self.allows_dir(dir)))
-                }))
+        let is_within = |own: &[Rule], wide: &[Rule]| own.iter().all(|rule| wide.iter().any(|it| it.covers(rule)));
+        let mut allowed = layers.iter().filter_map(|layer| layer.allow.as_ref());
+        let mut lengths = layers.iter().filter_map(|layer| layer.max_command_length);
+        let mut dirs = layers.iter().filter_map(|layer| layer.allowed_dirs.as_ref());
+        self.allow.as_ref().is_none_or(|wide| allowed.any(|own| is_within(own, wide)))
+            && self.deny.iter().all(|rule| layers.iter().flat_map(|layer| &layer.deny).any(|own| own.covers(rule)))
+            && self.blocked_operators.iter().all(|it| layers.iter().any(|layer| layer.blocked_operators.contains(it)))
+            && self.blocked_arguments.iter().all(|it| layers.iter().any(|layer| layer.blocked_arguments.contains(it)))
+            && self.max_command_length.is_none_or(|most| lengths.any(|own| own <= most))
+            && (self.allowed_dirs.is_none() || dirs.any(|own| own.iter().all(|dir| self.allows_dir(dir))))
     }
 }
 

@@ -134,10 +134,8 @@ impl Matcher<'_> {
                     continue;
                 }
                 reached[index + 1] |= argument.several;
-                if argument
-                    .known()
-                    .map_or_else(|| argument.may_start_with("-") || argument.start().starts_with('+'), is_option)
-                {
+                let may_be_option = || argument.may_start_with("-") || argument.start().starts_with('+');
+                if argument.known().map_or_else(may_be_option, is_option) {
                     let program = if position == 0 { self.program } else { "" };
                     let takes = argument.as_option().and_then(|option| takes_value(program, "", option));
                     reached[index + 1] |= takes != Some(true);
@@ -166,13 +164,8 @@ impl Matcher<'_> {
     }
 
     fn has_spelling(&self, arguments: &[Argument], option: &str) -> bool {
-        let starts = || {
-            arguments
-                .iter()
-                .flat_map(|argument| &argument.shapes)
-                .filter(|shape| self.counts_unknown || shape.gap == Gap::None)
-                .map(|shape| shape.start.as_str())
-        };
+        let shapes = arguments.iter().flat_map(|argument| &argument.shapes);
+        let mut starts = shapes.filter(|it| self.counts_unknown || it.gap == Gap::None).map(|it| it.start.as_str());
         let fold = |text: &str| if self.any_case { text.to_lowercase() } else { text.into() };
         // `--forc` and `--force=yes` are `--force`, and PowerShell shortens its parameters the same way.
         let shortens = |text: &str| {
@@ -187,14 +180,12 @@ impl Matcher<'_> {
             name.len() >= shortest && fold(option).starts_with(&fold(name)) && !option.contains('=')
         };
         let letter = option.strip_prefix('-').and_then(|letter| letter.parse::<char>().ok());
-        let has_letter = |letter| {
-            starts()
-                .filter_map(|text| text.strip_prefix('-'))
-                .any(|group| group.chars().take_while(char::is_ascii_alphanumeric).any(|c| c == letter))
+        let has_letter = |text: &str| {
+            let group = text.strip_prefix('-').unwrap_or_default();
+            group.chars().take_while(char::is_ascii_alphanumeric).any(|c| Some(c) == letter)
         };
         arguments.iter().any(|argument| self.may_be(argument, option))
-            || starts().any(shortens)
-            || letter.is_some_and(has_letter)
+            || starts.any(|text| shortens(text) || has_letter(text))
     }
 }
 
