@@ -39,7 +39,7 @@ impl Judge<'_> {
         if function.is_none() {
             return follow(self);
         }
-        arguments.iter().for_each(|argument| self.state.assign("@", &argument.shapes));
+        self.state.assign_positional(arguments);
         self.perhaps(follow)
     }
 

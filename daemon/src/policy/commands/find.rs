@@ -1,7 +1,7 @@
 //! `find` and `fd`, which can run commands, delete and write.
 
 use crate::policy::rules::brief;
-use crate::policy::values::{Argument, Fact, Shape};
+use crate::policy::values::{Argument, Fact, Shape, skip_value};
 use crate::policy::{Judge, Verdict};
 use crate::programs::is_listed;
 
@@ -33,9 +33,7 @@ impl Judge<'_> {
                     };
                     let (words, after) = rest.split_at((0..rest.len()).find(ends).unwrap_or(rest.len()));
                     // A computed `;` would end the command early, and what follows it would be find's again.
-                    if let Some(early) =
-                        words.iter().position(|word| word.known().is_none() && (word.may_be(";") || word.may_be("+")))
-                    {
+                    if let Some(early) = words.iter().position(|word| word.known().is_none() && may_end_command(word)) {
                         let skipped = usize::from(!words[early].several);
                         self.nested(|judge| judge.find(&[&words[early + skipped..], after].concat()))?;
                     }
@@ -52,7 +50,7 @@ impl Judge<'_> {
                     })?;
                     rest = after;
                 }
-                Some(test) if is_listed(TAKES_VALUE, test) => skip_value(&mut rest),
+                Some(test) if is_listed(TAKES_VALUE, test) => _ = skip_value(&mut rest),
                 Some(_) => {}
                 None => self.computed_find_argument(argument, rest)?,
             }
@@ -72,7 +70,7 @@ impl Judge<'_> {
         let may_run = may_be_any(RUNS)
             && (argument.several
                 || (!rest.first().is_none_or(|next| next.start().starts_with('-'))
-                    && rest.iter().any(|word| word.may_be(";") || word.may_be("+"))));
+                    && rest.iter().any(may_end_command)));
         let may_write =
             may_be_any(WRITES) && !rest.is_empty() && self.write(&Argument::unknown_words(), false).is_err();
         if may_run || may_write || (argument.may_be("-delete") && self.delete().is_err()) {
@@ -101,25 +99,16 @@ impl Judge<'_> {
     }
 }
 
-fn skip_value(rest: &mut &[Argument]) {
-    if rest.first().is_some_and(|value| !value.several) {
-        rest.split_off_first();
-    }
+fn may_end_command(word: &Argument) -> bool {
+    word.may_be(";") || word.may_be("+")
 }
 
 /// What `{}` may stand for: a path under one of the starting points.
 fn found_paths(arguments: &[Argument]) -> Vec<Shape> {
-    let starts: Vec<_> =
-        arguments.iter().take_while(|argument| !argument.start().starts_with(['-', '(', '!'])).collect();
-    let is_plain =
-        !arguments.iter().any(|argument| ["-H", "-L", "-P", "-files0-from"].iter().any(|option| argument.is(option)));
-    match is_plain {
-        true => starts
-            .iter()
-            .flat_map(|start| &start.shapes)
-            .map(|shape| Shape::starting(&shape.start))
-            .chain([Shape::starting(".")])
-            .collect(),
-        false => vec![Shape::ANYTHING],
+    if arguments.iter().filter_map(Argument::known).any(|word| matches!(word, "-H" | "-L" | "-P" | "-files0-from")) {
+        return vec![Shape::ANYTHING];
     }
+    let starts = arguments.iter().take_while(|argument| !argument.start().starts_with(['-', '(', '!']));
+    let paths = starts.flat_map(|start| &start.shapes).map(|shape| Shape::starting(&shape.start));
+    paths.chain([Shape::starting(".")]).collect()
 }

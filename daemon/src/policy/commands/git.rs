@@ -37,11 +37,8 @@ impl Judge<'_> {
                     }
                 }
                 _ => {
-                    return argument
-                        .shapes
-                        .iter()
-                        .filter_map(|shape| shape.exact())
-                        .try_for_each(|name| self.git_subcommand(name, arguments));
+                    let mut names = argument.shapes.iter().filter_map(Shape::exact);
+                    return names.try_for_each(|name| self.git_subcommand(name, arguments));
                 }
             }
         }
@@ -67,22 +64,13 @@ impl Judge<'_> {
                 option_values("-c --config", arguments).iter().try_for_each(|setting| self.git_assignment(setting))
             }
             "grep" => {
-                let attached = arguments
-                    .iter()
-                    .filter(|argument| argument.start().len() > "-O".len() && !argument.is("--open-files-in-pager"));
-                attached
-                    .flat_map(|argument| option_values("-O --open-files-in-pager", std::slice::from_ref(argument)))
-                    .try_for_each(|pager| self.helper_command(&pager))
+                let has_value = |it: &&Argument| it.start().len() > "-O".len() && !it.is("--open-files-in-pager");
+                let pagers = |it| option_values("-O --open-files-in-pager", std::slice::from_ref(it));
+                arguments.iter().filter(has_value).flat_map(pagers).try_for_each(|pager| self.helper_command(&pager))
             }
             "bisect" => after("run").map_or(Ok(()), |words| self.run_inner(words)),
-            "submodule" => after("foreach").map_or(Ok(()), |words| {
-                let options = words.iter().take_while(|word| word.start().starts_with('-')).count();
-                self.repeated_code(&joined_arguments(&words[options..]))
-            }),
-            "for-each-repo" => {
-                let options = arguments.iter().take_while(|word| word.start().starts_with('-')).count();
-                self.run_inner(&[&[Argument::literal("git")], &arguments[options..]].concat())
-            }
+            "submodule" => after("foreach").map_or(Ok(()), |it| self.repeated_code(&joined_arguments(operands(it)))),
+            "for-each-repo" => self.run_inner(&[&[Argument::literal("git")], operands(arguments)].concat()),
             _ => Ok(()),
         }
     }
@@ -98,14 +86,9 @@ impl Judge<'_> {
 
     fn git_setting(&mut self, key: &str, value: &Argument) -> Verdict {
         let key = key.to_lowercase();
-        let Some((section, last)) =
-            key.split_once('.').map(|(section, rest)| (section, rest.rsplit('.').next().unwrap_or(rest)))
-        else {
-            return Ok(());
-        };
-        let is_switch = value
-            .known()
-            .is_some_and(|text| is_listed("true false yes no on off 0 1 never auto always /dev/null", text));
+        let (Some((section, _)), Some((_, last))) = (key.split_once('.'), key.rsplit_once('.')) else { return Ok(()) };
+        let is_any = |list| value.known().is_some_and(|text| is_listed(list, text));
+        let is_switch = is_any("true false yes no on off 0 1 never auto always /dev/null");
         let runs = is_listed(COMMAND_SETTINGS, last) || section == "pager";
         if value.start().starts_with('!') && (runs || section == "alias" || last == "update") {
             self.state.assign("@", &[Shape::ANYTHING]);
@@ -120,17 +103,18 @@ impl Judge<'_> {
         } else if is_listed(OPAQUE_SETTINGS, last)
             && !matches!(section, "submodule" | "http")
             && key != "protocol.file.allow"
-            && !["never", "0", "false", "/dev/null"].iter().any(|off| value.is(off))
+            && !is_any("never 0 false /dev/null")
         {
             self.unknowable(&format!("{key} makes git run other code"), "leave it out")
-        } else if runs
-            && !is_switch
-            && section != "color"
-            && !["store", "cache"].iter().any(|helper| last == "helper" && value.is(helper))
-        {
+        } else if runs && !is_switch && section != "color" && !(last == "helper" && is_any("store cache")) {
             self.helper_command(value)
         } else {
             Ok(())
         }
     }
+}
+
+/// The words after the leading options, none of which takes the next word as its value.
+fn operands(words: &[Argument]) -> &[Argument] {
+    &words[words.iter().take_while(|word| word.start().starts_with('-')).count()..]
 }

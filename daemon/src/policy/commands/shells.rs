@@ -48,25 +48,19 @@ impl Judge<'_> {
         }
         self.grammar = outer;
         let reads_stdin = flags.contains(&'s') || (flags.contains(&'i') && !flags.contains(&'c'));
-        match arguments.split_first() {
+        let (first, has_more) = (arguments.first(), arguments.len() > 1);
+        let may_hold_options = |word: &Argument| word.known().is_none() && word.may_start_with("-");
+        let may_undo_flags = |word: &Argument| word.several || (has_more && word.may_start_with("+"));
+        match first {
             _ if reads_stdin => self.shell_on_stdin(),
-            Some((code, rest)) if flags.contains(&'c') => self.code_in_new_shell(grammar, code, rest),
+            Some(code) if flags.contains(&'c') => self.code_in_new_shell(grammar, code, &arguments[1..]),
             None if flags.contains(&'c') => Ok(()),
             // With -n the shell only checks the syntax.
-            first
-                if flags.contains(&'n')
-                    && first.is_none_or(|(file, _)| {
-                        !file.several && (arguments.len() == 1 || !file.may_start_with("+"))
-                    }) =>
-            {
-                Ok(())
-            }
-            Some((file, rest))
-                if file.known().is_none() && file.may_start_with("-") && (file.several || !rest.is_empty()) =>
-            {
+            _ if flags.contains(&'n') && !first.is_some_and(may_undo_flags) => Ok(()),
+            Some(file) if may_hold_options(file) && (file.several || has_more) => {
                 self.unknowable("the script's name may turn into options", "start it with ./")
             }
-            first => self.script_file(Interpreter::NewShell(grammar), first.map(|(file, _)| file)),
+            file => self.script_file(Interpreter::NewShell(grammar), file),
         }
     }
 

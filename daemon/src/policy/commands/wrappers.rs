@@ -96,11 +96,8 @@ impl Judge<'_> {
     /// Judges `env -S 'a b'`, which puts the words of its string in the option's place.
     fn split_string(&mut self, line: &Argument, options: &Options) -> Verdict {
         let is_last = options.found.iter().position(|(name, _)| *name == "S") == Some(options.found.len() - 1);
-        let Some(words) = line
-            .known()
-            .filter(|text| is_last && !text.contains(['\\', '$', '#', '\r', '\x0b', '\x0c']))
-            .and_then(shlex::split)
-        else {
+        let is_plain = |text: &&str| is_last && !text.contains(['\\', '$', '#', '\r', '\x0b', '\x0c']);
+        let Some(words) = line.known().filter(is_plain).and_then(shlex::split) else {
             return self
                 .unknowable("env splits this string in a way of its own", "give the words as separate arguments");
         };

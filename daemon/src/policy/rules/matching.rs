@@ -4,7 +4,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use super::references;
-use crate::policy::values::{Argument, Gap, without_values};
+use crate::policy::values::{Argument, Gap, skip_value, without_values};
 use crate::policy::{Context, Rule};
 use crate::programs::{self, Property, is_option, properties, spellings, subcommand_names, takes_value};
 
@@ -31,7 +31,7 @@ impl Matcher<'_> {
                 let option = argument.as_option().filter(|_| !argument.several);
                 match option.and_then(|option| takes_value(self.program, "", option)) {
                     Some(false) => {}
-                    Some(true) if arguments.split_off_first().is_some_and(|value| !value.several) => {}
+                    Some(true) if skip_value(&mut arguments) => {}
                     _ => break,
                 }
             }

@@ -52,14 +52,9 @@ impl Judge<'_> {
 
     fn trap(&mut self, arguments: &[Argument]) -> Verdict {
         let Some(options) = self.options("l p P", arguments)? else { return Ok(()) };
-        match options.operands {
-            [action, signals @ ..]
-                if options.found.is_empty() && (action.several || !signals.is_empty()) && !action.is("-") =>
-            {
-                self.later(|judge| judge.code(action))
-            }
-            _ => Ok(()),
-        }
+        let [action, signals @ ..] = options.operands else { return Ok(()) };
+        let sets_action = options.found.is_empty() && (action.several || !signals.is_empty()) && !action.is("-");
+        if sets_action { self.later(|judge| judge.code(action)) } else { Ok(()) }
     }
 
     fn alias(&mut self, definitions: &[Argument]) -> Verdict {
@@ -124,13 +119,9 @@ impl Judge<'_> {
             options.values("v").try_for_each(|name| self.set_named(name, &[Shape::ANYTHING]))?;
             operands = options.operands;
         }
+        let is_count = |spec: &str| spec.trim_start_matches(|c: char| !c.is_ascii_alphabetic()).starts_with('n');
         if let Some((format, values)) = operands.split_first()
-            && format
-                .start()
-                .replace("%%", "")
-                .split('%')
-                .skip(1)
-                .any(|rest| rest.trim_start_matches(|c: char| !c.is_ascii_alphabetic()).starts_with('n'))
+            && format.start().replace("%%", "").split('%').skip(1).any(is_count)
         {
             values.iter().try_for_each(|name| self.set_named(name, &[Shape::NUMBER]))?;
         }
@@ -139,16 +130,11 @@ impl Judge<'_> {
 
     /// Judges builtins that put what they read into variables named by their arguments.
     fn read(&mut self, name: &str, arguments: &[Argument]) -> Verdict {
+        let is_option = |it: &Argument| it.start().starts_with('-') || (it.several && it.may_be("-p"));
         let table = match name {
             "read" => "a= d= e E i= n= N= p= r s t= u=",
             "getopts" => "",
-            "wait"
-                if !arguments
-                    .iter()
-                    .any(|argument| argument.start().starts_with('-') || argument.several && argument.may_be("-p")) =>
-            {
-                return Ok(());
-            }
+            "wait" if !arguments.iter().any(is_option) => return Ok(()),
             "wait" => "f n p=",
             _ => "d= n= O= s= t u= c= C=",
         };
@@ -156,13 +142,10 @@ impl Judge<'_> {
         options.values("C").try_for_each(|callback| self.command_prefix(callback))?;
         let names: Vec<_> = match name {
             "wait" => options.values("p").collect(),
-            "getopts" => options
-                .operands
-                .iter()
-                .enumerate()
-                .filter(|(index, operand)| *index == 1 || (*index == 0 && operand.several))
-                .map(|(_, operand)| operand)
-                .collect(),
+            // The name comes second, unless the first operand splits.
+            "getopts" => {
+                options.operands.first().filter(|it| it.several).into_iter().chain(options.operands.get(1)).collect()
+            }
             _ => options.values("a").chain(options.operands).collect(),
         };
         for variable in names {
@@ -201,10 +184,7 @@ impl Judge<'_> {
             };
             self.shell_flags(letters, &mut rest)?;
         }
-        arguments
-            .iter()
-            .filter(|argument| !argument.is("--"))
-            .for_each(|argument| self.state.assign("@", &argument.shapes));
+        self.state.assign_positional(arguments.iter().filter(|argument| !argument.is("--")));
         Ok(())
     }
 

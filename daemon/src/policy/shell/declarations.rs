@@ -20,10 +20,9 @@ impl Judge<'_> {
         }
         // `export x` and `readonly x` keep x's value, while `local x` and `declare x` may start a new, empty variable.
         let keeps = matches!(builtin, "export" | "readonly") || flags.contains('p');
-        let succeeds = (builtin != "local" || self.deferred)
-            && !keeps
-            && groups.len() == 1
-            && flags.chars().all(|c| "-Agrx".contains(c));
+        // `local` fails outside a function.
+        let is_in_place = builtin != "local" || self.deferred;
+        let succeeds = is_in_place && !keeps && groups.len() == 1 && flags.chars().all(|c| "-Agrx".contains(c));
         for operand in &arguments[groups.len()..] {
             for shape in &operand.shapes {
                 let (target, value) = match (shape.split_assignment(), shape.exact()) {
@@ -56,11 +55,7 @@ impl Judge<'_> {
                     None if name == "PATH" => self.set_variable(name, &[Shape::default()])?,
                     None => self.state.assign(name, &[Shape::default()]),
                 }
-                if target == name
-                    && shape.start.contains('=')
-                    && flags.is_empty()
-                    && (builtin != "local" || self.deferred)
-                {
+                if target == name && shape.start.contains('=') && flags.is_empty() && is_in_place {
                     self.state.settled.push(Fact::Assigned(name.into()));
                 }
                 self.attributes(name, &flags)?;
@@ -73,11 +68,9 @@ impl Judge<'_> {
         let is_array = self.state.may_hold(Fact::Array(name.into()))
             || self.state.may_hold(Fact::Associative(name.into()))
             || self.is_set_by_shell(name)
+            || self.state.settled.contains(&Fact::Associative(name.into()))
             || name == "PIPESTATUS";
-        if may_fill_array
-            && value.may_start_with("(")
-            && (is_array || self.state.settled.contains(&Fact::Associative(name.into())))
-        {
+        if may_fill_array && is_array && value.may_start_with("(") {
             self.may_hide_code(
                 "a value in parentheses is expanded again as an array",
                 "write name=(…) without quotes",

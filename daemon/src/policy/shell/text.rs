@@ -61,7 +61,7 @@ impl Judge<'_> {
 
     /// Judges commands that a new shell will run, with `arguments` as its `$1` and on.
     pub fn code_in_new_shell(&mut self, grammar: Grammar, code: &Argument, arguments: &[Argument]) -> Verdict {
-        arguments.iter().for_each(|argument| self.state.assign("@", &argument.shapes));
+        self.state.assign_positional(arguments);
         self.in_new_shell(grammar, |judge| judge.code(code))
     }
 
@@ -93,11 +93,8 @@ impl Judge<'_> {
     /// Judges a command line that gets unknown arguments each time something runs it, as an alias does.
     pub fn command_prefix(&mut self, prefix: &Argument) -> Verdict {
         let part = self.part.clone();
-        if prefix
-            .shapes
-            .iter()
-            .any(|shape| shape.start.contains("<<") || shape.start.contains(" #") || shape.start.starts_with('#'))
-        {
+        let hides_rest = |start: &str| start.contains("<<") || start.contains(" #") || start.starts_with('#');
+        if prefix.shapes.iter().any(|shape| hides_rest(&shape.start)) {
             self.unknowable("it changes how the text after it is read", "run the command itself")?;
         }
         let mut line = prefix.clone();

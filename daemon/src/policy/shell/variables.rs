@@ -36,14 +36,8 @@ const SET_BY_SHELL: &str = "_ - 0 REPLY MAPFILE OPTARG OLDPWD DIRSTACK FUNCNAME 
 
 /// Whether expanding a prompt, or reading the start-up file that `ENV` names, may run a command.
 fn may_run_commands(name: &str, value: &Argument) -> bool {
-    let slices = value.shapes.iter().any(|shape| {
-        shape
-            .start
-            .split('{')
-            .skip(1)
-            .any(|inner| inner.split('}').next().is_some_and(|inner| inner.contains([':', '='])))
-    });
-    slices
+    let slices = |inner: &str| inner.split('}').next().is_some_and(|inner| inner.contains([':', '=']));
+    value.shapes.iter().flat_map(|shape| shape.start.split('{').skip(1)).any(slices)
         || value.may_contain(&['`', '\\', '(', '[', '!', '@'])
         || (name == "ENV" && value.may_contain(&['/', '.', '$']))
 }

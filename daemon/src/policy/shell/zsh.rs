@@ -58,12 +58,8 @@ impl Judge<'_> {
     }
 
     pub fn zsh_builtin(&mut self, name: &str, arguments: &[Argument]) -> Verdict {
-        let has_option = |letters: &[char]| {
-            arguments
-                .iter()
-                .take_while(|word| !word.is("--"))
-                .any(|word| word.may_start_with("-") && word.may_contain(letters))
-        };
+        let options = || arguments.iter().take_while(|word| !word.is("--")).filter(|word| word.may_start_with("-"));
+        let has_option = |letters: &[char]| options().any(|word| word.may_contain(letters));
         let opaque = match name {
             "print" => has_option(&['P', 'v', 'f', 'z', 's', 'S', 'C', 'u', 'x', 'X']),
             "read" => has_option(&['n', 'p', 't', 'a', 'e', 'E']),
@@ -73,15 +69,10 @@ impl Judge<'_> {
             return self.unknowable(&format!("zsh's `{}` can run text as commands", brief(name)), "use bash");
         }
         // Where bash wants a number, zsh evaluates arithmetic.
-        let converts_numbers = |format: &Argument| {
-            format.known().is_none_or(|text| {
-                text.split('%').skip(1).any(|rest| {
-                    !rest
-                        .trim_start_matches(|c: char| c.is_ascii_digit() || "-.".contains(c))
-                        .starts_with(['s', 'b', 'q'])
-                })
-            })
+        let is_text = |spec: &str| {
+            spec.trim_start_matches(|c: char| c.is_ascii_digit() || "-.".contains(c)).starts_with(['s', 'b', 'q'])
         };
+        let converts_numbers = |it: &Argument| it.known().is_none_or(|text| !text.split('%').skip(1).all(is_text));
         let evaluated = match (name, arguments) {
             ("exit" | "return" | "shift" | "break" | "continue" | "logout" | "bye", _) => arguments,
             ("printf", [first, rest @ ..]) if first.may_start_with("-") || converts_numbers(first) => rest,

@@ -52,6 +52,11 @@ fn read(table: OptionTable, argument: &Argument) -> Option<Reading> {
     read_option(table, argument.start()).filter(|reading| !argument.several && is_whole(reading))
 }
 
+/// Moves past an option's value if it is sure to be one word, and says whether it was.
+pub fn skip_value(arguments: &mut &[Argument]) -> bool {
+    arguments.first().is_some_and(|value| !value.several) && arguments.split_off_first().is_some()
+}
+
 /// The arguments without those that can only be an option's value, as in `git commit -m "$text"`.
 pub fn without_values(program: &str, mut arguments: &[Argument]) -> Vec<Argument> {
     let (mut kept, all) = (Vec::new(), arguments);
@@ -60,7 +65,7 @@ pub fn without_values(program: &str, mut arguments: &[Argument]) -> Vec<Argument
         let Some(word) = argument.known() else { break };
         match (takes_value(program, "", word), options_of(program, Some(word))) {
             (Some(false), _) => {}
-            (Some(true), _) if arguments.first().is_some_and(|value| !value.several) => arguments = &arguments[1..],
+            (Some(true), _) if skip_value(&mut arguments) => {}
             (None, Some(table)) => return [kept, without_values_by(table, arguments)].concat(),
             _ => break,
         }
@@ -89,12 +94,7 @@ fn without_values_by(table: OptionTable, mut arguments: &[Argument]) -> Vec<Argu
             true => kept.push(argument.clone()),
             false => kept.extend(reading.names.iter().map(|name| Argument::literal(with_dashes(name)))),
         }
-        if reading.value == ValueAt::NextWord {
-            match arguments.first() {
-                Some(value) if !value.several => arguments = &arguments[1..],
-                _ => may_be_value = true,
-            }
-        }
+        may_be_value = reading.value == ValueAt::NextWord && !skip_value(&mut arguments);
     }
     kept
 }

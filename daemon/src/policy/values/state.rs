@@ -5,7 +5,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Shape, capped, widened};
+use super::{Argument, Shape, capped, widened};
 
 /// Something that a part of the command does, mostly to the variable or function named.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -66,15 +66,18 @@ impl State {
         self.assign_file_names(name, shapes);
     }
 
+    /// Makes each argument a value of `$1` and the rest, which are not told apart.
+    pub fn assign_positional<'a>(&mut self, arguments: impl IntoIterator<Item = &'a Argument>) {
+        arguments.into_iter().for_each(|argument| self.assign("@", &argument.shapes));
+    }
+
     /// Assigns values that may be trusted as the names of files are: they do not count as [`Fact::HoldsText`].
     pub fn assign_file_names(&mut self, name: &str, shapes: &[Shape]) {
         let values = self.values.entry(name.into()).or_default();
-        let covered = |values: &[Shape], shape: &Shape| {
-            values
-                .iter()
-                .any(|old| old == shape || *old == Shape::ANYTHING || (*old == Shape::NUMBER && shape.is_number()))
+        let covers = |old: &Shape, new: &Shape| {
+            old == new || *old == Shape::ANYTHING || (*old == Shape::NUMBER && new.is_number())
         };
-        let new: Vec<_> = shapes.iter().filter(|shape| !covered(values, shape)).cloned().collect();
+        let new: Vec<_> = shapes.iter().filter(|new| !values.iter().any(|old| covers(old, new))).cloned().collect();
         let fact = Fact::Assigned(name.into());
         if !new.is_empty() {
             values.extend(new);

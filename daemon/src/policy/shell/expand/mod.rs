@@ -86,11 +86,8 @@ impl Judge<'_> {
         }
         let value = self.value(word)?;
         let Some(text) = value.known().filter(|text| !text.contains(['*', '?', '[', '('])) else { return Ok(None) };
-        let mut words: Vec<_> = text
-            .split([' ', '\t', '\n'])
-            .filter(|word| !word.is_empty())
-            .map(|word| Argument::computed(source, vec![Shape::exactly(word)]))
-            .collect();
+        let pieces = text.split([' ', '\t', '\n']).filter(|piece| !piece.is_empty());
+        let mut words: Vec<_> = pieces.map(|piece| Argument::computed(source, vec![Shape::exactly(piece)])).collect();
         if words.is_empty() {
             words.push(Argument { several: true, ..value });
         }
@@ -110,10 +107,8 @@ impl Judge<'_> {
         }
         let mut argument = Argument { text: word.text(), shapes: vec![Shape::default()], ..Argument::default() };
         let mut anything = false;
-        let last_bracket = word
-            .parts
-            .iter()
-            .rposition(|part| !matches!(part, Part::Quoted(_)) && part.text().contains([']', '$', '`']));
+        let may_close = |part: &Part| !matches!(part, Part::Quoted(_)) && part.text().contains([']', '$', '`']);
+        let last_bracket = word.parts.iter().rposition(may_close);
         for (index, part) in word.parts.iter().enumerate() {
             let shapes = match part {
                 Part::Quoted(text) => {

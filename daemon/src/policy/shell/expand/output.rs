@@ -55,10 +55,8 @@ impl Judge<'_> {
             ["git", "rev-parse", "HEAD"] | ["git", "rev-parse", "--short" | "--verify", "HEAD"] => Some(commit_names()),
             ["mktemp"] | ["mktemp", "-d"] => {
                 let or_tmp = |folder| if folder == Shape::default() { Shape::exactly("/tmp") } else { folder };
-                Some(concatenated(
-                    self.variable("TMPDIR").into_iter().map(or_tmp).collect(),
-                    &[random_name("/tmp.XXX")?],
-                ))
+                let folders = self.variable("TMPDIR").into_iter().map(or_tmp).collect();
+                Some(concatenated(folders, &[random_name("/tmp.XXX")?]))
             }
             ["mktemp", template] | ["mktemp", "-d", template] => Some(vec![random_name(template)?, Shape::default()]),
             _ => None,

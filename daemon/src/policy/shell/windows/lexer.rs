@@ -103,11 +103,10 @@ pub fn lex(text: &str, grammar: Grammar) -> Line<'_> {
                 lexer.line.unquoted.push(c);
                 lexer.push(c, if powershell { matches!(c, '$' | '*' | '?' | '[') } else { odd });
                 if powershell
-                    && matches!(c, ',' | '$')
                     && let Some(word) = &mut lexer.word
+                    && (c == ',' || (c == '$' && word.text == "$"))
                 {
-                    word.several |= c == ',' || word.text == "$";
-                    word.shapes = if word.several { vec![Shape::ANYTHING] } else { std::mem::take(&mut word.shapes) };
+                    (word.shapes, word.several) = (vec![Shape::ANYTHING], true);
                 }
             }
         }

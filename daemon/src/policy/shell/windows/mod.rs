@@ -40,10 +40,8 @@ impl Judge<'_> {
     }
 
     fn step(&mut self, lexer::Step { mut words, outputs, .. }: lexer::Step) -> Verdict {
-        outputs
-            .iter()
-            .filter(|file| !["nul", "$null"].contains(&file.text.to_lowercase().as_str()))
-            .try_for_each(|file| self.write(file, false))?;
+        let is_sink = |file: &Argument| ["nul", "$null"].contains(&file.text.to_lowercase().as_str());
+        outputs.iter().filter(|file| !is_sink(file)).try_for_each(|file| self.write(file, false))?;
         if self.grammar == Grammar::Cmd {
             split_cmd_name(&mut words);
         }
@@ -66,9 +64,8 @@ impl Judge<'_> {
         self.check_not_written(first)?;
         self.check_lists(&name, Some(path), arguments, false)?;
         let edits_names = |word: &Argument| {
-            ["alias:", "function:", "env:", "variable:"]
-                .iter()
-                .any(|drive| word.text.to_lowercase().contains(drive) && !word.text.contains('$'))
+            let text = word.text.to_lowercase();
+            !text.contains('$') && ["alias:", "function:", "env:", "variable:"].iter().any(|drive| text.contains(drive))
         };
         let opaque = match self.grammar {
             Grammar::Cmd => is_listed(OPAQUE_IN_CMD, &canonical),
@@ -93,10 +90,8 @@ impl Judge<'_> {
                 let line = joined_arguments(arguments);
                 let Some((target, value)) = line.text.split_once('=') else { return Ok(()) };
                 let variable = target.split_whitespace().last().unwrap_or_default().to_uppercase();
-                self.set_variable(
-                    &variable,
-                    &[if target.contains('/') { Shape::ANYTHING } else { Shape::exactly(value) }],
-                )
+                let value = if target.contains('/') { Shape::ANYTHING } else { Shape::exactly(value) };
+                self.set_variable(&variable, &[value])
             }
             _ => self.in_subshell(|judge| judge.program(&name, arguments)),
         }
@@ -110,7 +105,7 @@ impl Judge<'_> {
             ["/d", "-path", "-literalpath", "-passthru"].contains(&word.text.to_lowercase().as_str())
         };
         let operands: Vec<_> = arguments.iter().filter(|word| !is_switch(word)).cloned().collect();
-        let target = match operands.as_slice() {
+        let mut target = match operands.as_slice() {
             [] if command != "set-location" => return Ok(()),
             // cmd takes the rest of the line for the path, spaces and all.
             words if self.grammar == Grammar::Cmd => joined_arguments(words),
@@ -123,12 +118,8 @@ impl Judge<'_> {
             }
             _ => Argument::unknown_words(),
         };
-        let shapes: Vec<_> = target
-            .shapes
-            .iter()
-            .map(|shape| Shape { start: shape.start.replace('\\', "/"), ..shape.clone() })
-            .collect();
-        self.move_to(&shapes, command.starts_with("push"), false)
+        target.shapes.iter_mut().for_each(|shape| shape.start = shape.start.replace('\\', "/"));
+        self.move_to(&target.shapes, command.starts_with("push"), false)
     }
 }
 
