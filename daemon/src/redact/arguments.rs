@@ -12,7 +12,7 @@ const DEEPEST_SCRIPT: usize = 4;
 const SWITCH_STARTS: &[&str] =
     &["--no-", "--ask-", "--with-", "--use-", "--skip-", "--show-", "--disable-", "--enable-"];
 
-/// What these are given is more often source code to look for than a password.
+/// Programs that search. A `password=…` given to one is more often source code to look for than a password.
 const SEARCHERS: &[&str] = &["grep", "egrep", "fgrep", "rg", "ag", "ack"];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -25,7 +25,7 @@ enum Takes {
     UserAndPassword,
 }
 
-/// Options whose names do not give them away, by the word that must come before them.
+/// Options that take a password although their names do not say so, each after the programs that have them.
 const PROGRAM_OPTIONS: &[(&[&str], &[&str], Takes)] = &[
     (&["mysql", "mysqldump", "mysqladmin", "mariadb", "mariadb-dump", "7z"], &["-p"], Takes::AttachedPassword),
     (&["sshpass", "login", "mongo", "mongosh", "mongodump", "mongorestore"], &["-p"], Takes::Password),

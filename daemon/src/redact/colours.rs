@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 const ESCAPE: u8 = 0x1b;
 const LONGEST_CODE: usize = 40;
-/// Past this, codes stay in the text rather than pile up behind a held-back byte.
+/// The most bytes of codes that wait behind held-back text. More stay in the text, so that memory is bounded.
 const MAX_WAITING: usize = 256 << 10;
 
 #[derive(Default)]
@@ -45,12 +45,12 @@ impl Colours {
         window.extend_from_slice(rest);
     }
 
-    /// At the end of the stream, what looked like the start of a code was text.
+    /// Ends the stream: what looked like the start of a code is appended to `window` as text.
     pub fn finish(&mut self, window: &mut Vec<u8>) {
         window.append(&mut self.partial);
     }
 
-    /// Writes `window[start..end]` with its codes, after any that a mask has covered.
+    /// Writes `window[start..end]` with its codes. Codes from text that a mask has replaced come first.
     pub fn put_back(&mut self, window: &[u8], mut start: usize, end: usize, out: &mut Vec<u8>) {
         while let Some((place, length)) = self.places.pop_front_if(|(place, _)| *place <= self.forgotten + end as u64) {
             let place = (place.saturating_sub(self.forgotten) as usize).max(start);

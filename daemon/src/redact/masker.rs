@@ -13,7 +13,7 @@ use super::{MASK, Secrets};
 
 /// Large inputs are scanned in blocks that stay in the processor's cache.
 const BLOCK: usize = 64 * 1024;
-/// So few bytes of a secret give nothing away.
+/// The longest possible start of a secret that a quiet stream shows, since so few bytes give nothing away.
 const HARMLESS_TAIL: usize = 3;
 
 /// Masks one stream. All positions count from the start of `window`.

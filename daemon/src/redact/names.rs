@@ -5,7 +5,7 @@ const SECRET_ENDINGS: &[&str] = &["token", "secret", "password", "passwd", "pass
 const SECRET_WORDS: &[&str] = &["secrets", "credential", "credentials", "creds", "webhook"];
 /// These name a secret only as the last word: `NPM_AUTH` does, `AUTH_DOMAIN` does not.
 const SECRET_LAST_WORDS: &[&str] = &["pass", "sshpass", "auth", "authorization", "cookie", "bearer"];
-/// As above, and only after another word: `MYSQL_PWD` does, `PWD` does not.
+/// These name a secret only as the last of several words: `MYSQL_PWD` does, `PWD` does not.
 const QUALIFIED_LAST_WORDS: &[&str] = &["pwd", "pw", "pat", "key", "keys"];
 /// Before `KEY` anywhere in a name, these make it a secret.
 const SECRET_KEYS: &[&str] = &["api", "private", "access", "master", "encryption"];
@@ -23,7 +23,7 @@ const DESCRIPTIONS: &[&str] = &[
     "helper", "provider", "backend", "store", "source", "header", "prefix", "prompt", "policy", "region", "arn",
     "version", "issuer", "audience", "scope", "scopes", "algorithm", "namespace",
 ];
-/// Defaults and switches. Masking them would blot out ordinary words all over the output.
+/// Common defaults and switches, which are not masked, since that would blot out ordinary words all over the output.
 #[rustfmt::skip]
 const ORDINARY_VALUES: &[&str] = &[
     "password", "postgres", "postgresql", "rabbitmq", "changeme", "disabled", "required", "optional", "undefined",

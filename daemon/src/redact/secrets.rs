@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 use super::names::{is_distinctive, is_secret_name};
 use super::{Masker, arguments, formats};
 
-/// Longer values are kept in overlapping pieces, which bounds what a [`Masker`] holds back.
+/// The longest value kept whole. Longer ones become overlapping pieces, which bounds what a [`Masker`] holds back.
 const LONGEST_PIECE: usize = 1024;
-/// Shorter lines of a value with several lines are structure, such as the braces of a JSON key file.
+/// The shortest line that is masked in a value of several. Shorter ones are structure, such as a JSON key's braces.
 const SHORTEST_LINE: usize = 16;
 
 /// Values to mask wherever they appear. None holds a line break, so masking keeps the number of lines.

@@ -68,7 +68,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// With any other option, `time` is left to be read as the program of that name, which is what sh runs.
+    /// Takes the keyword `time` and its `-p`. With any other option it is the program of that name, as it is in sh.
     fn time_keyword(&mut self) -> bool {
         if self.keyword(&["time"]).is_none() {
             return false;

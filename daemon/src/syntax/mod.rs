@@ -27,7 +27,7 @@ pub use tree::*;
 /// How deep commands and expansions may nest unless the settings say otherwise.
 pub const DEFAULT_MAX_NESTING: usize = 64;
 
-/// No setting raises the depth past this, which a 2 MiB stack holds even in an unoptimised build.
+/// The most nesting that any setting allows. A 2 MiB stack holds it, even in an unoptimised build.
 pub const NESTING_CEILING: usize = 80;
 
 /// The language in which a shell reads its command.

@@ -4,7 +4,7 @@ use super::{Command, CommandKind, DEFAULT_MAX_NESTING, List, Redirect, SyntaxErr
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Outline {
-    /// In source order. Those inside a compound command follow the pipeline that holds it; those inside
+    /// Each pipeline, in source order. Those inside a compound command follow the pipeline that holds it; those inside
     /// substitutions and function bodies are left out.
     pub pipelines: Vec<Vec<Stage>>,
 }
@@ -13,7 +13,7 @@ pub struct Outline {
 pub struct Stage {
     /// Quotes removed, expansions as written, assignments left out. Empty for a compound command.
     pub words: Vec<String>,
-    /// By a redirection of its own or of a compound command around it.
+    /// Whether its stdout is redirected, by itself or by a compound command around it.
     pub stdout_redirected: bool,
 }
 

@@ -9,7 +9,7 @@ pub(super) type Parsed<T> = Result<T, SyntaxError>;
 
 #[derive(Default)]
 pub(super) struct Reader<'a> {
-    /// Cut short while a here document is read.
+    /// The text being parsed. While a here document is read, it ends where the document does.
     pub text: &'a str,
     pub at: usize,
     pub found: Script<'a>,
@@ -80,7 +80,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Moves on only if `step` says yes.
+    /// Runs `step`, and goes back to where it started if it returns false.
     pub fn attempt(&mut self, step: impl FnOnce(&mut Self) -> bool) -> bool {
         let start = self.at;
         let taken = step(self);
@@ -90,7 +90,7 @@ impl<'a> Reader<'a> {
         taken
     }
 
-    /// Asks `step` without moving.
+    /// Looks ahead: runs `step`, and always goes back to where it started.
     pub fn sees(&mut self, step: impl FnOnce(&mut Self) -> bool) -> bool {
         let start = self.at;
         let seen = step(self);
@@ -157,7 +157,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// Every cycle in the grammar passes through here, which is what bounds the stack.
+    /// Runs `step` one level deeper. Every cycle in the grammar passes through here, which bounds the stack.
     pub fn nested<T>(&mut self, step: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         if self.depth == self.max_depth {
             return Err(SyntaxError::TooDeep { limit: self.max_depth });

@@ -122,6 +122,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
+    /// Notes a doubt about single quotes within quoted text, if they hold a special character.
     /// In `"${x:-'…'}"` and in arithmetic, single quotes hide a closing bracket but do not stop expansion.
     pub fn doubt_inner_quotes(&mut self, start: usize, text: &str, within: Within) {
         if within.is_quoted() && text.contains(['$', '`', '"', '\'', '\\', '}', ']', ')']) {

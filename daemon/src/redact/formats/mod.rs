@@ -13,7 +13,7 @@ use table::FORMATS;
 #[cfg(test)]
 pub(super) use table::tests::samples;
 
-/// No prefix is longer.
+/// A bound on the length of a prefix. This much is scanned again, in case a read has split one.
 pub(super) const LONGEST_PREFIX: usize = 24;
 /// How many bytes before a prefix decide whether it starts a word.
 pub(super) const LOOK_BEHIND: usize = 3;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::LOOK_AHEAD;
 
-/// `Err` means that the bytes ran out first, and holds the position of the first one that may be secret.
+/// The result of a check. `Err` means that the bytes ran out, and holds the position of the first that may be secret.
 type Reading<T> = Result<T, usize>;
 
 /// The shortest line that is taken for the inside of a key. PEM has 64 characters a line, OpenSSH 70.

@@ -3,7 +3,7 @@
 use super::shapes::Shape;
 
 pub(super) struct Format {
-    /// No prefix may start another. Past 64 in all, the search loses its SIMD prefilter.
+    /// The public starts. None may start another, and past 64 in all the search loses its SIMD prefilter.
     pub prefixes: &'static [&'static str],
     pub shape: Shape,
     /// The secret is between `«` and `»`, and `{N}` stands for N random-looking letters and digits.
@@ -21,7 +21,7 @@ const fn token(
 }
 
 impl Format {
-    /// For a prefix that ordinary words have too.
+    /// Adds a check of the token's body, for a prefix that ordinary words have too.
     const fn only_if(mut self, condition: fn(&[u8]) -> bool) -> Format {
         if let Shape::Token { check, .. } = &mut self.shape {
             *check = condition;
