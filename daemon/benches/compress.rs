@@ -43,6 +43,9 @@ const FLOODS: &[(&str, &str, Printer)] = &[
         writeln!(out, "src/{}.c:{}:5: error: unknown type name '{}'", word(n / 9), n % 900, word(n))
     }),
     ("search", "grep -rn x .", |out, n| writeln!(out, "src/{}.rs:{}:    let {} = x;", word(n / 40), n % 900, word(n))),
+    ("0 failed", "./job", |out, n| writeln!(out, "INFO batch {n} stored, 0 failed")),
+    ("null errors", "./job", |out, n| writeln!(out, r#"{{"user":"{}","error":null,"status":200}}"#, word(n))),
+    ("pytest -v", "pytest -v", |out, n| writeln!(out, "tests/test_{}.py::test_{} PASSED", word(n / 50), word(n))),
     ("one line", "cat bundle.js", |out, n| write!(out, "var {}={n};", word(n))),
 ];
 

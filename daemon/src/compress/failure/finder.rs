@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 
 use foldhash::{HashMap, HashSet};
 
+use super::context::{ends_in_word, is_denied, is_part_of_name, is_word};
 use super::vocabulary::{STATUS_NAMES, TERMS, Term, Usage};
 
 /// How many pairs of bytes the search tells apart.
@@ -115,7 +116,7 @@ impl Search {
                 && !(after.first().copied().is_some_and(is_word) && is_word(word[word.len() - 1]))
                 && word.iter().zip(term.text.as_bytes()).all(|(byte, wanted)| byte.eq_ignore_ascii_case(wanted))
                 && (ends_in_word(before) && is_word(word[0])) == (term.usage == Usage::Suffix)
-                && (term.usage != Usage::HttpStatus || may_name_status(before))
+                && may_report(before, term, after)
             {
                 found(at, number);
             }
@@ -123,7 +124,8 @@ impl Search {
     }
 }
 
-/// Calls `found` with the position of each term in `text` and its number in `TERMS`, in order. The text may be raw.
+/// Calls `found` with the position and the number in `TERMS` of each term that may report something, in order. The
+/// text may be raw.
 pub fn find(text: &[u8], mut found: impl FnMut(usize, usize)) {
     let (steps, rest) = text.as_chunks();
     // A term is reported some bytes after its start, so the end is padded.
@@ -152,8 +154,14 @@ fn prefix(text: &[u8]) -> Option<u32> {
     text.first_chunk().map(|&[first, second, third]| u32::from_le_bytes([first, second, third, 0]) | 0x20_20_20)
 }
 
-pub fn is_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_'
+/// Whether the term may report something between these bytes.
+fn may_report(before: &[u8], term: &Term, after: &[u8]) -> bool {
+    match term.usage {
+        Usage::Word | Usage::Label => !is_part_of_name(before, after) && !is_denied(before, term.text, after),
+        Usage::Message => !is_denied(before, term.text, after),
+        Usage::HttpStatus => may_name_status(before),
+        Usage::Mark | Usage::Suffix | Usage::ExitStatus => true,
+    }
 }
 
 /// Whether one of the names of a status stands shortly before the end. Most numbers are ruled out by this alone.
@@ -161,13 +169,6 @@ fn may_name_status(before: &[u8]) -> bool {
     let near = &before[before.len().saturating_sub(STATUS_REACH)..];
     let near = &near[memchr::memrchr(b'\n', near).unwrap_or(0)..];
     near.array_windows::<4>().any(|four| STATUS_NAMES.iter().any(|name| name.as_bytes().starts_with(four)))
-}
-
-/// Whether the last byte is part of a word. The letter that ends an escape sequence, as in `\x1b[31m`, is not.
-fn ends_in_word(text: &[u8]) -> bool {
-    let is_parameter = |byte: &&u8| matches!(byte, b'[' | b' '..=b'?');
-    let Some((&last, rest)) = text.split_last() else { return false };
-    is_word(last) && !(last.is_ascii_alphabetic() && rest.iter().rfind(|it| !is_parameter(it)) == Some(&0x1b))
 }
 
 #[cfg(test)]

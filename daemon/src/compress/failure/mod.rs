@@ -1,9 +1,10 @@
 //! Knows the words that mean failure.
 //!
-//! The `vocabulary` is the one table of them, and the `finder` the one search for them. `severity` judges a line only
-//! by what the finder finds in it. So a scan of a flood that runs the finder over whole blocks misses no line that
-//! `severity` would call alarming.
+//! The `vocabulary` is the one table of them, and the `finder` the one search for them. It passes over those that their
+//! `context` makes harmless. `severity` judges a line only by what the finder finds in it. So a scan of a flood that
+//! runs the finder over whole blocks misses no line that `severity` would call alarming.
 
+mod context;
 mod finder;
 mod severity;
 mod vocabulary;

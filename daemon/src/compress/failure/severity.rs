@@ -1,6 +1,7 @@
 //! Judges how alarming a line is, by the terms in it and the words around them.
 
-use super::finder::{find, is_word};
+use super::context::is_word;
+use super::finder::find;
 use super::vocabulary::{COUNTED, STATUS_NAMES, Severity, TERMS, Term, Usage};
 
 /// No label lies further into a line than this.
@@ -98,18 +99,20 @@ impl Occurrence<'_> {
         let (label, mention) = (Weight::Label(term.severity), Weight::Mention(term.severity));
         match term.usage {
             Usage::Mark => (before.is_empty() && text == term.text).then_some(label),
-            Usage::Word | Usage::Label if self.is_part_of_name() || self.is_denied() => None,
+            // `tests::error` is a name, but `::error` at the start of a line is a command to GitHub Actions.
+            Usage::Word | Usage::Label if before.ends_with("::") && before != "::" => None,
             Usage::Word => Some(mention),
             Usage::Label if self.is_label() => Some(label),
             Usage::Label => Some(Weight::Mention(term.severity.min(Severity::Trouble))),
-            Usage::Message => ((text == term.text || before.ends_with(": ")) && !self.is_denied()).then_some(mention),
+            Usage::Message => (text == term.text || before.ends_with(": ")).then_some(mention),
             Usage::Suffix => {
                 let introduces = matches!(after, "" | ":") || after.starts_with(": ") || after.starts_with(" [");
                 (text == term.text && introduces).then_some(label)
             }
             Usage::HttpStatus => {
                 let protocol = before.trim_end_matches([' ', '"']).trim_end_matches(|c| matches!(c, '0'..='9' | '.'));
-                let is_named = STATUS_NAMES.contains(&self.previous_word());
+                let mut words = before.rsplit(|c: char| !c.is_ascii() || !is_word(c as u8));
+                let is_named = words.find(|word| !word.is_empty()).is_some_and(|word| STATUS_NAMES.contains(&word));
                 (is_named || protocol.ends_with("HTTP/")).then_some(mention)
             }
             Usage::ExitStatus => {
@@ -119,41 +122,6 @@ impl Occurrence<'_> {
                 (text == term.text && failed).then_some(mention)
             }
         }
-    }
-
-    fn previous_word(&self) -> &str {
-        self.before.rsplit(|c: char| !c.is_ascii() || !is_word(c as u8)).find(|word| !word.is_empty()).unwrap_or("")
-    }
-
-    /// Whether it is in a path, a flag or an identifier: `src/error.rs`, `--fail-fast`, `error::tests`.
-    fn is_part_of_name(&self) -> bool {
-        let joined_before = match self.before.as_bytes() {
-            [.., b'.', b'.'] | [b':', b':'] => false,
-            [.., b'/' | b'\\' | b'.' | b'-' | b'@' | b'$' | b'`'] | [.., b':', b':'] => true,
-            _ => false,
-        };
-        let joined_after = match self.after.as_bytes() {
-            [b'(', b's', b')', ..] => false,
-            [b'/' | b'\\' | b'@' | b'(', ..] => true,
-            [b'.' | b'-', next, ..] | [b':', b':', next, ..] => next.is_ascii_alphabetic(),
-            _ => false,
-        };
-        joined_before || joined_after
-    }
-
-    /// Whether the line says that there was none: `0 failed`, `no errors`, `failed=0`, `"error": null`.
-    fn is_denied(&self) -> bool {
-        let value = self.after.trim_start_matches([':', '=', '"', ' ']);
-        let is_assigned = self.after[..self.after.len() - value.len()].contains([':', '=']);
-        let (first, rest) = value.split_at(value.bytes().take_while(u8::is_ascii_alphanumeric).count());
-        let is_nothing = matches!(first, "0" | "null" | "nil" | "None" | "false");
-        if is_nothing && (is_assigned || rest.is_empty()) {
-            // "error: 0 rows matched" and "error: null pointer" go on to say something.
-            return !(self.term.text == "error" && rest.starts_with([' ', '.']) && self.after.starts_with(": "));
-        }
-        let previous = self.previous_word();
-        let follows_directly = self.before.strip_suffix(' ').is_some_and(|before| before.ends_with(previous));
-        follows_directly && !is_assigned && matches!(previous, "0" | "no" | "No" | "without")
     }
 
     /// Whether it stands as a label does: first in the line, in capitals, before a colon, or in a column of its own.

@@ -86,6 +86,20 @@ fn a_failure_is_not_taken_for_the_harmless_lines_that_it_resembles() {
 }
 
 #[test]
+fn colours_and_overwrites_do_not_make_a_failure_look_denied() {
+    let cases = [
+        ("passed: 0 failed\x1b[m: 3", "passed: 0 failed: 3"),
+        ("skipped: 0 failed \x1b[1m= 4", "skipped: 0 failed = 4"),
+        ("error: 0\x1b[m rows matched", "error: 0 rows matched"),
+        ("jobs failed: 0\x085", "jobs failed: 5"),
+        ("10 failed", "10 failed"),
+        ("::error no disk", "::error no disk"),
+    ];
+    let shown = Run::failed("./job").show(flood(VARIED, cases.map(|(raw, _)| raw)));
+    assert_holds(&shown, &cases.map(|(_, drawn)| drawn));
+}
+
+#[test]
 fn thousands_of_other_diagnostics_do_not_push_out_a_rare_one() {
     let cases: [(Noise, &str); 4] = [
         (|n| format!("warning: {} is not used", word(n)), "error: no disk"),
