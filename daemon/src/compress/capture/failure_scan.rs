@@ -3,6 +3,8 @@
 //! Whole blocks are searched for clues: a term of the vocabulary, the form of a source location, or a match for a
 //! filter's `error` pattern. Only a line with a clue is read, and then as a line of a short log is.
 
+use std::collections::VecDeque;
+
 use foldhash::HashMap;
 use regex::{RegexSet, bytes};
 
@@ -47,12 +49,10 @@ pub struct Failure {
 
 pub struct FailureScan {
     patterns: RegexSet,
-    /// The same patterns without their anchors, since a raw line may have a timestamp or a colour around its text.
+    /// The same patterns, as they are looked for in raw output.
     loose_patterns: Vec<bytes::Regex>,
     /// For each clue and severity, how many kinds of failure it has led to that are at least so severe.
     counts: Vec<[u32; Severity::Error as usize + 1]>,
-    /// For each clue, whether it is common at the highest severity that it can give, and so no longer worth a reading.
-    is_spent: Vec<bool>,
     /// How often each kind of failure has been reported.
     repeats: HashMap<u64, u8>,
     /// How many bytes have been scanned.
@@ -62,15 +62,10 @@ pub struct FailureScan {
 impl FailureScan {
     /// Lines that match one of `patterns` are errors too.
     pub fn new(patterns: &[String]) -> Self {
-        let loosen = |pattern: &String| {
-            let open = pattern.strip_suffix('$').filter(|rest| !rest.ends_with('\\')).unwrap_or(pattern);
-            bytes::Regex::new(&format!("(?mR){}", open.trim_start_matches('^').replace("|^", "|"))).ok()
-        };
         Self {
             patterns: RegexSet::new(patterns).unwrap_or_default(),
-            loose_patterns: patterns.iter().filter_map(loosen).collect(),
+            loose_patterns: patterns.iter().filter_map(|pattern| loosen(pattern)).collect(),
             counts: vec![Default::default(); FIRST_TERM + TERMS.len()],
-            is_spent: vec![false; FIRST_TERM + TERMS.len()],
             repeats: HashMap::default(),
             offset: 0,
         }
@@ -78,12 +73,12 @@ impl FailureScan {
 
     /// Scans the next whole lines. `representative` is a line that has words only if they do. The failures that are
     /// found do not depend on how the lines are divided among calls.
-    pub fn scan(&mut self, lines: &[u8], representative: Option<&[u8]>, failures: &mut impl Extend<Failure>) {
+    pub fn scan(&mut self, lines: &[u8], representative: Option<&[u8]>, failures: &mut VecDeque<Failure>) {
         let mut clues = Vec::new();
         if representative.is_none_or(|line| !self.built_in_clues(line).is_empty()) {
             clues = self.built_in_clues(lines);
         }
-        for pattern in self.loose_patterns.iter().filter(|_| !self.is_spent[PATTERN]) {
+        for pattern in self.loose_patterns.iter().filter(|_| !self.is_spent(PATTERN)) {
             clues.extend(starts_of_lines(lines, |text| pattern.is_match(text)).map(|at| (at, PATTERN)));
         }
         let first_sample = (self.offset.next_multiple_of(SAMPLE_BYTES) - self.offset) as usize;
@@ -95,20 +90,25 @@ impl FailureScan {
             let end = memchr::memchr(b'\n', &lines[at..]).map_or(lines.len(), |end| at + end + 1);
             let count = rest.iter().take_while(|(at, _)| *at < end).count();
             in_line.clear();
-            in_line.extend(rest[..count].iter().map(|(_, clue)| *clue).filter(|&clue| !self.is_spent[clue]));
+            in_line.extend(rest[..count].iter().map(|(_, clue)| *clue).filter(|&clue| !self.is_spent(clue)));
             failures.extend(self.read(&lines[start..end], &in_line, self.offset + start as u64));
             rest = &rest[count..];
         }
         self.offset += lines.len() as u64;
     }
 
+    /// Whether the clue is common at the highest severity that it can give, and so no longer worth a reading.
+    fn is_spent(&self, clue: Clue) -> bool {
+        self.counts[clue][highest_severity(clue) as usize] >= COMMON
+    }
+
     /// The positions of the terms and locations in these lines.
     fn built_in_clues(&self, lines: &[u8]) -> Vec<(usize, Clue)> {
         let mut clues = Vec::new();
         failure::find(lines, |at, term| {
-            clues.extend((!self.is_spent[FIRST_TERM + term]).then_some((at, FIRST_TERM + term)));
+            clues.extend((!self.is_spent(FIRST_TERM + term)).then_some((at, FIRST_TERM + term)));
         });
-        if !self.is_spent[LOCATION] {
+        if !self.is_spent(LOCATION) {
             clues.extend(starts_of_lines(lines, layout::may_hold_location).map(|at| (at, LOCATION)));
         }
         clues
@@ -128,7 +128,6 @@ impl FailureScan {
         }
         for &clue in clues.iter().filter(|&&clue| repeats == 0 && clue != SAMPLE) {
             self.counts[clue][..=severity as usize].iter_mut().for_each(|count| *count = count.saturating_add(1));
-            self.is_spent[clue] = self.counts[clue][highest_severity(clue) as usize] >= COMMON;
         }
         Some(Failure { offset, class: Class { severity, rarest }, is_new: repeats == 0 })
     }
@@ -147,6 +146,17 @@ impl FailureScan {
     }
 }
 
+/// The pattern without its anchors, since a raw line may have a timestamp or a colour around its text.
+fn loosen(pattern: &str) -> Option<bytes::Regex> {
+    let open = pattern.strip_suffix('$').filter(|rest| !rest.ends_with('\\')).unwrap_or(pattern);
+    let mut open = open.trim_start_matches('^').replace("|^", "|");
+    if open.starts_with("_+") {
+        // One underscore matches the same lines, and lets the search skip those in names such as `test_parse`.
+        open.remove(1);
+    }
+    bytes::Regex::new(&format!("(?mR){open}")).ok()
+}
+
 fn highest_severity(clue: Clue) -> Severity {
     match clue {
         LOCATION => Severity::Warning,
@@ -158,9 +168,9 @@ fn highest_severity(clue: Clue) -> Severity {
 /// Where the lines start that pass `test`. It is tried on all of them at once first, which mostly rules them all out.
 fn starts_of_lines(lines: &[u8], test: impl Fn(&[u8]) -> bool) -> impl Iterator<Item = usize> {
     let lines = if test(lines) { lines } else { &[] };
-    let mut end = 0;
-    lines.split_inclusive(|&byte| byte == b'\n').filter_map(move |line| {
-        end += line.len();
-        test(line).then_some(end - line.len())
+    let mut next = 0;
+    memchr::memchr_iter(b'\n', lines).map(|at| at + 1).chain([lines.len()]).filter_map(move |end| {
+        let start = std::mem::replace(&mut next, end);
+        (start < end && test(&lines[start..end])).then_some(start)
     })
 }
