@@ -1,4 +1,4 @@
-//! A line of output as the compressor holds it, and how one that is too long is clipped.
+//! A line of output as the compressor holds it, raw and normalised, and how one that is too long is clipped.
 
 use std::borrow::Cow;
 
@@ -21,6 +21,54 @@ pub struct Cut {
     pub bytes: u64,
 }
 
+/// A stretch of raw output: one line, or a block of lines.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Span {
+    pub length: usize,
+    /// Stored line numbers.
+    pub first: u64,
+    pub last: u64,
+    pub cut: Cut,
+    /// It is a notice about lines that the store lost.
+    pub lost: bool,
+    /// It holds one whole line for each number from `first` to `last`.
+    pub is_block: bool,
+    /// The fingerprint of its lines, if the sampler has seen that they all have the same.
+    pub uniform_kind: Option<u32>,
+}
+
+impl Span {
+    pub fn line_count(&self) -> usize {
+        if self.is_block { (self.last - self.first) as usize + 1 } else { 1 }
+    }
+
+    #[inline]
+    pub fn for_each_line(&self, raw: &[u8], mut take: impl FnMut(&Span, &[u8])) {
+        if !self.is_block {
+            return take(self, raw);
+        }
+        let mut start = 0;
+        for (number, end) in (self.first..).zip(memchr::memchr_iter(b'\n', raw)) {
+            take(&Span { length: end + 1 - start, first: number, last: number, ..Span::default() }, &raw[start..=end]);
+            start = end + 1;
+        }
+    }
+
+    /// The normalised line, for a span that is no block.
+    pub fn line(&self, raw: &[u8]) -> Line {
+        let source = if self.lost { Source::Lost } else { Source::Output };
+        let line = |text| Line::new(self.first, self.last, source, text);
+        let raw = raw.strip_suffix(b"\n").unwrap_or(raw);
+        let (start, end) = raw.split_at(self.cut.at);
+        // A progress bar that redraws itself before and after the cut has overwritten whatever was cut.
+        if self.cut.bytes == 0 || (start.contains(&b'\r') && end.trim_ascii_end().contains(&b'\r')) {
+            return line(text::plain(raw).into_owned());
+        }
+        let start = text::plain(start);
+        Line { cut: Cut { at: start.len(), ..self.cut }, ..line(start.into_owned() + &text::plain(end)) }
+    }
+}
+
 #[derive(Debug)]
 pub struct Line {
     /// Stored line numbers. They differ when the other stream wrote in the middle of this line.
@@ -37,18 +85,6 @@ pub struct Line {
 impl Line {
     pub fn new(first: u64, last: u64, source: Source, text: String) -> Self {
         Self { first, last, source, text, cut: Cut::default(), skipped_alike: 0 }
-    }
-
-    pub fn from_raw(first: u64, last: u64, raw: &[u8], cut: Cut) -> Self {
-        let raw = raw.strip_suffix(b"\n").unwrap_or(raw);
-        let (start, end) = raw.split_at(cut.at);
-        // A progress bar that redraws itself before and after the cut has overwritten whatever was cut.
-        if cut.bytes == 0 || (start.contains(&b'\r') && end.trim_ascii_end().contains(&b'\r')) {
-            return Self::new(first, last, Source::Output, text::plain(raw).into_owned());
-        }
-        let start = text::plain(start);
-        let cut = Cut { at: start.len(), bytes: cut.bytes };
-        Self { cut, ..Self::new(first, last, Source::Output, start.into_owned() + &text::plain(end)) }
     }
 
     /// Whether all of its text is in memory.

@@ -10,7 +10,6 @@ mod index;
 mod line;
 mod pool;
 mod sampler;
-mod span;
 mod window;
 
 pub use index::Listing;

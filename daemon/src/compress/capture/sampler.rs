@@ -7,9 +7,8 @@ use foldhash::HashMap;
 
 use super::failure_scan::{Class, Failure, FailureScan};
 use super::fingerprint::{fingerprint, representative};
-use super::line::{Line, Source};
+use super::line::{Line, Source, Span};
 use super::pool::{Held, Pool, Reason};
-use super::span::Span;
 
 /// The size of a flood's start, which is held whole. It ends at either limit, but never within the reply's budget.
 const HEAD_BYTES: usize = 64 << 10;

@@ -7,9 +7,8 @@ use std::borrow::Cow;
 
 use super::failure_scan::FailureScan;
 use super::index::Index;
-use super::line::{Cut, Line};
+use super::line::{Cut, Line, Span};
 use super::sampler::Sampler;
-use super::span::Span;
 use crate::text;
 
 /// The size of the window, in bytes and in lines. Output that exceeds either is a flood.
@@ -32,12 +31,7 @@ pub struct Output {
     pub index: Index,
 }
 
-/// How much of a read one step has consumed.
-struct Taken {
-    bytes: usize,
-    lines: u64,
-}
-
+#[derive(Default)]
 pub struct Window {
     budget: usize,
     /// `None` with compression off, when the middle of a flood is not sampled.
@@ -49,48 +43,40 @@ pub struct Window {
     open: Span,
     sampler: Option<Sampler>,
     index: Index,
-    /// Whether the window is all the output, byte for byte.
-    is_complete: bool,
+    /// Some of the output is no longer in the window.
+    is_partial: bool,
     pub raw_bytes: u64,
 }
 
 impl Window {
     pub fn new(budget: usize, error_patterns: Option<ErrorPatterns>) -> Self {
-        Self {
-            budget,
-            error_patterns,
-            bytes: Vec::new(),
-            spans: Vec::new(),
-            line_count: 0,
-            open: Span::default(),
-            sampler: None,
-            index: Index::default(),
-            is_complete: true,
-            raw_bytes: 0,
-        }
+        Self { budget, error_patterns, ..Self::default() }
     }
 
     pub fn feed(&mut self, mut number: u64, mut bytes: &[u8]) {
         self.raw_bytes += bytes.len() as u64;
         while !bytes.is_empty() {
-            let taken = self.take_block(number, bytes).unwrap_or_else(|| self.extend_open_line(number, bytes));
-            number += taken.lines;
-            bytes = &bytes[taken.bytes..];
+            let reach = if self.open.length == 0 { bytes.len().min(BLOCK_BYTES) } else { 0 };
+            let (taken, lines) = match memchr::memrchr(b'\n', &bytes[..reach]) {
+                Some(end) => (end + 1, self.take_block(number, &bytes[..=end])),
+                None => self.extend_open_line(number, bytes),
+            };
+            (number, bytes) = (number + lines, &bytes[taken..]);
         }
     }
 
     /// Takes many whole lines as one span, since a span for each would cost more than the rest of their handling.
-    fn take_block(&mut self, first: u64, bytes: &[u8]) -> Option<Taken> {
-        let reach = if self.open.length == 0 { bytes.len().min(BLOCK_BYTES) } else { 0 };
-        let block = &bytes[..=memchr::memrchr(b'\n', &bytes[..reach])?];
+    /// Returns how many they are.
+    fn take_block(&mut self, first: u64, block: &[u8]) -> u64 {
         let lines = memchr::memchr_iter(b'\n', block).count() as u64;
         self.bytes.extend_from_slice(block);
         self.open = Span { length: block.len(), first, last: first + lines - 1, is_block: true, ..Span::default() };
         self.end_line();
-        Some(Taken { bytes: block.len(), lines })
+        lines
     }
 
-    fn extend_open_line(&mut self, number: u64, bytes: &[u8]) -> Taken {
+    /// Takes bytes up to the end of the open line. Returns how many, and how many lines they ended.
+    fn extend_open_line(&mut self, number: u64, bytes: &[u8]) -> (usize, u64) {
         let longest = LONGEST_LINE.max(self.budget.saturating_mul(16));
         if self.open.length == longest {
             self.cut_open_line(longest / 16);
@@ -107,12 +93,12 @@ impl Window {
         if newline.is_some() {
             self.end_line();
         }
-        Taken { bytes: piece.len(), lines: u64::from(newline.is_some()) }
+        (piece.len(), u64::from(newline.is_some()))
     }
 
     pub fn dropped(&mut self, first: u64, last: u64, bytes: u64) {
         self.end_line();
-        self.is_complete = false;
+        self.is_partial = true;
         self.raw_bytes = self.raw_bytes.saturating_add(bytes);
         let size = text::byte_size(bytes);
         let notice = format!("[lines {first}-{last} ({size}) were over the size limit: not stored, not retrievable]\n");
@@ -124,7 +110,7 @@ impl Window {
     /// The normalised output, if all of it is at hand and within the caps.
     pub fn whole(&self, max_lines: usize) -> Option<Cow<'_, str>> {
         let lines = self.line_count + usize::from(self.open.length > 0);
-        (self.is_complete && lines <= max_lines)
+        (!self.is_partial && lines <= max_lines)
             .then(|| text::plain(&self.bytes))
             .filter(|all| all.len() <= self.budget)
     }
@@ -185,7 +171,7 @@ impl Window {
         }
         self.spans.drain(..leaving);
         self.bytes.drain(..self.bytes.len() - tail_bytes);
-        (self.line_count, self.is_complete) = (tail_lines, false);
+        (self.line_count, self.is_partial) = (tail_lines, true);
     }
 
     /// Keeps about `keep` bytes at each end of the open line, cutting between characters.
@@ -197,14 +183,10 @@ impl Window {
         self.bytes.drain(from..to);
         self.open.length -= to - from;
         self.open.cut = Cut { at: from - start, bytes: self.open.cut.bytes + (to - from) as u64 };
-        self.is_complete = false;
+        self.is_partial = true;
     }
 }
 
 fn with_bytes<'a>(spans: &'a [Span], mut window: &'a [u8]) -> impl Iterator<Item = (&'a Span, &'a [u8])> {
-    spans.iter().map(move |span| {
-        let (raw, rest) = window.split_at(span.length);
-        window = rest;
-        (span, raw)
-    })
+    spans.iter().map_while(move |span| Some((span, window.split_off(..span.length)?)))
 }
