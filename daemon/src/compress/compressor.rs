@@ -1,11 +1,10 @@
 //! The compressor's public interface, which takes output through the stages.
 
-use std::ops::RangeInclusive;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::capture::{ErrorPatterns, Window};
 use super::filters::{Filters, Selection};
-use super::plan::{Input, Rendered, Strategy};
+use super::plan::{Input, Shown, Strategy};
 use super::weights::TOO_SHORT_TO_GAIN;
 
 /// What was run, and how much of its output a reply may hold.
@@ -18,16 +17,6 @@ pub struct Request<'a> {
     pub max_lines: Option<usize>,
     /// When false the output is only normalised, and past a cap its start and end are kept.
     pub compress: bool,
-}
-
-/// The text for a reply.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Shown {
-    pub text: String,
-    /// The stored lines that were left out or clipped, in order.
-    pub gaps: Vec<RangeInclusive<u64>>,
-    /// The filters that were chosen, joined by `+`.
-    pub filter: Option<String>,
 }
 
 /// Takes output as it arrives, in bounded memory. It borrows nothing and is `Send`.
@@ -91,8 +80,7 @@ impl Compressor {
         let input = Input { output: &window.finish(), budget, max_lines, failed };
         let compressed = selection.as_mut().and_then(|it| catch_panic(|| Strategy::choose(input, it).apply(input)));
         let filter = selection.filter(|_| compressed.is_some()).and_then(|it| it.names());
-        let Rendered { text, gaps } = compressed.unwrap_or_else(|| Strategy::uncompressed(input).apply(input));
-        Shown { text, gaps, filter }
+        Shown { filter, ..compressed.unwrap_or_else(|| Strategy::uncompressed(input).apply(input)) }
     }
 }
 

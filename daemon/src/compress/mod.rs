@@ -25,5 +25,6 @@ mod score;
 mod tests;
 mod weights;
 
-pub use compressor::{Compressor, Request, Shown};
+pub use compressor::{Compressor, Request};
 pub use filters::{FilterError, Filters};
+pub use plan::Shown;

@@ -1,7 +1,7 @@
 //! Plans the reply for an answer that is over a cap. Every line shown is as it was printed.
 
 use super::input::Input;
-use super::render::{self, Candidate, Plan};
+use super::render::{self, Candidate, Plan, Shown};
 use crate::compress::capture::{CLIP_MARKER_BYTES, Line, Source};
 use crate::compress::failure::{self, Severity};
 use crate::compress::filters::Role;
@@ -24,13 +24,8 @@ pub struct Excerpt<'a> {
 impl<'a> Excerpt<'a> {
     /// The start and the end, with `start_share` times as much of the start.
     pub fn ends(lines: &'a [Line], budget: usize, max_lines: usize, start_share: usize) -> Self {
-        let mut excerpt = Self {
-            lines,
-            budget,
-            max_lines,
-            width: width(lines, budget, max_lines),
-            scores: vec![HIDDEN; lines.len()],
-        };
+        let width = width(lines, budget, max_lines);
+        let mut excerpt = Self { lines, budget, max_lines, width, scores: vec![HIDDEN; lines.len()] };
         // If the cap on lines is the tighter one, the two ends take turns, a line each.
         let by_lines = max_lines < lines.len() && (0..max_lines).map(|at| excerpt.size(at)).sum::<usize>() < budget;
         let end_cost = if by_lines { 1 } else { start_share };
@@ -65,13 +60,14 @@ impl<'a> Excerpt<'a> {
         }
     }
 
-    pub fn into_plan(self) -> Plan<'a> {
+    pub fn render(self) -> Shown {
         let candidate = |(line, score): (&'a Line, Score)| {
             let width = if line.source == Source::Lost { usize::MAX } else { self.width };
             Candidate { text: line.text.as_str().into(), score, width }
         };
         let candidates = self.lines.iter().zip(self.scores).map(candidate).collect();
-        Plan { is_contiguous: true, ..Plan::new(candidates, self.budget) }
+        let plan = Plan { is_contiguous: true, ..Plan::new(candidates, self.budget) };
+        render::render(self.lines, &plan, self.max_lines)
     }
 
     fn size(&self, position: usize) -> usize {

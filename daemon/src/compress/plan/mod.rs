@@ -10,5 +10,5 @@ mod render;
 mod strategy;
 
 pub use input::Input;
-pub use render::Rendered;
+pub use render::Shown;
 pub use strategy::Strategy;

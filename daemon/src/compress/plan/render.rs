@@ -41,10 +41,14 @@ impl<'a> Plan<'a> {
     }
 }
 
-#[derive(Default)]
-pub struct Rendered {
+/// The text for a reply.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Shown {
     pub text: String,
+    /// The stored lines that were left out or clipped, in order.
     pub gaps: Vec<RangeInclusive<u64>>,
+    /// The filters that were chosen, joined by `+`.
+    pub filter: Option<String>,
 }
 
 fn marker(first: u64, last: u64) -> String {
@@ -58,7 +62,7 @@ pub fn marker_bytes(lines: &[Line]) -> usize {
 }
 
 /// Writes the reply, within `plan.most_bytes`.
-pub fn render(lines: &[Line], plan: &Plan, max_lines: usize) -> Rendered {
+pub fn render(lines: &[Line], plan: &Plan, max_lines: usize) -> Shown {
     let mut shown = select(lines, plan, max_lines);
     close_small_gaps(lines, plan, max_lines, &mut shown);
     let mut counts = vec![0; lines.len()];
@@ -92,10 +96,8 @@ fn select(lines: &[Line], plan: &Plan, max_lines: usize) -> Vec<bool> {
     let mut order: Vec<usize> = (0..lines.len()).filter(|&position| score(position) > HIDDEN).collect();
     order.sort_by_key(|&position| std::cmp::Reverse(score(position)));
     let mut group_of = vec![None; lines.len()];
-    for (number, members) in plan.groups.iter().enumerate() {
-        if members.len() > 1 || lines[members[0]].skipped_alike > 0 {
-            members.iter().for_each(|&member| group_of[member] = Some(number));
-        }
+    for (number, members) in plan.groups.iter().enumerate().filter(|(_, members)| has_count(lines, members)) {
+        members.iter().for_each(|&member| group_of[member] = Some(number));
     }
     let mut is_counted = vec![false; plan.groups.len()];
     let gap_bytes = marker_bytes(lines);
@@ -130,7 +132,7 @@ fn close_small_gaps(lines: &[Line], plan: &Plan, max_lines: usize, shown: &mut [
     let mut in_group = vec![false; lines.len()];
     for members in plan.groups.iter().filter(|members| members.iter().all(|&member| !shown[member])) {
         // No room was set aside for this group's count.
-        members.iter().for_each(|&member| in_group[member] = members.len() > 1 || lines[member].skipped_alike > 0);
+        members.iter().for_each(|&member| in_group[member] = has_count(lines, members));
     }
     for gap in hidden_runs(shown) {
         let bytes: usize = plan.candidates[gap.clone()].iter().map(|candidate| candidate.text.len() + 1).sum();
@@ -144,6 +146,11 @@ fn close_small_gaps(lines: &[Line], plan: &Plan, max_lines: usize, shown: &mut [
     }
 }
 
+/// Whether the group stands for more than one line, so that it may need a count.
+fn has_count(lines: &[Line], members: &[usize]) -> bool {
+    members.len() > 1 || lines[members[0]].skipped_alike > 0
+}
+
 fn hidden_runs(shown: &[bool]) -> Vec<Range<usize>> {
     let mut start = 0;
     let runs = shown.chunk_by(|a, b| a == b).filter_map(|run| {
@@ -153,8 +160,8 @@ fn hidden_runs(shown: &[bool]) -> Vec<Range<usize>> {
     runs.collect()
 }
 
-fn write(lines: &[Line], plan: &Plan, shown: &[bool], counts: &[u64]) -> Rendered {
-    let mut rendered = Rendered::default();
+fn write(lines: &[Line], plan: &Plan, shown: &[bool], counts: &[u64]) -> Shown {
+    let mut rendered = Shown::default();
     let mut gaps = hidden_runs(shown).into_iter().peekable();
     for (position, (line, candidate)) in lines.iter().zip(&plan.candidates).enumerate() {
         if let Some(gap) = gaps.next_if(|gap| gap.start == position) {

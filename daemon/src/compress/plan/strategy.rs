@@ -3,7 +3,7 @@
 use super::excerpt::{self, Excerpt};
 use super::input::Input;
 use super::log;
-use super::render::{self, Plan, Rendered};
+use super::render::{self, Plan, Shown};
 use crate::compress::capture::Listing;
 use crate::compress::filters::{Role, Selection};
 use crate::compress::formats::json;
@@ -15,10 +15,8 @@ pub enum Strategy<'a> {
     Whole,
     /// Its start and its end, in equal shares. This is what is left with compression off.
     Ends,
-    /// A log's best lines.
-    Rank(Plan<'a>),
-    /// An answer without the lines that its filters name.
-    Trim(Plan<'a>),
+    /// The lines that a plan picks: a log's best, or all of an answer but those that its filters name.
+    Pick(Plan<'a>),
     /// An excerpt of a diff, a search or a list of paths, and a note of the files in the rest.
     Index(Listing),
     /// An excerpt of JSON, and this note of its fields.
@@ -44,10 +42,10 @@ impl<'a> Strategy<'a> {
             }
         }
         if selection.role == Role::Log {
-            return log::ranked(input, selection, may_hold_table).map_or(Self::Whole, Self::Rank);
+            return log::ranked(input, selection, may_hold_table).map_or(Self::Whole, Self::Pick);
         }
         if let Some(plan) = log::trimmed(input, selection) {
-            return Self::Trim(plan);
+            return Self::Pick(plan);
         }
         if fits {
             return Self::Whole;
@@ -69,24 +67,23 @@ impl<'a> Strategy<'a> {
         if selection.is_known_answer && !is_log_file {
             return Self::Excerpt;
         }
-        log::guessed(input, selection, is_log_file).map_or(Self::Excerpt, Self::Rank)
+        log::guessed(input, selection, is_log_file).map_or(Self::Excerpt, Self::Pick)
     }
 
     /// Writes the reply. Output that fits stays whole unless shortening it pays for the caller's footer.
-    pub fn apply(self, input: Input) -> Rendered {
+    pub fn apply(self, input: Input) -> Shown {
         let Input { budget, max_lines, .. } = input;
         let lines = input.lines();
-        let render = |plan: Plan| render::render(lines, &plan, max_lines);
         let leaving = |note_bytes: usize| Excerpt::ends(lines, budget - note_bytes, max_lines, START_SHARE);
         match self {
             Self::Whole => {
                 let mut text: String = lines.iter().flat_map(|line| [&line.text, "\n"]).collect();
                 text.truncate(input.bytes());
-                Rendered { text, gaps: Vec::new() }
+                Shown { text, ..Shown::default() }
             }
-            Self::Ends => render(Excerpt::ends(lines, budget, max_lines, 1).into_plan()),
-            Self::Rank(plan) | Self::Trim(plan) => {
-                let shorter = render(plan);
+            Self::Ends => Excerpt::ends(lines, budget, max_lines, 1).render(),
+            Self::Pick(plan) => {
+                let shorter = render::render(lines, &plan, max_lines);
                 let gains = shorter.text.len() + FOOTER_BYTES < input.bytes();
                 if gains || !input.fits() { shorter } else { Self::Whole.apply(input) }
             }
@@ -98,22 +95,22 @@ impl<'a> Strategy<'a> {
                 } else {
                     excerpt.favour(excerpt::complaints(lines).take(MAX_FAVOURED));
                 }
-                let Rendered { text, gaps } = render(excerpt.into_plan());
-                let note = index.note(&gaps, budget - text.len());
-                Rendered { text: text + &note, gaps }
+                let shown = excerpt.render();
+                let note = index.note(&shown.gaps, budget - shown.text.len());
+                Shown { text: shown.text + &note, ..shown }
             }
             Self::Json(note) => {
                 let mut excerpt = leaving(note.len());
                 if input.failed {
                     excerpt.favour(excerpt::notable_lines(input));
                 }
-                let Rendered { text, gaps } = render(excerpt.into_plan());
-                Rendered { text: text + &note, gaps }
+                let shown = excerpt.render();
+                Shown { text: shown.text + &note, ..shown }
             }
             Self::Excerpt => {
                 let mut excerpt = leaving(0);
                 excerpt.favour(excerpt::tree_roots(lines).chain(excerpt::notable_lines(input)));
-                render(excerpt.into_plan())
+                excerpt.render()
             }
         }
     }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::cases::{DIAGNOSTICS, ROOT, cases, entries};
 use super::support::{Run, assert_holds, lines};
-use crate::compress::compressor::Shown;
+use crate::compress::Shown;
 use crate::compress::filters::{Filters, Mark};
 use crate::text;
 

@@ -5,7 +5,8 @@ use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::support::{Run, assert_accounted_for, word};
-use crate::compress::compressor::{PANICS, Shown};
+use crate::compress::Shown;
+use crate::compress::compressor::PANICS;
 use crate::text;
 
 /// None of their filters rewrites lines.

@@ -2,8 +2,7 @@
 
 use std::hash::BuildHasher;
 
-use crate::compress::compressor::{Compressor, Request, Shown};
-use crate::compress::filters::Filters;
+use crate::compress::{Compressor, Filters, Request, Shown};
 
 pub const BUDGET: usize = 24_000;
 
