@@ -26,7 +26,8 @@ pub enum Extent {
 }
 
 impl Diagnostic {
-    pub fn all(rows: &[Row]) -> Vec<Self> {
+    /// All the diagnostics, in groups of similar ones.
+    pub fn grouped(rows: &[Row]) -> Vec<Vec<Self>> {
         let mut found: Vec<Self> = Vec::new();
         for (position, row) in rows.iter().enumerate() {
             if row.is_head {
@@ -35,7 +36,7 @@ impl Diagnostic {
                 found[owner].body.push(position);
             }
         }
-        found
+        repeats::group_by_key(found.into_iter().map(|diagnostic| (diagnostic.kind(rows), diagnostic)))
     }
 
     /// The body rows of the brief form.
@@ -59,25 +60,23 @@ impl Diagnostic {
     /// A key shared by diagnostics with the very same body. `None` if the body is short.
     pub fn long_body_key(&self, rows: &[Row]) -> Option<u64> {
         let body = || self.contents(rows).skip(1);
-        (body().map(str::len).sum::<usize>() >= weights::LONG_BODY_BYTES)
-            .then(|| template::hash(body().collect::<Vec<_>>()))
+        (body().map(str::len).sum::<usize>() >= weights::LONG_BODY_BYTES).then(|| template::hash_all(body()))
     }
 
     /// A key shared by diagnostics that report the same kind of problem.
     fn kind(&self, rows: &[Row]) -> u64 {
         let head = &rows[self.head];
-        let message = template::hash((head.severity as u8, template::of_message(head.content)));
-        if layout::location(head.content) == Some(head.content.len()) {
+        let telling: Vec<&str> = if layout::location(head.content) == Some(head.content.len()) {
             // The head is only a place, and the message stands under the source.
-            let marks = self.contents(rows).filter(|content| layout::is_underline(content));
-            return marks.fold(message, |sum, content| template::hash((sum, template::of_message(content))));
-        }
-        if head.is_located || head.severity < Severity::Error {
-            return message;
-        }
-        // A head such as "Traceback" is the same for every problem: the body tells them apart.
-        let telling = self.brief_body(rows).chain(self.body.last().copied());
-        telling.fold(message, |sum, position| template::hash((sum, template::of_message(rows[position].content))))
+            self.contents(rows).filter(|content| layout::is_underline(content)).collect()
+        } else if head.is_located || head.severity < Severity::Error {
+            Vec::new()
+        } else {
+            // A head such as "Traceback" is the same for every problem: the body tells them apart.
+            self.brief_body(rows).chain(self.body.last().copied()).map(|position| rows[position].content).collect()
+        };
+        let messages = [head.content].into_iter().chain(telling).map(template::of_message);
+        template::hash((head.severity, template::hash_all(messages)))
     }
 
     fn contents<'a>(&self, rows: &[Row<'a>]) -> impl Iterator<Item = &'a str> {
@@ -91,10 +90,11 @@ impl Diagnostic {
     /// The file that it is about. Linters name that on each line, or once above its findings.
     fn file<'a>(&self, rows: &[Row<'a>]) -> Option<&'a str> {
         let head = rows[self.head].content;
-        match layout::location(head) {
-            Some(end) if head[..end].ends_with("  ") => self.heading(rows),
-            Some(end) => Some(head[..end].trim_end_matches(|c: char| !c.is_alphabetic())),
-            None => None,
+        let place = &head[..layout::location(head)?];
+        if place.ends_with("  ") {
+            self.heading(rows)
+        } else {
+            Some(place.trim_end_matches(|c: char| !c.is_alphabetic()))
         }
     }
 
@@ -108,20 +108,13 @@ impl Diagnostic {
     fn identity(&self, rows: &[Row]) -> u64 {
         let head = rows[self.head].content;
         let place = &head[..layout::location(head).unwrap_or(0)];
-        let brief_body: Vec<&str> = self.brief_body(rows).map(|position| rows[position].content).collect();
+        let brief_body = template::hash_all(self.brief_body(rows).map(|position| rows[position].content));
         template::hash((self.heading(rows), place, template::without_serials(head), brief_body))
     }
 }
 
-/// Groups similar diagnostics, as positions in `diagnostics`.
-pub fn group(rows: &[Row], diagnostics: &[Diagnostic]) -> Vec<Vec<usize>> {
-    repeats::group_by_key(
-        diagnostics.iter().enumerate().map(|(position, diagnostic)| (diagnostic.kind(rows), position)),
-    )
-}
-
 /// How much to show of each of a group of similar diagnostics. The log has so many `large_groups` in all.
-pub fn extents(rows: &[Row], members: &[&Diagnostic], allowance: Allowance, large_groups: usize) -> Vec<Extent> {
+pub fn extents(rows: &[Row], members: &[Diagnostic], allowance: Allowance, large_groups: usize) -> Vec<Extent> {
     let sharing = large_groups.div_ceil(weights::LARGE_GROUPS_PER_ALLOWANCE).max(1);
     let whole = allowance.whole / sharing.min(weights::MAX_SHARING.whole);
     let brief = allowance.brief / sharing.min(weights::MAX_SHARING.brief);
@@ -131,7 +124,7 @@ pub fn extents(rows: &[Row], members: &[&Diagnostic], allowance: Allowance, larg
         let whole_bytes: usize = member.contents(rows).map(str::len).sum();
         let brief_bytes: usize = member.brief_body(rows).chain([member.head]).map(|at| rows[at].content.len()).sum();
         let text = member.heading(rows).into_iter().chain(member.contents(rows));
-        let is_copy = !texts.insert(text.fold(0, |sum, content| template::hash((sum, content))));
+        let is_copy = !texts.insert(template::hash_all(text));
         let whole_room = if is_copy { whole / weights::COPY_DIVISOR } else { whole };
         let brief_room = match (identities.insert(member.identity(rows)), wordings.insert(member.wording(rows))) {
             (false, _) => 0,
@@ -153,6 +146,6 @@ pub fn extents(rows: &[Row], members: &[&Diagnostic], allowance: Allowance, larg
     let (firsts, others): (Vec<usize>, Vec<usize>) =
         (0..members.len()).partition(|&nth| files.insert(members[nth].file(rows)));
     let mut extents = vec![Extent::Counted; members.len()];
-    firsts.into_iter().chain(others).for_each(|nth| extents[nth] = extent(members[nth]));
+    firsts.into_iter().chain(others).for_each(|nth| extents[nth] = extent(&members[nth]));
     extents
 }

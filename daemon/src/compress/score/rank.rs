@@ -75,10 +75,8 @@ pub fn rank(rows: &[Row], failed: bool, operands: &[String]) -> Ranking {
 /// Whether the line has the operand as a whole word.
 fn names(line: &str, operand: &str) -> bool {
     let joins = |c: char| c.is_alphanumeric() || matches!(c, '-' | '_');
-    line.contains(operand)
-        && line
-            .match_indices(operand)
-            .any(|(at, _)| !line[..at].ends_with(joins) && !line[at + operand.len()..].starts_with(joins))
+    let is_whole = |at: usize| !line[..at].ends_with(joins) && !line[at + operand.len()..].starts_with(joins);
+    line.contains(operand) && line.match_indices(operand).any(|(at, _)| is_whole(at))
 }
 
 impl Ranker<'_> {
@@ -100,19 +98,13 @@ impl Ranker<'_> {
         }
     }
 
-    fn is_ordinary(&self, position: usize) -> bool {
-        let row = &self.rows[position];
-        row.is_live() && !row.is_head && row.owner.is_none()
-    }
-
     fn score_ordinary_lines(&mut self, operands: &[String]) {
-        let ordinary: Vec<usize> = (0..self.rows.len()).filter(|&position| self.is_ordinary(position)).collect();
+        let rows = self.rows;
+        let is_ordinary = |row: &Row| row.is_live() && !row.is_head && row.owner.is_none();
+        let ordinary: Vec<usize> = (0..rows.len()).filter(|&position| is_ordinary(&rows[position])).collect();
         for &position in &ordinary {
             self.scores[position] = ORDINARY + self.closeness(position).max(0);
         }
-        let rows = self.rows;
-        let last_tallies: Vec<usize> =
-            ordinary.iter().rev().copied().filter(|&at| rows[at].is_tally).take(LAST_TALLIES).collect();
         for members in repeats::group_repeats(self.rows, &ordinary) {
             let (first, last) = (members[0], members[members.len() - 1]);
             members.iter().for_each(|&member| self.scores[member] = HIDDEN);
@@ -133,21 +125,17 @@ impl Ranker<'_> {
             }
             self.groups.push(members);
         }
-        last_tallies.into_iter().for_each(|position| self.raise(position, TALLY));
+        let tallies = ordinary.into_iter().filter(|&position| rows[position].is_tally);
+        tallies.rev().take(LAST_TALLIES).for_each(|position| self.raise(position, TALLY));
     }
 
     fn score_diagnostics(&mut self) {
-        let diagnostics = Diagnostic::all(self.rows);
-        let has_cause = diagnostics
-            .iter()
-            .map(|it| &self.rows[it.head])
-            .any(|head| head.severity == Severity::Error && !head.is_tally);
+        let has_cause = self.rows.iter().any(|row| row.starts_error() && !row.is_tally);
         let (mut findings, mut bodies) = (0, HashSet::default());
         let mut turns: HashMap<u64, usize> = HashMap::default();
-        let groups = diagnostic::group(self.rows, &diagnostics);
+        let groups = Diagnostic::grouped(self.rows);
         let large_groups = groups.iter().filter(|group| group.len() >= LARGE_GROUP).count();
-        for group in groups {
-            let members: Vec<&Diagnostic> = group.iter().map(|&position| &diagnostics[position]).collect();
+        for members in groups {
             let (base, allowance) = self.base_score(&self.rows[members[0].head], has_cause);
             let mut extents = diagnostic::extents(self.rows, &members, allowance, large_groups);
             // The latest of a recurring error is shown, since it says whether the error still happens.
@@ -221,14 +209,9 @@ impl Ranker<'_> {
         let foldable: Vec<usize> = foldable.collect();
         let paragraphs = foldable.chunk_by(|&above, &below| !rows[above..below].iter().any(Row::is_blank));
         let groups: Vec<_> = paragraphs.flat_map(|paragraph| repeats::group_repeats(rows, paragraph)).collect();
-        let mut folded: Vec<usize> = groups
-            .iter()
-            .flat_map(|members| &members[LEADING_REPEATS.min(members.len() - 1)..members.len() - 1])
-            .copied()
-            .collect();
-        folded.sort_unstable();
-        let shown: Vec<usize> =
-            body.iter().copied().filter(|position| folded.binary_search(position).is_err()).collect();
+        let middles = groups.iter().flat_map(|members| members[..members.len() - 1].iter().skip(LEADING_REPEATS));
+        let folded: HashSet<&usize> = middles.collect();
+        let shown: Vec<usize> = body.iter().copied().filter(|position| !folded.contains(position)).collect();
         for (nth, &position) in shown.iter().enumerate() {
             let row = &rows[position];
             let is_telling = row.severity > Severity::Plain || layout::is_difference(row.content);

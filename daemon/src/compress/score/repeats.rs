@@ -37,14 +37,14 @@ pub fn isolated(rows: &[Row], groups: &[Vec<usize>]) -> Vec<bool> {
     is_isolated
 }
 
-/// The positions that share each key, in order of first appearance.
-pub fn group_by_key(keyed: impl Iterator<Item = (u64, usize)>) -> Vec<Vec<usize>> {
+/// The items that share each key, in order of first appearance.
+pub fn group_by_key<T>(keyed: impl Iterator<Item = (u64, T)>) -> Vec<Vec<T>> {
     let mut numbers: HashMap<u64, usize> = HashMap::default();
-    let mut groups: Vec<Vec<usize>> = Vec::new();
-    for (key, position) in keyed {
+    let mut groups: Vec<Vec<T>> = Vec::new();
+    for (key, item) in keyed {
         let number = *numbers.entry(key).or_insert(groups.len());
         groups.resize_with(groups.len().max(number + 1), Vec::new);
-        groups[number].push(position);
+        groups[number].push(item);
     }
     groups
 }

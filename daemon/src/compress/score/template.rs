@@ -20,6 +20,10 @@ pub fn hash(value: impl Hash) -> u64 {
     FixedState::default().hash_one(value)
 }
 
+pub fn hash_all(values: impl Iterator<Item: Hash>) -> u64 {
+    values.fold(0, |sum, value| hash((sum, value)))
+}
+
 fn tokens(line: &str) -> impl Iterator<Item = &str> {
     // A tick, a cross or a coloured dot is often all that tells one outcome from another.
     let is_picture = |c: char| matches!(c, '\u{2600}'..='\u{27bf}' | '\u{1f300}'..='\u{1faff}');
@@ -50,7 +54,7 @@ fn template(line: &str) -> Vec<&str> {
 
 /// A key shared by lines that differ only in numbers and hashes.
 pub fn without_serials(line: &str) -> u64 {
-    tokens(line).filter(|token| !is_serial(token)).fold(0, |sum, token| hash((sum, token)))
+    hash_all(tokens(line).filter(|token| !is_serial(token)))
 }
 
 /// A key shared by diagnostics that differ only in values and in the names they quote.
@@ -59,8 +63,7 @@ pub fn of_message(line: &str) -> u64 {
     if line.starts_with('{') {
         return hash(template(line));
     }
-    let unquoted = line.split(['`', '\'', '"', '‘', '’']).step_by(2);
-    unquoted.fold(0, |sum, part| hash((sum, template(part))))
+    hash_all(line.split(['`', '\'', '"', '‘', '’']).step_by(2).map(template))
 }
 
 /// A key shared by diagnostics that also differ in the identifiers they name, such as those of failed tests.
@@ -71,7 +74,7 @@ pub fn of_topic(line: &str) -> u64 {
         *word != VALUE && !word.contains('_') && !is_camel_case
     };
     let parts = line.split(['`', '\'', '‘', '’', '[', ']']).step_by(2);
-    parts.flat_map(template).filter(is_prose).take(TOPIC_WORDS).fold(0, |sum, word| hash((sum, word)))
+    hash_all(parts.flat_map(template).filter(is_prose).take(TOPIC_WORDS))
 }
 
 /// A key for each line, the same for lines that differ only in values or in a column of names, as in
@@ -119,7 +122,7 @@ fn merge_names(family: &[usize], lines: &[&str], keys: &mut [u64]) {
     }
     for &position in family {
         let words = template(lines[position]).into_iter().zip(&holds_names);
-        keys[position] = words.fold(1, |sum, (word, &name)| hash((sum, if name { VALUE } else { word })));
+        keys[position] = hash_all(words.map(|(word, &name)| if name { VALUE } else { word }));
     }
 }
 
