@@ -79,12 +79,11 @@ impl Invocation {
 
 /// For each pipeline, the program that gives its output its form. `None` if the text does not parse.
 pub fn printers(command: &str) -> Option<Vec<Invocation>> {
-    let mut found = Vec::new();
-    collect(command, 0, &mut found)?;
-    Some(found)
+    printers_within(command, MAX_SHELL_DEPTH)
 }
 
-fn collect(command: &str, depth: usize, found: &mut Vec<Invocation>) -> Option<()> {
+fn printers_within(command: &str, depth: usize) -> Option<Vec<Invocation>> {
+    let mut found = Vec::new();
     for pipeline in syntax::outline(command).ok()?.pipelines {
         let mut stages: Vec<Option<Invocation>> = pipeline.iter().map(|stage| Invocation::new(&stage.words)).collect();
         let only_views = |stage: &Option<Invocation>| stage.as_ref().is_some_and(|it| is_listed(VIEWERS, &it.program));
@@ -93,11 +92,11 @@ fn collect(command: &str, depth: usize, found: &mut Vec<Invocation>) -> Option<(
         let Some(mut invocation) = stages.get_mut(shaper).and_then(Option::take) else { continue };
         invocation.stdout_redirected = pipeline.last().is_some_and(|stage| stage.stdout_redirected);
         match shell_script(&invocation) {
-            Some(script) if depth < MAX_SHELL_DEPTH => collect(script, depth + 1, found)?,
+            Some(script) if depth > 0 => found.extend(printers_within(script, depth - 1)?),
             _ => found.push(invocation),
         }
     }
-    Some(())
+    Some(found)
 }
 
 /// The text that a shell gets after `-c`, or a launcher after an option such as `--call`.

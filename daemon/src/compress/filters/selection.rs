@@ -5,26 +5,11 @@ use super::catalog::Filters;
 use super::command::{self, Invocation};
 use super::filter::{Filter, Role};
 use crate::compress::capture::Line;
+use crate::programs::is_listed;
 
 /// Options with which any tool prints what the caller asked to read instead of its usual log.
-const ANSWER_OPTIONS: &[&str] = &[
-    "--help",
-    "-help",
-    "--version",
-    "-version",
-    "--json",
-    "-json",
-    "--format",
-    "--output-format",
-    "--message-format",
-    "--porcelain",
-    "--list",
-    "--dry-run",
-    "--explain",
-    "--print-config",
-    "--show-config",
-    "--diff",
-];
+const ANSWER_OPTIONS: &str = "--help -help --version -version --json -json --format --output-format --message-format \
+                              --porcelain --list --dry-run --explain --print-config --show-config --diff";
 /// The filter for lines that are noise in any log.
 const COMMON: &str = "common";
 const MAX_OPERANDS: usize = 32;
@@ -165,7 +150,7 @@ impl<'a> Part<'a> {
 
 fn asks_for_answer(invocation: &Invocation) -> bool {
     let arguments = &invocation.arguments;
-    let is_answer_option = |word: &String| ANSWER_OPTIONS.contains(&word.split('=').next().unwrap_or(word));
+    let is_answer_option = |word: &String| is_listed(ANSWER_OPTIONS, word.split('=').next().unwrap_or(word));
     arguments.iter().any(is_answer_option)
         || arguments.first().is_some_and(|word| matches!(word.as_str(), "help" | "version"))
         || arguments.last().is_some_and(|word| word == "-h" && arguments.len() <= 2)
