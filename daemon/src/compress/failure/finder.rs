@@ -28,34 +28,16 @@ struct Search {
     by_prefix: HashMap<u32, Vec<(usize, &'static Term)>>,
 }
 
-/// What a term needs at one place.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Wanted {
-    Byte(u8),
-    /// Beside a number. Without this, most long numbers would match some HTTP status.
-    NoDigit,
-    Any,
-}
-
-impl Wanted {
-    fn at(term: &[u8], place: usize) -> Self {
-        match term.get(place.wrapping_sub(1)) {
-            Some(&byte) => Self::Byte(byte),
-            None if term[0].is_ascii_digit() && place <= term.len() + 1 => Self::NoDigit,
-            None => Self::Any,
-        }
-    }
-
-    fn bytes(self) -> Vec<u8> {
-        match self {
-            Self::Byte(byte) => vec![byte],
-            _ => (b' '..0x80).filter(|byte| self == Self::Any || !byte.is_ascii_digit()).collect(),
-        }
-    }
-}
-
 impl Search {
     fn new() -> Self {
+        let any: Vec<u8> = (b' '..0x80).collect();
+        let no_digit: Vec<u8> = any.iter().copied().filter(|byte| !byte.is_ascii_digit()).collect();
+        let allowed = |term: &'static [u8], place: usize| match term.get(place.wrapping_sub(1)) {
+            Some(byte) => std::slice::from_ref(byte),
+            // Without this, most long numbers would match some HTTP status.
+            None if term[0].is_ascii_digit() && place <= term.len() + 1 => &no_digit[..],
+            None => &any[..],
+        };
         let (mut by_prefix, mut wanted) = (HashMap::<_, Vec<_>>::default(), HashSet::default());
         for (number, entry) in TERMS.iter().enumerate() {
             let term = entry.text.as_bytes();
@@ -68,12 +50,11 @@ impl Search {
                 _ => 4 + number % 4,
             };
             let bit = |place| 8 * (PLACES - 1 - place) + bucket;
-            wanted.extend((0..PLACES).map(|at| (bit(at), Wanted::at(term, at), Wanted::at(term, at + 1))));
+            wanted.extend((0..PLACES).map(|at| (bit(at), allowed(term, at), allowed(term, at + 1))));
         }
         let mut mismatches = vec![u64::MAX; SLOTS];
-        for (bit, first, second) in wanted {
-            let seconds = second.bytes();
-            for first in first.bytes() {
+        for (bit, firsts, seconds) in wanted {
+            for &first in firsts {
                 let slot = |&second| slots([first, second, 0, 0, 0, 0, 0, 0])[0];
                 seconds.iter().map(slot).for_each(|slot| mismatches[slot] &= !(1 << bit));
             }
@@ -114,7 +95,7 @@ impl Search {
         for &(number, term) in prefix(rest).and_then(|it| self.by_prefix.get(&it)).into_iter().flatten() {
             if let Some((word, after)) = rest.split_at_checked(term.text.len())
                 && !(after.first().copied().is_some_and(is_word) && is_word(word[word.len() - 1]))
-                && word.iter().zip(term.text.as_bytes()).all(|(byte, wanted)| byte.eq_ignore_ascii_case(wanted))
+                && (word == term.text.as_bytes() || word.eq_ignore_ascii_case(term.text.as_bytes()))
                 && (ends_in_word(before) && is_word(word[0])) == (term.usage == Usage::Suffix)
                 && may_report(before, term, after)
             {
