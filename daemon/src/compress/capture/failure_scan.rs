@@ -5,7 +5,7 @@
 
 use std::collections::VecDeque;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use regex::{RegexSet, bytes};
 
 use super::fingerprint::fingerprint;
@@ -19,7 +19,7 @@ const COMMON: u32 = 4_000;
 const SAMPLE_BYTES: u64 = 64 << 10;
 /// How many failures are reported of those that differ only in numbers: more than a reply would list.
 const MAX_REPEATS: u8 = 100;
-/// The most kinds of failure whose repeats are counted, which bounds the memory for that.
+/// The most kinds of failure whose repeats are counted, and of `unlocated` lines, which bounds the memory.
 const MAX_KINDS: usize = 28_000;
 
 /// Clues are numbered. The terms of the vocabulary follow these three.
@@ -55,6 +55,8 @@ pub struct FailureScan {
     counts: Vec<[u32; Severity::Error as usize + 1]>,
     /// How often each kind of failure has been reported.
     repeats: HashMap<u64, u8>,
+    /// The kinds of line whose only clue looked like a location and was none, such as `listening on host:80`.
+    unlocated: HashSet<u64>,
     /// How many bytes have been scanned.
     offset: u64,
 }
@@ -67,6 +69,7 @@ impl FailureScan {
             loose_patterns: patterns.iter().filter_map(|pattern| loosen(pattern)).collect(),
             counts: vec![Default::default(); FIRST_TERM + TERMS.len()],
             repeats: HashMap::default(),
+            unlocated: HashSet::default(),
             offset: 0,
         }
     }
@@ -120,7 +123,14 @@ impl FailureScan {
         // The clues tell apart lines that the fingerprint does not, such as `status=404` and `status=500`.
         let kind = clues.iter().fold(u64::from(fingerprint(raw)), |kind, &clue| kind.rotate_left(8) ^ clue as u64);
         let repeats = self.repeats.get(&kind).copied().unwrap_or(0);
-        let severity = (repeats < MAX_REPEATS).then(|| self.severity(raw, clues)).filter(|&it| it > Severity::Plain)?;
+        if repeats >= MAX_REPEATS || self.unlocated.contains(&kind) {
+            return None;
+        }
+        let severity = self.severity(raw, clues);
+        if severity == Severity::Plain {
+            self.unlocated.extend((clues == [LOCATION] && self.unlocated.len() < MAX_KINDS).then_some(kind));
+            return None;
+        }
         let count = |clue: &Clue| if *clue == SAMPLE { COMMON - 1 } else { self.counts[*clue][severity as usize] };
         let rarest = clues.iter().copied().min_by_key(count).filter(|clue| count(clue) < COMMON)?;
         if repeats > 0 || self.repeats.len() < MAX_KINDS {
