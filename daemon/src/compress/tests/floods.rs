@@ -64,12 +64,24 @@ fn every_term_of_the_vocabulary_survives() {
 
 #[test]
 fn a_tools_report_keeps_its_facts_in_a_flood() {
-    let [before, after] = [0..14_500, 14_500..18_600].map(|numbers| lines(numbers, |n| format!("step {}", word(n))));
+    // The noise overflows every limit of the sampler. Most of the start and the tail, which are held whole, is blank,
+    // since ranking those lines for each case would take most of the time.
+    let noise = |numbers| lines(numbers, |n| format!("step {}", word(n)));
+    let before = noise(0..100) + &"\n".repeat(1_900) + &noise(100..14_500);
+    let after = noise(14_500..14_600) + &"\n".repeat(3_900) + &noise(14_600..14_700);
     let has_error = |case: &Case| text::plain(&case.output).lines().any(|line| severity(line) == Severity::Error);
-    for case in cases().iter().filter(|case| case.kind == "log" && case.exit_code != 0 && has_error(case)) {
+    let check = |case: &Case| {
         let shown = case.run().show([before.as_bytes(), &case.output, b"\n", after.as_bytes()].concat());
         assert_holds(&shown, &case.facts());
-    }
+    };
+    let mut cases = cases();
+    cases.retain(|case| case.kind == "log" && case.exit_code != 0 && has_error(case));
+    let threads = std::thread::available_parallelism().map_or(1, usize::from);
+    std::thread::scope(|scope| {
+        for share in cases.chunks(cases.len().div_ceil(threads)) {
+            scope.spawn(|| share.iter().for_each(check));
+        }
+    });
 }
 
 #[test]
