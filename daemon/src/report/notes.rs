@@ -44,7 +44,8 @@ impl Report {
             });
             None
         };
-        notes.extend(self.record.disk_was_full.then_some(Note::DiskWasFull));
+        // A page names its own gaps.
+        notes.extend((self.record.disk_was_full && self.occasion != Occasion::Read).then_some(Note::DiskWasFull));
         notes.extend(self.session_notes.iter().map(Note::Session).chain(last));
         notes.iter().map(|note| self.word(note, directions)).filter(|words| !words.is_empty()).collect()
     }
@@ -107,7 +108,10 @@ impl Report {
                 format!("line {} matches: {}; {}", line.number, text::start(&text, LONGEST_MATCH), self.status())
             }
             Note::HiddenFailure(stages) => word_hidden_failure(stages),
-            Note::DiskWasFull => "the disk is full, so not all output was stored".to_owned(),
+            Note::DiskWasFull => {
+                let is = if self.occasion == Occasion::Start { "is" } else { "was" };
+                format!("the disk {is} full, so not all output was stored")
+            }
             Note::Session(SessionNote::FolderForgotten) => {
                 "cd does not outlast its call: use persist, workingDir or set_current_directory".to_owned()
             }
