@@ -18,16 +18,20 @@ pub fn by_stream(source: &Arc<dyn Source>, from: u64, mut visit: impl FnMut(Stre
                 continue;
             }
         };
-        let spans = source.stderr_spans(rest.start.offset..rest.end())?.into_iter();
-        let ends = spans.flat_map(|span| [(Stream::Stdout, span.start), (Stream::Stderr, span.end)]);
-        for (stream, end) in ends.chain([(Stream::Stdout, rest.end())]) {
-            let piece;
-            (piece, rest) = rest.split_at(Position::Offset(end));
+        let mut pass_on = |stream, piece: Chunk| {
             if !piece.bytes.is_empty() {
                 gap.take().into_iter().for_each(|gap| visit(stream, Item::Gap(gap)));
                 visit(stream, Item::Text(piece));
             }
+        };
+        for span in source.stderr_spans(rest.start.offset..rest.end())? {
+            let (before, from_span) = rest.split_at(Position::Offset(span.start));
+            let (errors, after) = from_span.split_at(Position::Offset(span.end));
+            pass_on(Stream::Stdout, before);
+            pass_on(Stream::Stderr, errors);
+            rest = after;
         }
+        pass_on(Stream::Stdout, rest);
     }
     Ok(())
 }
