@@ -51,6 +51,6 @@ pub(super) fn searchable(record: &Record, output: &dyn Source) -> io::Result<Str
             raw.extend_from_slice(before_end.split_at(Position::Offset(range.start)).1.bytes);
         }
     }
-    let command = &record.command[..record.command.floor_char_boundary(SEARCHABLE_BYTES as usize)];
+    let command = text::start(&record.command, SEARCHABLE_BYTES as usize);
     Ok(format!("{command}\n{}", text::plain(&raw)))
 }

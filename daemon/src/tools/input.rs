@@ -45,6 +45,7 @@ pub(super) async fn call(call: &Call, arguments: RawArguments) -> Result<Reply, 
     let quiet = asked.is_none().then_some(Quiet::INTERACTIVE);
     let (until, deadline) = asked.unwrap_or_else(|| (None, call.deadline(scope.settings.reply_within.0)));
     let (before, settings) = (entry.clone(), scope.settings.clone());
+    // Unlike reading, typing needs the settings to be valid now, since it can run commands.
     let typing =
         move |call: &Call| type_in(&scope, &Report::of(before, Occasion::Read, call.session.settings()?)?, keys);
     let from = Position::Offset(call.blocking(typing).await?);

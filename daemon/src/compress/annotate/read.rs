@@ -7,6 +7,7 @@ use crate::compress::capture::{Line, Source};
 use crate::compress::failure::{self, Severity};
 use crate::compress::filters::{Filter, Mark};
 use crate::compress::layout;
+use crate::text;
 
 /// Patterns see this much of a line.
 const MATCH_REACH: usize = 8_000;
@@ -31,7 +32,7 @@ fn read_line<'a>(line: &Line, whole: &'a str, filters: &[&Filter]) -> Row<'a> {
     if line.source != Source::Output {
         return Row { text: whole, is_gap: true, ..Row::default() };
     }
-    let text = &whole[..whole.floor_char_boundary(MATCH_REACH)];
+    let text = text::start(whole, MATCH_REACH);
     let body = layout::body(text).trim_end();
     let content = body.trim_start();
     let marks = filters.iter().enumerate().filter_map(|(number, filter)| {

@@ -3,6 +3,7 @@
 use super::context::is_word;
 use super::finder::find;
 use super::vocabulary::{COUNTED, STATUS_NAMES, Severity, TERMS, Term, Usage};
+use crate::text;
 
 /// No label lies further into a line than this.
 const REACH: usize = 1_000;
@@ -20,7 +21,7 @@ pub fn is_pass(content: &str) -> bool {
 
 /// The part of the line that can report something. It is empty for a passing test and for source code.
 fn report(body: &str) -> &str {
-    let line = body[..body.floor_char_boundary(REACH)].trim();
+    let line = text::start(body, REACH).trim();
     if is_pass(line) || CODE_STARTS.iter().any(|start| line.starts_with(start)) { "" } else { line }
 }
 

@@ -11,6 +11,7 @@ use crate::compress::filters::{Filter, Mark, Role, Selection};
 use crate::compress::formats::ci_job;
 use crate::compress::score::{self, Ranking};
 use crate::compress::weights::{self, ALARMING, HIDDEN, Score};
+use crate::text;
 
 const LEVELS: &[&str] = &["INFO", "DEBUG", "WARN", "ERROR", "TRACE", "\"level\":", "level="];
 /// A level is looked for this far into a line, in about this many lines.
@@ -147,7 +148,7 @@ fn limit(rows: &[Row], filter: &Filter, scores: &mut [Score]) {
 /// Whether most lines start with a level, as those of a service's log do.
 pub fn has_levels(lines: &[Line]) -> bool {
     let sample = lines.iter().step_by(lines.len() / LEVEL_SAMPLES + 1);
-    let starts = sample.map(|line| &line.text[..line.text.floor_char_boundary(LEVEL_REACH)]);
+    let starts = sample.map(|line| text::start(&line.text, LEVEL_REACH));
     2 * starts.clone().filter(|start| LEVELS.iter().any(|level| start.contains(level))).count() > starts.count()
 }
 

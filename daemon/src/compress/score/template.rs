@@ -5,6 +5,8 @@ use std::hash::{BuildHasher, Hash};
 use foldhash::fast::FixedState;
 use foldhash::{HashMap, HashSet};
 
+use crate::text;
+
 /// How many bytes of a line are compared.
 const REACH: usize = 600;
 /// Stands for any number, id, path or quoted name.
@@ -29,7 +31,7 @@ fn tokens(line: &str) -> impl Iterator<Item = &str> {
     let is_picture = |c: char| matches!(c, '\u{2600}'..='\u{27bf}' | '\u{1f300}'..='\u{1faff}');
     let joins = |c: char| matches!(c, '_' | '-' | '.' | '/' | '\\' | '@' | '+' | '~');
     let separates = move |c: char| !c.is_alphanumeric() && !joins(c) && !is_picture(c);
-    let line = &line[..line.floor_char_boundary(REACH)];
+    let line = text::start(line, REACH);
     line.split(separates).map(|token| token.trim_matches(['.', '-'])).filter(|token| !token.is_empty())
 }
 

@@ -8,6 +8,7 @@ use crate::keeper::Header;
 use crate::model::{Conditions, Record, Status};
 use crate::redact::Secrets;
 use crate::session::{Refusal, Session};
+use crate::text;
 
 /// A refused command is recorded up to this length.
 const LONGEST_REFUSED: usize = 8 << 10;
@@ -64,6 +65,6 @@ pub(super) fn judge(session: &Session, resolved: &Resolved) -> Result<Allowed, N
 
 /// The start of a long command. It ends at a space, so that no secret is cut in half and then missed by the mask.
 fn clipped(command: &str) -> &str {
-    let start = &command[..command.floor_char_boundary(LONGEST_REFUSED)];
+    let start = text::start(command, LONGEST_REFUSED);
     if start.len() == command.len() { command } else { start.rsplit_once(char::is_whitespace).map_or(start, |it| it.0) }
 }
