@@ -1,0 +1,52 @@
+//! `shellkeep install client`.
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+
+use anyhow::ensure;
+
+use super::{installed, snippet};
+use crate::environ::Variables;
+use crate::install::{Host, client};
+use crate::{mcp, text};
+
+/// Add a shellkeep entry to a client's settings, and keep the rest of the file
+#[derive(clap::Args)]
+pub(super) struct Client {
+    #[arg(ignore_case = true)]
+    name: client::Client,
+    /// Flags for shellkeep-shim
+    #[arg(last = true, value_name = "FLAGS")]
+    flags: Vec<String>,
+}
+
+impl Client {
+    pub fn run(self, host: &Host, print: bool) -> anyhow::Result<String> {
+        let (client, flags) = (self.name, &self.flags[..]);
+        ensure!(host.shim.is_file(), "{} is missing: the two programs belong in one folder", host.shim.display());
+        check_shim_flags(host, flags)?;
+        let path = client.settings_path(host);
+        if print {
+            return Ok(snippet(&path, client.snippet(host, flags)?));
+        }
+        // What is wrong with the file is for `install` to say.
+        let before = client.flags(host).unwrap_or_default();
+        let outcome = client.install(host, flags)?;
+        if let Err(error) = client.check_readable(host) {
+            writeln!(io::stderr(), "shellkeep: {error:#}")?;
+        }
+        let mut said = installed(outcome, &path, "the client");
+        if !flags.is_empty() && !before.is_empty() && before != flags {
+            let shown = |words: &[String]| shlex::try_join(words.iter().map(String::as_str)).unwrap_or(words.join(" "));
+            said += &format!("\nThe flags were: {}\nThey are now:   {}", shown(&before), shown(flags));
+        }
+        // The old flags may come from a project's own file.
+        Ok(text::plain(said.as_bytes()).into())
+    }
+}
+
+/// A client reports a shim that refuses its flags only as a server that failed.
+pub(in crate::cli) fn check_shim_flags(host: &Host, flags: &[String]) -> anyhow::Result<()> {
+    let arguments: Vec<OsString> = flags.iter().map(Into::into).collect();
+    mcp::check_flags(&arguments, &host.cwd, &Variables::of_process()).map_err(anyhow::Error::msg)
+}
