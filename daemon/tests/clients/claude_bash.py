@@ -1,0 +1,3 @@
+"""Claude Code's own Bash tool, with the hook installed."""
+
+CONVERSATIONS = []
