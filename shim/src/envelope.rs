@@ -36,9 +36,12 @@ pub fn scan(line: &[u8]) -> Vec<Envelope> {
     scanner.finish()
 }
 
-/// A JSON-RPC error, as a line.
+/// A JSON-RPC error, as a line. An unknown id is left out: MCP allows no null there, and its SDKs reject one.
 pub fn error_line(id: Option<&Value>, code: i32, message: &str) -> Vec<u8> {
-    let error = json!({"jsonrpc": "2.0", "id": id, "error": {"code": code, "message": message}});
+    let mut error = json!({"jsonrpc": "2.0", "error": {"code": code, "message": message}});
+    if let Some(id) = id {
+        error["id"] = id.clone();
+    }
     format!("{error}\n").into_bytes()
 }
 

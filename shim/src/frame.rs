@@ -50,7 +50,7 @@ impl Framer {
     }
 }
 
-/// An error for each id among the messages, or one with a null id when there is none.
+/// An error for each id among the messages, or one without an id when there is none.
 pub fn refusals(messages: &[Envelope], code: i32, message: &str) -> Vec<u8> {
     let mut ids: Vec<_> = messages.iter().map(|message| message.id.as_ref()).filter(Option::is_some).collect();
     if ids.is_empty() {

@@ -49,10 +49,10 @@ impl Toolset for BunTerminal {
     fn list(&self, scope: &Scope) -> Vec<ToolSpec> {
         let timeout =
             format!("Milliseconds; default {}, at most {LONGEST_TIMEOUT_MS}", scope.settings.timeout.0.as_millis());
-        let mut spec = ToolSpec::new(TOOL, Effect::Destructive, "Run a shell command and return its output.")
+        let mut spec = ToolSpec::new(TOOL, Effect::Runs, "Run a shell command and return its output.")
             .required("command", "string", "")
             .optional("timeout", "number", &timeout);
-        spec.title = Some("Shell Command".to_owned());
+        spec.title = "Shell Command".to_owned();
         vec![spec]
     }
 

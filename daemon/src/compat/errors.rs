@@ -15,7 +15,7 @@ impl RpcError {
     }
 
     pub(super) fn bad_argument(message: impl Into<String>) -> Self {
-        Self::new(-32602, message)
+        Self::new(Self::INVALID_PARAMS, message)
     }
 
     /// Passes only for the one tool that a dialect has.

@@ -95,7 +95,7 @@ impl Toolset for McpRun {
     fn list(&self, scope: &Scope) -> Vec<ToolSpec> {
         let usual = "Run a bash command and return its exit code, stdout and stderr.";
         let settings = &scope.settings;
-        let spec = ToolSpec::new(&self.tool, Effect::Destructive, self.description.as_deref().unwrap_or(usual))
+        let spec = ToolSpec::new(&self.tool, Effect::Runs, self.description.as_deref().unwrap_or(usual))
             .required("command", "string", "")
             .optional("working_directory", "string", &format!("Default {}", scope.directory.display()))
             .optional(

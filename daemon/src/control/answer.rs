@@ -13,7 +13,7 @@ use crate::config::Options;
 use crate::daemon::Daemon;
 use crate::model::{Record, RunId};
 use crate::output::{Follow, Form};
-use crate::report::{Reply, deliver};
+use crate::report::{Limit, Reply, deliver};
 use crate::runs::Entry;
 use crate::session::{Client, Command, Notice, Session};
 use crate::store::Query;
@@ -108,7 +108,7 @@ async fn run(session: &Arc<Session>, request: RunRequest, gone: CancellationToke
     let timeout = flags.timeout.map(|seconds| seconds.0);
     let command = Command { text: command, shell, profile, stdin, timeout, open_ended: true, ..Command::default() };
     let (session, leaving) = (Arc::clone(session), session.daemon.closing.clone());
-    let call = Call { session, cancelled: gone, leaving, began: Instant::now() };
+    let call = Call { session, cancelled: gone, leaving, began: Instant::now(), limit: Limit::NONE };
     let when = if background { ReplyWhen::Started } else { ReplyWhen::Ended };
     let mut reply = execute::answer(&call, command, when, None, None).await?;
     if !call.cancelled.is_cancelled() {

@@ -8,20 +8,21 @@ use std::time::Duration;
 use futures_util::FutureExt;
 use parking_lot::Mutex;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, CancelledNotificationParam, ContentBlock, DiscoverResult,
-    ErrorCode, Implementation, ListResourcesResult, ListToolsResult, MetaObject, PaginatedRequestParams,
-    ProgressNotificationParam, ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, RequestId,
-    Resource, ResourceContents, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
+    CallToolRequestParams, CallToolResponse, CancelledNotificationParam, DiscoverResult, ErrorCode, Implementation,
+    ListResourcesResult, ListToolsResult, PaginatedRequestParams, ProgressNotificationParam, ReadResourceRequestParams,
+    ReadResourceResponse, ReadResourceResult, RequestId, Resource, ResourceContents, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::{NotificationContext, RequestContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 
+use super::quirks::Quirks;
+use super::wire::{error, result, tool};
 use crate::config::Settings;
 use crate::report::{Delivery, Reply, deliver};
 use crate::session::Session;
-use crate::tools::{Call, Effect, RawArguments, Resources, RpcError, ToolSpec, Toolset};
+use crate::tools::{Call, RawArguments, Resources, RpcError, Toolset};
 
 const PROGRESS_EVERY: Duration = Duration::from_secs(2);
 /// How many replies are remembered, in case a cancellation crosses one.
@@ -49,15 +50,26 @@ impl Handler {
         Arc::clone(&self.toolset).resources().ok_or_else(none)
     }
 
+    fn quirks(&self, context: &RequestContext<RoleServer>) -> Quirks {
+        Quirks::of(context, &self.session.client.variables)
+    }
+
     fn begin_call(&self, context: &RequestContext<RoleServer>) -> Call {
         let (session, leaving) = (Arc::clone(&self.session), self.leaving.clone());
-        Call { session, cancelled: context.ct.clone(), leaving, began: Instant::now() }
+        Call {
+            session,
+            cancelled: context.ct.clone(),
+            leaving,
+            began: Instant::now(),
+            limit: self.quirks(context).limit,
+        }
     }
 
     /// Records a reply that is about to be sent. A cancelled request's is not sent.
     fn deliver(&self, reply: &mut Reply, context: &RequestContext<RoleServer>) {
         if !context.ct.is_cancelled()
             && let Some(delivery) = deliver(&self.session, reply)
+            && !self.quirks(context).cancels_answered_calls
         {
             let mut delivered = self.delivered.lock();
             delivered.push_front((context.id.clone(), delivery));
@@ -79,8 +91,10 @@ impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
         let mut capabilities = ServerCapabilities::builder().enable_tools().enable_tool_list_changed().build();
         capabilities.resources = self.resources().ok().map(|_| Default::default());
-        ServerConfig::new(capabilities)
-            .with_server_info(Implementation::new(self.toolset.server_name(), shellkeep_link::version()))
+        let server = Implementation::new(self.toolset.server_name(), shellkeep_link::version());
+        let mut info = ServerConfig::new(capabilities).with_server_info(server);
+        info.instructions = self.toolset.instructions().map(str::to_owned);
+        info
     }
 
     /// Leaves out `listChanged`, which in the stateless revision would promise `subscriptions/listen`.
@@ -161,10 +175,6 @@ async fn survive<T>(work: impl Future<Output = Result<T, RpcError>>) -> Result<T
     outcome.map_err(|_| ErrorData::internal_error(PANICKED, None))?.map_err(error)
 }
 
-fn error(RpcError { code, message }: RpcError) -> ErrorData {
-    ErrorData::new(ErrorCode(code), message, None)
-}
-
 /// Tells a client that has asked for progress how long its call has taken. Never returns.
 async fn send_progress<T>(context: &RequestContext<RoleServer>, began: Instant) -> T {
     let Some(token) = context.meta.get_progress_token() else { return std::future::pending().await };
@@ -174,23 +184,4 @@ async fn send_progress<T>(context: &RequestContext<RoleServer>, began: Instant) 
         let note = ProgressNotificationParam::new(token.clone(), seconds as f64);
         let _ = context.peer.notify_progress(note.with_message(format!("running for {seconds} s"))).await;
     }
-}
-
-fn tool(spec: &ToolSpec) -> Tool {
-    let annotations = match spec.effect {
-        Effect::ReadOnly => ToolAnnotations::new().read_only(true),
-        Effect::Harmless => ToolAnnotations::new().read_only(false).destructive(false),
-        Effect::Destructive => ToolAnnotations::new().read_only(false).destructive(true),
-    };
-    let mut tool = Tool::new(spec.name.clone(), spec.description.clone(), spec.schema()).with_annotations(annotations);
-    tool.title = spec.title.clone();
-    tool
-}
-
-/// The result has no `structuredContent`, since some clients then drop the text.
-fn result(Reply { text, is_error, meta, .. }: Reply) -> CallToolResult {
-    let content = vec![ContentBlock::text(text)];
-    let mut result = if is_error { CallToolResult::error(content) } else { CallToolResult::success(content) };
-    result.meta = (!meta.is_empty()).then_some(MetaObject(meta));
-    result
 }

@@ -4,7 +4,9 @@ mod handler;
 mod ledger;
 mod open;
 mod outbox;
+mod quirks;
 mod transport;
+mod wire;
 
 use std::sync::Arc;
 

@@ -5,6 +5,7 @@ use std::io;
 use std::sync::Arc;
 
 use super::failure::Failure;
+use super::limit::Limit;
 use crate::config::Settings;
 use crate::model::{Record, Source};
 use crate::output::Line;
@@ -38,8 +39,7 @@ pub struct Report {
     pub occasion: Occasion,
     pub session_notes: Vec<SessionNote>,
     pub settings: Arc<Settings>,
-    /// The most bytes that the reply may have.
-    pub limit: usize,
+    pub limit: Limit,
     /// Found when first asked for, since that reads the output.
     failure: OnceCell<Option<Failure>>,
 }
@@ -67,7 +67,7 @@ impl Report {
     /// Blocks, as does every method that reads the output.
     pub fn of(entry: Entry, occasion: Occasion, settings: Arc<Settings>) -> Result<Self, Unreadable> {
         let (record, output) = entry.snapshot().map_err(|error| occasion.unreadable(error))?;
-        let limit = settings.limits.reply_bytes.count();
+        let limit = Limit::NONE.within(settings.limits.reply_bytes.count());
         Ok(Self {
             entry,
             record,

@@ -7,13 +7,15 @@ use super::{Excerpt, Occasion, Omission, Report, Unreadable};
 
 /// An excerpt gets this much, however long the rest of the reply is.
 const LEAST_BUDGET: usize = 200;
-/// Each further try reads the output again, so it aims a little low.
+/// Each further try reads the output again, so it aims a little low, and ever lower: fewer bytes need not mean fewer
+/// lines.
 const SHRINK_MARGIN: f64 = 0.95;
-const MOST_TRIES: usize = 8;
+const MOST_TRIES: i32 = 8;
 
 impl Report {
     /// `read` makes an excerpt within a budget of bytes, and `lay_out` the reply around it. The budget is what the
-    /// layout leaves of the limit. It shrinks if the reply is too long all the same, as when JSON escapes the text.
+    /// layout leaves of the limit. It shrinks if the reply is too long all the same: JSON has escaped the text, or
+    /// the client counts something other than bytes.
     pub fn reply<D: Default>(
         &self,
         read: impl Fn(usize) -> io::Result<Excerpt<D>>,
@@ -25,17 +27,20 @@ impl Report {
             is_summary: true,
             ..Excerpt::of("x".into())
         };
-        let room = self.limit.saturating_sub(lay_out(&sample).text.len());
-        let (mut budget, mut tries) = (room.max(LEAST_BUDGET), 1..MOST_TRIES);
+        let layout_bytes = lay_out(&sample).text.len();
+        let (mut budget, mut tries) = (self.limit.bytes.saturating_sub(layout_bytes).max(LEAST_BUDGET), 1);
         loop {
             let excerpt = read(budget).map_err(|error| self.occasion.unreadable(error))?;
             let reply = lay_out(&excerpt);
-            let excess = reply.text.len().saturating_sub(self.limit);
-            if excess == 0 || budget == LEAST_BUDGET || tries.next().is_none() {
+            let load = self.limit.load(&reply);
+            if load <= 1.0 || budget == LEAST_BUDGET || tries == MOST_TRIES {
                 return Ok(Reply { receipt: Some(self.receipt(&excerpt)), ..reply.about(&self.record) });
             }
+            let (size, layout) = (reply.text.len() as f64, layout_bytes as f64);
+            let share = ((size / load - layout) / (size - layout).max(1.0)).clamp(0.0, 1.0);
             let shown = budget.min(excerpt.stdout.len() + excerpt.stderr.len());
-            budget = LEAST_BUDGET.max((shown as f64 * SHRINK_MARGIN * room as f64 / (room + excess) as f64) as usize);
+            budget = LEAST_BUDGET.max((shown as f64 * share * SHRINK_MARGIN.powi(tries * tries)) as usize);
+            tries += 1;
         }
     }
 

@@ -1,7 +1,7 @@
 //! Turns a call's JSON into a tool's arguments, or says what is wrong with it.
 
 use serde::de::DeserializeOwned;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use crate::text;
 
@@ -19,13 +19,15 @@ const OTHER_NAMES: &[(&str, &[&str])] = &[
     ("maxLines", &["limit", "lines"]),
 ];
 
+/// Arguments that clients and models add to any tool, and that cannot change what it does.
+const IGNORED: [&str; 2] = ["description", "wait_for_previous"];
+
 pub struct RawArguments(pub Map<String, Value>);
 
 impl RawArguments {
     /// `T` must deny unknown fields: ignoring `cwd` would run a command in the wrong place.
     pub fn parse<T: DeserializeOwned>(mut self) -> Result<T, String> {
-        // Some clients send null for every argument that the model left out.
-        self.0.retain(|_, value| !value.is_null());
+        self.0.retain(|name, value| !IGNORED.contains(&name.as_str()) && !is_blank::<T>(name, value));
         let mut given = Value::Object(self.0);
         loop {
             let error = match serde_path_to_error::deserialize(&given) {
@@ -41,10 +43,27 @@ impl RawArguments {
             }
             return Err(match (text::unknown_field(&message), message.strip_prefix("missing field ")) {
                 (Some((name, known)), _) => unknown(name, &known),
-                (_, Some(name)) => format!("The argument {name} is required."),
+                (_, Some(name)) => format!("The argument {name} is required, and cannot be empty."),
                 _ => format!("Invalid argument `{name}`: {}", text::in_plain_types(&message)),
             });
         }
+    }
+}
+
+/// Whether a value only fills the place of one. Some clients and models give every argument, with null, zero or nothing
+/// in those that they have no use for. Zero is blank only where a number is wanted: as a search it is a digit.
+fn is_blank<T: DeserializeOwned>(name: &str, value: &Value) -> bool {
+    let takes = |sample: Value| {
+        let error = T::deserialize(json!({name: sample})).err();
+        error.is_none_or(|error| !error.to_string().starts_with("invalid type"))
+    };
+    match value {
+        Value::Null => true,
+        Value::Bool(_) => false,
+        Value::Number(number) => number.as_f64() == Some(0.0) && takes(json!(1)),
+        Value::String(text) => text.is_empty() || (text == "0" && takes(json!(1)) && !takes(json!("1"))),
+        Value::Array(items) => items.is_empty(),
+        Value::Object(fields) => fields.is_empty(),
     }
 }
 

@@ -9,7 +9,7 @@ use tokio_util::sync::CancellationToken;
 use crate::config::Settings;
 use crate::model::{RunId, Status};
 use crate::output::Deadline;
-use crate::report::{Occasion, Report, SessionNote, Unreadable};
+use crate::report::{Limit, Occasion, Report, SessionNote, Unreadable};
 use crate::runs::Entry;
 use crate::session::{Scope, Session};
 use crate::sys;
@@ -22,6 +22,8 @@ pub struct Call {
     /// The client or the daemon is going away: reply now, and stop nothing.
     pub leaving: CancellationToken,
     pub began: Instant,
+    /// What the client passes on to its model.
+    pub limit: Limit,
 }
 
 impl Call {
@@ -49,6 +51,7 @@ impl Call {
     /// the time the reader hears of that. Blocks.
     pub fn report(&self, entry: Entry, occasion: Occasion, settings: Arc<Settings>) -> Result<Report, Unreadable> {
         let mut report = Report::of(entry, occasion, settings)?;
+        report.limit = self.limit.within(report.limit.bytes);
         if report.record.status != Status::Running {
             report.session_notes.extend(self.session.persist(report.record.id).err().map(SessionNote::NotPersisted));
         }

@@ -63,15 +63,8 @@ pub fn changed(outcome: &Result<PathBuf, String>) -> Reply {
     }
 }
 
-impl Candidates {
-    pub fn parse(arguments: RawArguments) -> Result<Self, String> {
-        let candidates = Some(arguments.parse::<Self>()?).filter(|it| !it.directories.is_empty());
-        candidates.ok_or_else(|| "`directories` must name at least one folder.".to_owned())
-    }
-}
-
 pub(super) async fn validate(call: &Call, arguments: RawArguments) -> Result<Reply, String> {
-    let Candidates { directories, shell } = Candidates::parse(arguments)?;
+    let Candidates { directories, shell } = arguments.parse()?;
     let check = move |session: &Session| {
         let scope = session.scope()?;
         let refusal = |path: &String| match scope.resolve(shell, path) {

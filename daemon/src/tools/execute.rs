@@ -45,7 +45,8 @@ pub(super) fn spec(scope: &Scope) -> ToolSpec {
         description.push_str(" Rules limit what may run, and get_config shows them.");
     }
     let timeout = format!("Seconds; default {timeout}, at most {}", settings.limits.timeout);
-    let spec = ToolSpec::new("execute_command", Effect::Destructive, description)
+    let spec = ToolSpec::new("execute_command", Effect::Runs, description)
+        .main()
         .required("command", "string", "")
         .optional("workingDir", "string", "Default: the session's folder")
         .optional("shell", "string", "")

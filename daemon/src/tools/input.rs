@@ -25,7 +25,7 @@ struct Arguments {
 
 pub(super) fn spec() -> ToolSpec {
     let description = "Type into a command started with interactive, and get what it prints next.";
-    ToolSpec::new("send_input", Effect::Destructive, description)
+    ToolSpec::new("send_input", Effect::Runs, description)
         .required("executionId", "string", "")
         .optional("input", "string", "Enter is added unless it ends in a newline or tab. \"^C\" sends Ctrl-C")
         .optional("wait", "number", "Seconds to wait for exit. Default: until it falls quiet")
@@ -34,9 +34,12 @@ pub(super) fn spec() -> ToolSpec {
 }
 
 pub(super) async fn call(call: &Call, arguments: RawArguments) -> Result<Reply, String> {
-    let given: Arguments = arguments.parse()?;
+    let has_empty_input = arguments.0.get("input").is_some_and(|input| input == "");
+    let mut given: Arguments = arguments.parse()?;
     if given.input.is_none() && !given.eof {
-        return Err("Give `input`, or `eof`. To read without typing, use get_command_output with wait.".to_owned());
+        // With nothing else to send, an empty input is meant: it presses Enter.
+        let advice = "Give `input`, or `eof`. To read without typing, use get_command_output with wait.";
+        given.input = Some(has_empty_input.then(String::new).ok_or(advice)?);
     }
     let keys =
         given.input.as_deref().map(keys).transpose()?.unwrap_or_default() + if given.eof { END_OF_FILE } else { "" };

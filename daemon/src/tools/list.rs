@@ -9,7 +9,6 @@ use serde::Deserialize;
 use super::{Call, Effect, RawArguments, ToolSpec};
 use crate::model::{Record, Status};
 use crate::report::Reply;
-use crate::session::Session;
 use crate::store::{Query, SHORTEST_INDEXED};
 use crate::text::{self, PushLines};
 
@@ -41,15 +40,15 @@ pub(super) fn spec() -> ToolSpec {
 
 pub(super) async fn call(call: &Call, arguments: RawArguments) -> Result<Reply, String> {
     let given = arguments.parse()?;
-    call.session.blocking(|session| list(session, given)).await
+    call.blocking(|call| list(call, given)).await
 }
 
-fn list(session: &Session, given: Arguments) -> Result<Reply, String> {
+fn list(Call { session, limit: reply_limit, .. }: &Call, given: Arguments) -> Result<Reply, String> {
     let scope = session.last_good_scope()?;
     let directory = given.directory.map(|path| scope.resolve(None, &path)).transpose()?;
     let limit = given.limit.map_or(DEFAULT_LIMIT, usize::from).min(MAX_LIMIT);
     let query = Query {
-        search: given.search.filter(|text| !text.is_empty()),
+        search: given.search,
         status: given.status.map(|status| status.parse()).transpose()?,
         within: scope.visible_folders().into_iter().chain(directory.map(|folder| vec![folder])).collect(),
         limit: limit + 1,
@@ -75,7 +74,7 @@ fn list(session: &Session, given: Arguments) -> Result<Reply, String> {
     records.sort_by_key(is_foreign);
 
     let (mut reply, now, mut shown) = (String::new(), Utc::now(), 0);
-    let budget = scope.settings.limits.reply_bytes.count() - NOTE_BYTES;
+    let budget = reply_limit.within(scope.settings.limits.reply_bytes.count()).safe_bytes() - NOTE_BYTES;
     for line in records.iter().map(|record| describe(record, now)) {
         if reply.len() + line.len() >= budget {
             break;

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Call, Calling, RawArguments, ToolSpec, Toolset, config, directory, execute, input, list, output, stop};
+use super::{
+    Call, Calling, RawArguments, RpcError, ToolSpec, Toolset, config, directory, execute, input, list, output, stop,
+};
 use crate::report::Reply;
 use crate::session::Scope;
 use crate::text;
@@ -19,11 +21,21 @@ const NAMES: [&str; 9] = [
     "validate_directories",
 ];
 
+/// Codex shows only the first 250 characters, so the first two sentences must stay within them.
+const INSTRUCTIONS: &str = "Use execute_command for builds, tests, servers and any command with long output: it \
+    returns what matters, failures included, and keeps the rest. Use get_command_output to read, search or wait for \
+    the full output instead of rerunning. list_commands finds runs of earlier sessions too. For a program that asks \
+    questions, pass interactive and answer with send_input. stop_command ends a run.";
+
 pub struct Native;
 
 impl Toolset for Native {
     fn server_name(&self) -> &'static str {
         "shellkeep"
+    }
+
+    fn instructions(&self) -> Option<&'static str> {
+        Some(INSTRUCTIONS)
     }
 
     fn list(&self, scope: &Scope) -> Vec<ToolSpec> {
@@ -34,24 +46,28 @@ impl Toolset for Native {
     }
 
     fn call<'a>(self: Arc<Self>, name: &'a str, arguments: RawArguments, call: &'a Call) -> Calling<'a> {
-        Box::pin(async move { Ok(dispatch(name, arguments, call).await.unwrap_or_else(Reply::error)) })
+        Box::pin(async move {
+            let outcome = match name {
+                "execute_command" => execute::call(call, arguments).await,
+                "get_command_output" => output::call(call, arguments).await,
+                "list_commands" => list::call(call, arguments).await,
+                "send_input" => input::call(call, arguments).await,
+                "stop_command" => stop::call(call, arguments).await,
+                "get_current_directory" => directory::get(call, arguments),
+                "set_current_directory" => directory::set(call, arguments).await,
+                "get_config" => config::call(call, arguments).await,
+                "validate_directories" => directory::validate(call, arguments).await,
+                _ => return Err(unknown(name)),
+            };
+            Ok(outcome.unwrap_or_else(Reply::error))
+        })
     }
 }
 
-async fn dispatch(name: &str, arguments: RawArguments, call: &Call) -> Result<Reply, String> {
-    match name {
-        "execute_command" => execute::call(call, arguments).await,
-        "get_command_output" => output::call(call, arguments).await,
-        "list_commands" => list::call(call, arguments).await,
-        "send_input" => input::call(call, arguments).await,
-        "stop_command" => stop::call(call, arguments).await,
-        "get_current_directory" => directory::get(call, arguments),
-        "set_current_directory" => directory::set(call, arguments).await,
-        "get_config" => config::call(call, arguments).await,
-        "validate_directories" => directory::validate(call, arguments).await,
-        _ => Err(match text::nearest(name, NAMES) {
-            Some(near) => format!("Unknown tool {name:?}. Did you mean {near}?"),
-            None => format!("Unknown tool {:?}. The tools are {}.", text::one_line(name, 60), NAMES.join(", ")),
-        }),
-    }
+fn unknown(name: &str) -> RpcError {
+    let message = match text::nearest(name, NAMES) {
+        Some(near) => format!("Unknown tool {name:?}. Did you mean {near}?"),
+        None => format!("Unknown tool {:?}. The tools are {}.", text::one_line(name, 60), NAMES.join(", ")),
+    };
+    RpcError { code: RpcError::INVALID_PARAMS, message }
 }

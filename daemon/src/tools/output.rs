@@ -36,6 +36,7 @@ struct Arguments {
 pub(super) fn spec() -> ToolSpec {
     let description = "Read, search or wait for the full output of a command, from any session.";
     ToolSpec::new("get_command_output", Effect::ReadOnly, description)
+        .main()
         .required("executionId", "string", "")
         .optional("startLine", "integer", "From 1; negative counts from the end")
         .optional("endLine", "integer", "Inclusive")

@@ -7,15 +7,21 @@ pub enum Effect {
     ReadOnly,
     /// Changes the session and nothing else.
     Harmless,
-    Destructive,
+    /// Ends processes.
+    Stops,
+    /// Does whatever a command can.
+    Runs,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct ToolSpec {
     pub name: String,
-    pub title: Option<String>,
+    /// For people, where a client lists its tools or asks for approval.
+    pub title: String,
     pub description: String,
     pub effect: Effect,
+    /// The model should have it from the start, even in a client that hides tools behind a search.
+    pub is_main: bool,
     properties: Map<String, Value>,
     required: Vec<String>,
 }
@@ -24,12 +30,17 @@ impl ToolSpec {
     pub fn new(name: &str, effect: Effect, description: impl Into<String>) -> Self {
         Self {
             name: name.into(),
-            title: None,
+            title: title_of(name),
             description: description.into(),
             effect,
+            is_main: false,
             properties: Map::new(),
             required: Vec::new(),
         }
+    }
+
+    pub fn main(self) -> Self {
+        Self { is_main: true, ..self }
     }
 
     pub fn required(mut self, name: &str, kind: &str, description: &str) -> Self {
@@ -64,4 +75,10 @@ impl ToolSpec {
         schema.extend((!self.required.is_empty()).then(|| ("required".into(), json!(self.required))));
         schema
     }
+}
+
+/// `stop_command` as "Stop command".
+fn title_of(name: &str) -> String {
+    let mut letters = name.chars().map(|letter| if letter == '_' { ' ' } else { letter });
+    letters.next().map(|first| first.to_ascii_uppercase()).into_iter().chain(letters).collect()
 }

@@ -16,7 +16,7 @@ struct Arguments {
 }
 
 pub(super) fn spec() -> ToolSpec {
-    ToolSpec::new("stop_command", Effect::Destructive, "End a command and every process that it started.").required(
+    ToolSpec::new("stop_command", Effect::Stops, "End a command and every process that it started.").required(
         "executionId",
         "string",
         "",

@@ -14,6 +14,11 @@ pub const METADATA: &str = "metadata";
 pub trait Toolset: Send + Sync {
     fn server_name(&self) -> &'static str;
 
+    /// What the client tells its model about this server.
+    fn instructions(&self) -> Option<&'static str> {
+        None
+    }
+
     /// Checks whatever needs the session, and returns warnings. Blocks.
     fn begin(&self, _: &Session) -> Result<Vec<String>, String> {
         Ok(Vec::new())
@@ -50,4 +55,9 @@ pub struct Resource {
 pub struct RpcError {
     pub code: i32,
     pub message: String,
+}
+
+impl RpcError {
+    /// Also the code that MCP names for an unknown tool.
+    pub const INVALID_PARAMS: i32 = -32602;
 }

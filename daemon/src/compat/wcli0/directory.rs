@@ -40,7 +40,7 @@ pub fn set(dialect: &Wcli0, session: &Session, arguments: RawArguments) -> Resul
 pub fn validate(dialect: &Wcli0, session: &Session, arguments: RawArguments) -> Result<Reply, RpcError> {
     let scope = session.scope().map_err(RpcError::internal)?;
     let check = || {
-        let Candidates { directories: mut outside, shell } = Candidates::parse(arguments)?;
+        let Candidates { directories: mut outside, shell } = arguments.parse::<Candidates>()?;
         shell.map(|kind| scope.shell(Some(kind))).transpose()?;
         let resolve = |path: &str| scope.resolve(shell, &dialect.local_path(shell, path));
         outside.retain(|path| !resolve(path).is_ok_and(|folder| scope.check_folder(shell, &folder).is_ok()));

@@ -37,7 +37,7 @@ struct Arguments {
 
 pub fn spec(config: &Config, scope: &Scope) -> ToolSpec {
     let shells: Vec<_> = scope.shells().iter().map(|shell| shell.kind).collect();
-    let spec = ToolSpec::new("execute_command", Effect::Destructive, describe::for_model(config, scope, &shells))
+    let spec = ToolSpec::new("execute_command", Effect::Runs, describe::for_model(config, scope, &shells))
         .required("shell", "string", "")
         .one_of(shells.iter().map(|kind| kind.name()))
         .required("command", "string", "")

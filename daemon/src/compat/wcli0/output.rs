@@ -58,7 +58,7 @@ pub async fn call(dialect: Arc<Wcli0>, call: &Call, arguments: RawArguments) -> 
     if first > last_line {
         return Err(RpcError::refused(format!("startLine {first} is after endLine {last_line}.")));
     }
-    let pattern = given.search.filter(|it| !it.is_empty()).map(|it| Pattern::new("search", &it, true));
+    let pattern = given.search.map(|it| Pattern::new("search", &it, true));
     let pattern = pattern.transpose().map_err(RpcError::refused)?;
     let (scope, entry) = call.find(id).await.map_err(RpcError::refused)?;
     let deadline = call.deadline(scope.settings.reply_within.0);
@@ -68,7 +68,7 @@ pub async fn call(dialect: Arc<Wcli0>, call: &Call, arguments: RawArguments) -> 
     let from = given.offset.map_or(Position::Line(first), Position::Offset);
     let answer = move |call: &Call| {
         let (mut report, logging) = (call.report(entry, Occasion::Read, scope.settings)?, &dialect.config.logging);
-        report.limit = report.limit.min(logging.max_return_bytes as usize);
+        report.limit = report.limit.within(logging.max_return_bytes as usize);
         // A model sees no metadata, and this may be the first it hears of how the command ended.
         if !dialect.journal.had_ended(id).unwrap_or_else(|| report.is_clean_success()) {
             report.occasion = Occasion::Update(None);
@@ -106,7 +106,7 @@ fn lay_out(dialect: &Wcli0, report: &Report, excerpt: &Excerpt<Cut>, max_lines: 
     if let Some(next) = next {
         let banner = match next.offset {
             _ if *ran_out_of_time => "what was searched before time ran out".to_owned(),
-            Some(_) => format!("fit {} bytes", report.limit),
+            Some(_) => format!("fit {} bytes", report.limit.bytes),
             None => format!("{returned} lines of {wanted}"),
         };
         text.insert_str(0, &format!("[Output truncated to {banner}]\n"));

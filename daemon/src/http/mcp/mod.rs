@@ -53,7 +53,7 @@ pub(super) async fn answer(State(web): State<Arc<Web>>, request: Request) -> Res
     })?;
     // What is wrong with a message is for `rmcp` to say.
     let message: Value = serde_json::from_slice(&body).unwrap_or_default();
-    let is_call = message["method"] == "tools/call";
+    let is_call = message["method"] == "tools/call" && !message["id"].is_null();
 
     let is_stateless = message["params"]["_meta"]["io.modelcontextprotocol/protocolVersion"].is_string();
     let opened = match (issued(&head.headers), &given.session) {
