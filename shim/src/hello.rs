@@ -30,6 +30,8 @@ pub struct Hello {
     pub cwd: OsText,
     pub environment: Vec<(OsText, OsText)>,
     pub umask: u32,
+    #[serde(default)]
+    pub resources: Resources,
     pub flags: Vec<OsText>,
     /// The last state notice, when reconnecting.
     #[serde(default)]
@@ -37,6 +39,15 @@ pub struct Hello {
     /// Whether an older daemon should make way.
     #[serde(default)]
     pub may_replace: bool,
+}
+
+/// The share of the machine that a process hands down to its children. What is not given stays as the daemon has it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Resources {
+    /// The name, soft value and hard value of each limit. `None` is unlimited.
+    pub limits: Vec<(String, Option<u64>, Option<u64>)>,
+    /// The nice value or, on Windows, the priority class.
+    pub priority: Option<i32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -76,6 +87,7 @@ impl Hello {
             cwd: OsText(cwd),
             environment: std::env::vars_os().map(|(name, value)| (OsText(name), OsText(value))).collect(),
             umask: sys::umask(),
+            resources: sys::resources(),
             flags: flags.into_iter().map(OsText).collect(),
             state: None,
             may_replace: true,

@@ -58,7 +58,7 @@ impl Daemon {
             running: self.runs.active(),
             stored: totals.by_status.iter().map(|(_, count)| count).sum(),
             store_bytes: store.size(),
-            path_cache_age_seconds: self.login_paths.newest().map(|time| (Utc::now() - time).num_seconds().max(0)),
+            path_cache_age_seconds: self.logins.newest().map(|time| (Utc::now() - time).num_seconds().max(0)),
             savings: totals.savings,
             problems,
         }

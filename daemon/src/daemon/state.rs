@@ -10,7 +10,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::tickets::Tickets;
 use crate::config::SettingsSource;
-use crate::environ::LoginPaths;
+use crate::environ::Logins;
 use crate::runs::Runs;
 use crate::store;
 
@@ -18,7 +18,7 @@ pub struct Daemon {
     pub places: Places,
     pub settings: Arc<SettingsSource>,
     pub runs: Arc<Runs>,
-    pub login_paths: Arc<LoginPaths>,
+    pub logins: Arc<Logins>,
     /// The base URL, if HTTP is on.
     pub http: OnceLock<String>,
     pub tickets: Tickets,
@@ -40,13 +40,12 @@ impl Daemon {
         };
         let runs = open().with_context(|| format!("cannot open {}", places.database().display()))?;
         let archiver = runs.archiver.clone();
-        let login_paths =
-            LoginPaths::new(runs.store.login_paths().unwrap_or_default(), move |entry| archiver.save_login_path(entry));
+        let logins = Logins::new(runs.store.logins().unwrap_or_default(), move |entry| archiver.save_login(entry));
         Ok(Arc::new(Self {
             places,
             settings,
             runs,
-            login_paths,
+            logins,
             http: OnceLock::new(),
             tickets: Tickets::default(),
             problems: Mutex::default(),
@@ -62,7 +61,7 @@ impl Daemon {
     }
 
     pub async fn close(&self) {
-        self.login_paths.close();
+        self.logins.close();
         self.runs.close().await;
     }
 }

@@ -1,11 +1,12 @@
-//! The environment that a command gets: the client's own, with the login shell's PATH and without pagers.
+//! The environment that a command gets: the client's own, filled in from the user's shell, and without pagers.
 
-mod login;
+mod inherit;
+mod logins;
 mod path;
 mod probe;
 mod startup;
 mod variables;
 
-pub use login::LoginPaths;
-pub use path::{merged, programs_on};
+pub use logins::Logins;
+pub use path::programs_on;
 pub use variables::{Changes, Variables};

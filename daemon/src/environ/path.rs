@@ -58,17 +58,8 @@ fn join(folders: impl Iterator<Item = PathBuf>) -> OsString {
 }
 
 /// A command's PATH: the client's own entries first, so that its venv wins; then the login shell's; then the rest.
-pub fn merged(client: &OsStr, login: &OsStr) -> OsString {
+pub(super) fn merged(client: &OsStr, login: &OsStr) -> OsString {
     join(entries(client).filter(|folder| !is_system(folder)).chain(entries(login)).chain(entries(client)))
-}
-
-/// Joins the two shells' answers. What only an interactive shell adds, as nvm does, goes before the system's folders.
-pub(super) fn of_both_shells(login: &str, interactive: &str) -> String {
-    let login: Vec<PathBuf> = entries(login.as_ref()).collect();
-    let (own, rest) = login.split_at(login.iter().position(|folder| is_system(folder)).unwrap_or(login.len()));
-    let added = entries(interactive.as_ref()).filter(|folder| !is_system(folder) && !login.contains(folder));
-    let folders = own.iter().cloned().chain(added).chain(rest.iter().cloned()).chain(entries(interactive.as_ref()));
-    join(folders).to_string_lossy().into_owned()
 }
 
 pub(super) fn of_common_folders(home: &Path) -> String {
@@ -97,11 +88,5 @@ mod tests {
     fn the_project_beats_the_login_shell_which_beats_the_system() {
         let path = merged("/usr/bin:/p/.venv/bin::/bin".as_ref(), "/h/.cargo/bin:/usr/bin/:/opt/late".as_ref());
         assert_eq!(path, "/p/.venv/bin:/h/.cargo/bin:/usr/bin/:/opt/late:/bin");
-    }
-
-    #[test]
-    fn an_interactive_shell_adds_before_the_system() {
-        assert_eq!(of_both_shells("/h/bin:/usr/bin:/late", "/nvm:/late:/bin"), "/h/bin:/nvm:/usr/bin:/late:/bin");
-        assert_eq!(of_both_shells("", "/nvm:/bin"), "/nvm:/bin");
     }
 }

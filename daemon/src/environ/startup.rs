@@ -1,5 +1,6 @@
 //! Whose login shell to ask, and the start-up files that decide its answer.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
@@ -7,7 +8,10 @@ use super::Variables;
 
 /// The variables by which shells find their start-up files.
 const LOCATING: [&str; 2] = ["ZDOTDIR", "XDG_CONFIG_HOME"];
-const PASSED_ON: [&str; 3] = ["USER", "LOGNAME", "LANG"];
+/// What logging in sets, and start-up files build on. They are the same for all of a user's clients.
+const PASSED_ON: [&str; 3] = ["USER", "LOGNAME", "XDG_RUNTIME_DIR"];
+/// A login bash reads the first of these that exists.
+const BASH_PROFILES: [&str; 3] = [".bash_profile", ".bash_login", ".profile"];
 
 #[derive(Clone)]
 pub(super) struct Account {
@@ -22,9 +26,11 @@ impl Account {
         let usual = if cfg!(target_os = "macos") { "/bin/zsh" } else { "/bin/bash" };
         let shell = client.get("SHELL").filter(|shell| !shell.is_empty()).map_or(usual.into(), PathBuf::from);
         let home = client.home().unwrap_or_else(|| "/".into());
-        let passed_on = LOCATING.iter().chain(&PASSED_ON);
         let mut variables: Variables =
-            passed_on.filter_map(|name| Some((std::ffi::OsString::from(name), client.get(name)?.to_owned()))).collect();
+            PASSED_ON.iter().filter_map(|name| Some((OsString::from(name), std::env::var_os(name)?))).collect();
+        for name in LOCATING.iter().chain(&PASSED_ON) {
+            client.get(name).filter(|value| !value.is_empty()).into_iter().for_each(|value| variables.set(name, value));
+        }
         variables.set("HOME", &home);
         variables.set("SHELL", &shell);
         variables.set("PATH", "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin");
@@ -46,21 +52,38 @@ impl Account {
         self.startup_files().iter().map(stamp).collect()
     }
 
+    pub fn shell_name(&self) -> &str {
+        self.shell.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+    }
+
+    /// A login bash reads `.bashrc` only if its profile says so. A terminal on a desktop reads it all the same, after
+    /// the profile, and that is where installers such as nvm's write.
+    pub fn login_skips_bashrc(&self) -> bool {
+        let profile = || BASH_PROFILES.iter().find_map(|name| std::fs::read(self.home.join(name)).ok());
+        let names_it = |line: &str| line.contains("bashrc") && !line.trim_start().starts_with('#');
+        self.shell_name() == "bash"
+            && !profile().is_some_and(|text| String::from_utf8_lossy(&text).lines().any(names_it))
+    }
+
+    /// Whether a command could get a function by sourcing this file. A start-up file mostly does nothing there.
+    pub fn can_source(&self, file: &Path) -> bool {
+        file.is_absolute() && !self.startup_files().iter().any(|startup| startup == file)
+    }
+
     fn startup_files(&self) -> Vec<PathBuf> {
         let folder = |name: &str, usual: &Path| self.variables.get(name).map_or(usual.to_owned(), PathBuf::from);
-        let (folder, own, system): (PathBuf, &[&str], &[&str]) = match self.shell.file_name().and_then(|it| it.to_str())
-        {
-            Some("zsh") => (
+        let (folder, own, system): (PathBuf, &[&str], &[&str]) = match self.shell_name() {
+            "zsh" => (
                 folder("ZDOTDIR", &self.home),
                 &[".zshenv", ".zprofile", ".zshrc", ".zlogin"],
                 &["/etc/zprofile", "/etc/zsh/zprofile", "/etc/paths", "/etc/paths.d"],
             ),
-            Some("fish") => (
+            "fish" => (
                 folder("XDG_CONFIG_HOME", &self.home.join(".config")).join("fish"),
                 &["config.fish", "conf.d", "fish_variables"],
                 &["/etc/fish/config.fish"],
             ),
-            Some("csh" | "tcsh") => (self.home.clone(), &[".tcshrc", ".cshrc", ".login"], &["/etc/csh.login"]),
+            "csh" | "tcsh" => (self.home.clone(), &[".tcshrc", ".cshrc", ".login"], &["/etc/csh.login"]),
             _ => (
                 self.home.clone(),
                 &[".bash_profile", ".bash_login", ".profile", ".bashrc"],

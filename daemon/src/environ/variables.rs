@@ -74,6 +74,10 @@ impl Variables {
         self.0.remove(&self.spelling(name.as_ref()).to_owned());
     }
 
+    pub(super) fn retain(&mut self, keeps: impl Fn(&OsStr, &OsStr) -> bool) {
+        self.0.retain(|name, value| keeps(name, value));
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = (&OsStr, &OsStr)> {
         self.0.iter().map(|(name, value)| (name.as_os_str(), value.as_os_str()))
     }

@@ -4,7 +4,7 @@
 //! so each side ignores what it does not know.
 
 use serde::{Deserialize, Serialize};
-use shellkeep_link::hello::OsText;
+use shellkeep_link::hello::{OsText, Resources};
 
 use super::folder::Header;
 use crate::model::{Chunk, Exit, Place};
@@ -21,6 +21,7 @@ pub struct Spec {
     pub directory: OsText,
     pub environment: Vec<(OsText, OsText)>,
     pub umask: u32,
+    pub resources: Resources,
     pub wiring: Wiring,
     pub stdin: Option<String>,
     pub output_cap: u64,

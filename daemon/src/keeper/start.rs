@@ -128,6 +128,7 @@ fn launch(spec: &mut Spec, folder: &RunFolder) -> io::Result<(Tree, Streams, Opt
         directory: spec.directory.0.clone().into(),
         environment,
         umask: spec.umask,
+        resources: std::mem::take(&mut spec.resources),
         wiring: spec.wiring,
         wants_input: spec.stdin.is_some(),
         confinements: spec.header.grant.confinements.clone(),

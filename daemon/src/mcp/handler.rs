@@ -111,7 +111,7 @@ impl ServerHandler for Handler {
     ) -> Result<ListToolsResult, ErrorData> {
         let toolset = Arc::clone(&self.toolset);
         let listing = self.session.blocking(move |session| {
-            let scope = session.scope_with_known_path()?;
+            let scope = session.scope_with_known_login()?;
             Ok((toolset.list(&scope), scope.settings))
         });
         let listed = AssertUnwindSafe(listing).catch_unwind().await.unwrap_or_else(|_| Err(PANICKED.to_owned()));

@@ -1,14 +1,14 @@
 //! The values that every layer shares: ids, outcomes and pieces of output.
 
 mod id;
-mod login_path;
+mod login;
 mod output;
 mod record;
 mod savings;
 mod source;
 
 pub use id::{IdSource, RunId};
-pub use login_path::LoginPath;
+pub use login::{Definition, Login};
 pub use output::{Chunk, Extent, Place, Position, Stream};
 pub use record::{Cause, Conditions, Exit, Record, Status, TIMEOUT_EXIT_CODE};
 pub use savings::Savings;

@@ -9,11 +9,13 @@ mod formats;
 mod masker;
 mod names;
 mod secrets;
+mod variables;
 mod words;
 
 pub use masker::Masker;
 pub use names::is_secret_name;
 pub use secrets::Secrets;
+pub use variables::secret_looking;
 
 /// What stands in place of a secret.
 pub const MASK: &str = "[REDACTED]";

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::failure::Failure;
 use super::limit::Limit;
 use crate::config::Settings;
-use crate::model::{Record, Source};
+use crate::model::{Login, Record, Source};
 use crate::output::Line;
 use crate::runs::Entry;
 
@@ -40,6 +40,8 @@ pub struct Report {
     pub session_notes: Vec<SessionNote>,
     pub settings: Arc<Settings>,
     pub limit: Limit,
+    /// What the reader's own shell has, which may explain a name that was not found.
+    pub login: Option<Arc<Login>>,
     /// Found when first asked for, since that reads the output.
     failure: OnceCell<Option<Failure>>,
 }
@@ -76,6 +78,7 @@ impl Report {
             session_notes: Vec::new(),
             settings,
             limit,
+            login: None,
             failure: OnceCell::new(),
         })
     }
@@ -83,7 +86,7 @@ impl Report {
     /// `None` unless the run has failed, and the occasion calls for saying so.
     pub fn failure(&self) -> Option<&Failure> {
         let failure = Some(&self.failure).filter(|_| self.occasion != Occasion::Read)?;
-        failure.get_or_init(|| Failure::of(&self.record, &self.output)).as_ref()
+        failure.get_or_init(|| Failure::of(&self.record, &self.output, self.login.as_deref())).as_ref()
     }
 
     pub fn is_on_terminal(&self) -> bool {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::directions::Directions;
-use crate::model::{Record, Source, Status};
+use crate::model::{Definition, Login, Record, Source, Status};
 use crate::output::{Cursor, Deadline, Pattern, Room, Search, Selection, search, tails};
 use crate::session::NotRun;
 use crate::{environ, sys, text};
@@ -21,9 +21,11 @@ const SEARCH_TIME: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Failure {
-    /// With the name that the shell complained of, and a program on the run's PATH that is one slip away.
+    /// With the name that the shell complained of, what the user's own shell has under it, and a program on the run's
+    /// PATH that is one slip away.
     CommandNotFound {
         name: Option<String>,
+        definition: Option<Definition>,
         similar: Option<String>,
     },
     PermissionDenied,
@@ -60,11 +62,11 @@ impl Failure {
     /// The kind of a refusal, for those that refuse without a run.
     pub const BLOCKED: &str = "COMMAND_BLOCKED";
 
-    /// It needs nothing but the record and the output, so a stored run gives the same as a live one.
-    pub(super) fn of(record: &Record, output: &Arc<dyn Source>) -> Option<Self> {
+    /// It needs nothing of the run but its record and output, so a stored run gives the same as a live one.
+    pub(super) fn of(record: &Record, output: &Arc<dyn Source>, login: Option<&Login>) -> Option<Self> {
         Some(match (record.status, &record.reason) {
             (Status::Running | Status::Completed, _) => return None,
-            (Status::Failed, None) => classify(record, output),
+            (Status::Failed, None) => classify(record, output, login),
             (Status::Failed, Some(reason)) => Self::NotStarted(format!("shellkeep {reason}.")),
             (Status::TimedOut, _) => {
                 // Schema 1 did not keep the timeout, so how long the run lasted stands in, to a tenth of a second.
@@ -118,7 +120,8 @@ impl Failure {
     pub fn advice(&self, record: &Record, directions: &Directions) -> Option<String> {
         let folder = record.directory.display();
         let advice = match self {
-            Self::CommandNotFound { name: Some(name), similar } if !name.contains('/') => match similar {
+            Self::CommandNotFound { name: Some(name), definition: Some(it), .. } => about_definition(name, it, record),
+            Self::CommandNotFound { name: Some(name), similar, .. } if !name.contains('/') => match similar {
                 Some(similar) => format!("`{name}` is not on PATH. Did you mean `{similar}`?"),
                 None => {
                     let source = record.conditions.path_source.as_ref().map(|it| format!(", which is from {it}"));
@@ -147,7 +150,7 @@ impl Failure {
 }
 
 /// The exit status decides. Text only counts when the last line is the shell's or the program's own complaint.
-fn classify(record: &Record, output: &Arc<dyn Source>) -> Failure {
+fn classify(record: &Record, output: &Arc<dyn Source>, login: Option<&Login>) -> Failure {
     let (shell, last_words) = (record.shell.as_str(), last_words(record, output));
     let words = || record.command.split(|c: char| c.is_whitespace() || ";&|()'\"".contains(c));
     let stem = |word: &str| Path::new(word).file_stem().map(std::ffi::OsStr::to_owned);
@@ -166,10 +169,10 @@ fn classify(record: &Record, output: &Arc<dyn Source>) -> Failure {
         (_, code @ (132 | 134..=137 | 139 | 143)) if cfg!(unix) || code == 137 => {
             Failure::Killed(sys::signal_name(code - SIGNAL_BASE))
         }
-        (_, 127 | 9009) => not_found(missing, record),
+        (_, 127 | 9009) => not_found(missing, record, login),
         (_, 126) => Failure::PermissionDenied,
         (_, 124) if words().any(|word| word == "timeout") => Failure::OwnTimeout,
-        _ if matches!(shell, "cmd" | "powershell") && missing.is_some() => not_found(missing, record),
+        _ if matches!(shell, "cmd" | "powershell") && missing.is_some() => not_found(missing, record, login),
         _ if complains("permission denied") => Failure::PermissionDenied,
         _ if complains("no such file or directory") => Failure::FileNotFound,
         _ => Failure::Failed { sandbox_may_be_cause: record.conditions.is_sandboxed && mentions_denial(output) },
@@ -203,11 +206,21 @@ fn missing_program(output: &str) -> Option<&str> {
     })
 }
 
-fn not_found(name: Option<&str>, record: &Record) -> Failure {
+fn not_found(name: Option<&str>, record: &Record, login: Option<&Login>) -> Failure {
     let similar = name.filter(|name| !name.contains('/')).and_then(|name| {
         let programs = environ::programs_on(record.conditions.path.as_ref());
         let nearest = text::nearest(name, programs.iter().map(String::as_str))?;
         (strsim::osa_distance(nearest, name) == 1).then(|| nearest.to_owned())
     });
-    Failure::CommandNotFound { name: name.map(|name| text::one_line(name, 60)), similar }
+    let definition = name.and_then(|name| login?.definitions.get(name)).cloned();
+    Failure::CommandNotFound { name: name.map(|name| text::one_line(name, 60)), definition, similar }
+}
+
+fn about_definition(name: &str, Definition { shell, is_alias, file }: &Definition, record: &Record) -> String {
+    let kind = if *is_alias { "an alias" } else { "a function" };
+    let way = match file.as_deref().filter(|_| *shell == record.shell).and_then(|file| shlex::try_quote(file).ok()) {
+        Some(file) => format!("Load it first: `. {file}; {name} …`"),
+        None => format!("Use `{shell} -lic '{name} …'`"),
+    };
+    format!("`{name}` is {kind} of the user's {shell}, not a program, and commands do not load those. {way}.")
 }

@@ -14,7 +14,7 @@ use super::maintenance::Maintenance;
 use super::{Run, Unarchived};
 use crate::config::SettingsSource;
 use crate::keeper::RunFolder;
-use crate::model::{Chunk, LoginPath, Record, RunId, Savings};
+use crate::model::{Chunk, Login, Record, RunId, Savings};
 use crate::store::{self, Writer};
 
 const MAX_QUEUED: usize = 256;
@@ -77,8 +77,8 @@ impl Archiver {
         self.write(move |writer| writer.add_delivery(run, savings, reply.as_deref()));
     }
 
-    pub fn save_login_path(&self, entry: LoginPath) {
-        self.write(move |writer| writer.save_login_path(&entry));
+    pub fn save_login(&self, entry: Login) {
+        self.write(move |writer| writer.save_login(&entry));
     }
 
     /// Stores a run that had no keeper, such as a refusal. Its text must be masked. Returns whether it is stored.

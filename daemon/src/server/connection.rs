@@ -39,6 +39,7 @@ pub(super) async fn serve(daemon: Arc<Daemon>, connection: Connection) {
         directory: hello.cwd.0.clone().into(),
         variables: hello.environment.iter().cloned().collect(),
         umask: hello.umask,
+        resources: hello.resources.clone(),
         pid: peer_pid,
         state: hello.state.clone(),
     };

@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use shellkeep_link::hello::Resources;
+
 use crate::environ::Variables;
 
 /// Who has connected.
@@ -12,6 +14,7 @@ pub struct Client {
     pub directory: PathBuf,
     pub variables: Variables,
     pub umask: u32,
+    pub resources: Resources,
     pub pid: Option<u32>,
     /// The last [`Notice::State`] that an earlier daemon sent it.
     pub state: Option<String>,

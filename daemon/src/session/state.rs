@@ -8,8 +8,7 @@ use super::memory::Memory;
 use super::scope::{Scope, grant_in};
 use crate::config::{Options, Overlay, Settings};
 use crate::daemon::Daemon;
-use crate::environ;
-use crate::model::{LoginPath, RunId};
+use crate::model::{Login, RunId};
 use crate::policy::Grant;
 use crate::redact::Secrets;
 use crate::runs::Entry;
@@ -28,7 +27,7 @@ pub struct Session {
 }
 
 impl Session {
-    /// Opens an agent's session, unless the settings cannot be used. Blocks, but never for PATH detection.
+    /// Opens an agent's session, unless the settings cannot be used. Blocks, but never for the user's shell.
     pub fn open(
         daemon: Arc<Daemon>,
         client: Client,
@@ -41,7 +40,7 @@ impl Session {
         scope.check_usable()?;
         scope.sandbox().check_default_folder(|| scope.policy(scope.shell(None).ok().map(|shell| shell.kind)))?;
         if !session.inherited.is_restricted() {
-            session.daemon.login_paths.warm(&session.client.variables);
+            session.daemon.logins.warm(&session.client.variables);
         }
         Ok(Arc::new(session))
     }
@@ -49,10 +48,11 @@ impl Session {
     /// Opens a session without checking the settings: the `shellkeep` command must work even while they are broken.
     pub fn unchecked(
         daemon: Arc<Daemon>,
-        client: Client,
+        mut client: Client,
         options: Options,
         notify: impl Fn(Notice) + Send + Sync + 'static,
     ) -> Result<Self, String> {
+        client.variables.drop_host_internals();
         let (inherited, notify): (_, Notify) = (inherited_by(&daemon, &client)?, Arc::new(notify));
         let memory = Memory::of(&client, Arc::clone(&notify));
         Ok(Self { daemon, client, memory, inherited, overlay: Overlay::new(options), notify, _presence: None })
@@ -72,7 +72,7 @@ impl Session {
         self.overlay.last_settings()
     }
 
-    /// The session as it stands now, with the client's own PATH. Blocks.
+    /// The session as it stands now, with the client's own variables. Blocks.
     pub fn scope(&self) -> Result<Scope, String> {
         self.settings().map(|settings| self.scope_under(settings))
     }
@@ -92,34 +92,29 @@ impl Session {
         }
     }
 
-    /// The same with the login shell's PATH merged in, which may take a few seconds the first time.
-    pub fn scope_with_login_path(&self) -> Result<(Scope, Option<LoginPath>), String> {
+    /// The same with what the user's shell adds, which may take a few seconds the first time.
+    pub fn scope_with_login(&self) -> Result<(Scope, Option<Arc<Login>>), String> {
         let mut scope = self.scope()?;
         // The daemon would run the SHELL of a restricted run's choosing, outside that run's rules.
-        let login = (!self.inherited.is_restricted()).then(|| self.daemon.login_paths.get(&self.client.variables));
-        if let Some(login) = &login {
-            self.merge_path(&mut scope, login);
-        }
+        let login = (!self.inherited.is_restricted()).then(|| self.daemon.logins.get(&self.client.variables));
+        login.iter().for_each(|login| scope.variables.fill_in(login));
         Ok((scope, login))
     }
 
-    /// The same with whatever the cache knows of that PATH, which takes no time.
-    pub fn scope_with_known_path(&self) -> Result<Scope, String> {
+    /// The same with whatever the cache knows of that shell, which takes no time.
+    pub fn scope_with_known_login(&self) -> Result<Scope, String> {
         let mut scope = self.scope()?;
-        if let Some(login) = self.daemon.login_paths.known(&self.client.variables) {
-            self.merge_path(&mut scope, &login);
-        }
+        self.known_login().iter().for_each(|login| scope.variables.fill_in(login));
         Ok(scope)
     }
 
-    fn merge_path(&self, scope: &mut Scope, login: &LoginPath) {
-        let own = self.client.variables.get("PATH").unwrap_or_default();
-        scope.variables.set("PATH", environ::merged(own, login.path.as_ref()));
+    pub fn known_login(&self) -> Option<Arc<Login>> {
+        self.daemon.logins.known(&self.client.variables)
     }
 
-    pub fn refresh_login_path(&self) {
+    pub fn refresh_login(&self) {
         if !self.inherited.is_restricted() {
-            self.daemon.login_paths.refresh(&self.client.variables);
+            self.daemon.logins.refresh(&self.client.variables);
         }
     }
 

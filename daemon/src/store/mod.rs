@@ -2,7 +2,7 @@
 //!
 //! [`Store`] reads, from any thread. [`Writer`] writes, and there is one.
 
-mod login_paths;
+mod logins;
 mod open;
 mod output;
 mod query;

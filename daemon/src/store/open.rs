@@ -10,8 +10,11 @@ use super::{Error, Result, Store, Writer};
 use crate::sys;
 
 /// Append only: `user_version` counts how many a database has had.
-const MIGRATIONS: &[&str] =
-    &[include_str!("../../../migrations/0001_history.sql"), include_str!("../../../migrations/0002_reports.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("../../../migrations/0001_history.sql"),
+    include_str!("../../../migrations/0002_reports.sql"),
+    include_str!("../../../migrations/0003_logins.sql"),
+];
 
 pub(super) const BUSY_TIMEOUT: Duration = Duration::from_secs(2);
 /// Left beside a database in which a query met damage, since a full check at each start would take too long.

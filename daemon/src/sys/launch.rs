@@ -5,6 +5,7 @@ use std::io::{Read, Write};
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
+use shellkeep_link::hello::Resources;
 use tokio::io::{AsyncRead, AsyncWrite};
 
 pub type Reader = Box<dyn Read + Send>;
@@ -20,6 +21,7 @@ pub struct Launch {
     pub directory: PathBuf,
     pub environment: Vec<(OsString, OsString)>,
     pub umask: u32,
+    pub resources: Resources,
     pub wiring: Wiring,
     pub wants_input: bool,
     pub confinements: Vec<Confinement>,

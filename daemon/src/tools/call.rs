@@ -52,6 +52,9 @@ impl Call {
     pub fn report(&self, entry: Entry, occasion: Occasion, settings: Arc<Settings>) -> Result<Report, Unreadable> {
         let mut report = Report::of(entry, occasion, settings)?;
         report.limit = self.limit.within(report.limit.bytes);
+        if report.record.status == Status::Failed {
+            report.login = self.session.known_login();
+        }
         if report.record.status != Status::Running {
             report.session_notes.extend(self.session.persist(report.record.id).err().map(SessionNote::NotPersisted));
         }

@@ -18,7 +18,7 @@ pub(super) async fn call(call: &Call, arguments: RawArguments) -> Result<Reply, 
 }
 
 fn describe(session: &Session) -> Result<Reply, String> {
-    let (scope, login) = session.scope_with_login_path()?;
+    let (scope, login) = session.scope_with_login()?;
     let (settings, general, shells) = (&scope.settings, scope.grant(None), scope.shells());
     let described_shells = shells.iter().map(|shell| {
         let own_rules = Some(scope.grant(Some(shell.kind)).policy).filter(|own| *own != general.policy);
@@ -39,7 +39,7 @@ fn describe(session: &Session) -> Result<Reply, String> {
     let described = json!({
         "version": shellkeep_link::version(),
         "directory": scope.directory.to_string_lossy(),
-        "pathFrom": login.map(|login| login.source),
+        "pathFrom": login.map(|login| login.source.clone()),
         "commands": without_blanks(json!({
             "shell": scope.shell(None).ok().map(|shell| shell.kind),
             "timeout": settings.timeout,

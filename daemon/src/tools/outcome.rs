@@ -65,7 +65,7 @@ impl Outcome {
             let mut reply = word(&mut report)?;
             if let Some(Failure::CommandNotFound { .. }) = report.failure() {
                 // The program may have been installed since the PATH was detected.
-                call.session.refresh_login_path();
+                call.session.refresh_login();
             }
             if let Some(receipt) = &mut reply.receipt {
                 receipt.hold = Some(run);

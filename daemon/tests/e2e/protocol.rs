@@ -197,6 +197,7 @@ async fn a_handler_that_panics_still_answers() {
         directory: scratch.project.clone(),
         variables,
         umask: 0,
+        resources: Default::default(),
         pid: None,
         state: None,
     };

@@ -48,8 +48,9 @@ fn a_folder_that_an_installer_adds_to_the_path_is_used_at_once() {
 
     set_variable("NEWCOMER_HOME", "REG_SZ", home.work.to_str().unwrap());
     set_variable("Path", "REG_EXPAND_SZ", &format!(r"%NEWCOMER_HOME%\sub;{before}"));
-    let reply = session.run("newcomer");
+    let (reply, variable) = (session.run("newcomer"), session.run("set NEWCOMER_HOME"));
     set_variable("Path", "REG_EXPAND_SZ", &before);
     reg(&["delete", ENVIRONMENT, "/v", "NEWCOMER_HOME", "/f"]).unwrap();
     assert_eq!(reply.lines(), "installed");
+    assert_eq!(variable.lines(), format!("NEWCOMER_HOME={}", home.work.display()));
 }

@@ -1,4 +1,4 @@
-//! Unix sockets and the umask.
+//! Unix sockets, the umask and resource limits.
 
 use std::fs::File;
 use std::hash::{BuildHasher, RandomState};
@@ -9,6 +9,9 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use rustix::fs::Mode;
+use rustix::process::{Resource, Rlimit};
+
+use crate::hello::Resources;
 
 pub const CONFIG_FOLDER: &str = ".config/shellkeep";
 pub const STATE_FOLDER: &str = ".local/state/shellkeep";
@@ -89,6 +92,41 @@ pub fn umask() -> u32 {
     rustix::process::umask(mask);
     #[allow(clippy::useless_conversion, reason = "16 bits on macOS")]
     mask.bits().into()
+}
+
+/// Every resource that has a limit here, under its name in the hello.
+pub const LIMITED: &[(&str, Resource)] = &[
+    ("as", Resource::As),
+    ("core", Resource::Core),
+    ("cpu", Resource::Cpu),
+    ("data", Resource::Data),
+    ("fsize", Resource::Fsize),
+    ("memlock", Resource::Memlock),
+    ("nofile", Resource::Nofile),
+    ("nproc", Resource::Nproc),
+    ("stack", Resource::Stack),
+    #[cfg(target_os = "linux")]
+    ("locks", Resource::Locks),
+    #[cfg(target_os = "linux")]
+    ("msgqueue", Resource::Msgqueue),
+    #[cfg(target_os = "linux")]
+    ("nice", Resource::Nice),
+    #[cfg(target_os = "linux")]
+    ("rss", Resource::Rss),
+    #[cfg(target_os = "linux")]
+    ("rtprio", Resource::Rtprio),
+    #[cfg(target_os = "linux")]
+    ("rttime", Resource::Rttime),
+    #[cfg(target_os = "linux")]
+    ("sigpending", Resource::Sigpending),
+];
+
+pub fn resources() -> Resources {
+    let limit = |&(name, resource): &(&str, Resource)| {
+        let Rlimit { current, maximum } = rustix::process::getrlimit(resource);
+        (name.to_owned(), current, maximum)
+    };
+    Resources { limits: LIMITED.iter().map(limit).collect(), priority: rustix::process::getpriority_process(None).ok() }
 }
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ use shellkeep_link::version;
 
 use super::Report;
 use crate::config::Settings;
-use crate::environ::{self, LoginPaths, Variables};
+use crate::environ::{Logins, Variables};
 use crate::install::Host;
 use crate::session::Scope;
 use crate::shells::Kind;
@@ -31,7 +31,7 @@ pub fn programs(report: &mut Report, host: &Host) {
 
 pub fn shell_and_sandbox(report: &mut Report, host: &Host, settings: Option<Arc<Settings>>) {
     let mut variables = Variables::of_process();
-    login_path(report, &mut variables);
+    login(report, &mut variables);
     let scope = settings.map(|settings| Scope::new(settings, &host.cwd, variables));
     scope.iter().for_each(|scope| shells(report, scope));
     let check = |network| sys::sandbox::check(&Confinement { writable: Some(Vec::new()), network });
@@ -58,17 +58,22 @@ fn shells(report: &mut Report, scope: &Scope) {
 }
 
 /// Asks the user's shell afresh, as a daemon without a cache would.
-fn login_path(report: &mut Report, variables: &mut Variables) {
-    let paths = LoginPaths::new(Vec::new(), drop);
+fn login(report: &mut Report, variables: &mut Variables) {
+    let paths = Logins::new(Vec::new(), drop);
     let login = paths.get(variables);
     paths.close();
     let text = format!("{} folders from {}", std::env::split_paths(&login.path).count(), login.source);
-    if LoginPaths::is_fallback(&login) {
+    if Logins::is_fallback(&login) {
         let fix =
             "check SHELL, and keep the shell's start-up files from stalling or prompting when there is no terminal";
         report.warn("PATH", text, fix);
     } else {
         report.ok("PATH", text);
     }
-    variables.set("PATH", environ::merged(variables.get("PATH").unwrap_or_default(), login.path.as_ref()));
+    let mut text = format!("{} more from there fill in what a client does not pass", login.variables.len());
+    if !login.withheld.is_empty() {
+        text += &format!("; these look secret, so only the client can pass them: {}", login.withheld.join(", "));
+    }
+    report.ok("variables", text);
+    variables.fill_in(&login);
 }

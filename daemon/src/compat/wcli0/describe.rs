@@ -18,7 +18,7 @@ pub fn spec() -> ToolSpec {
 
 pub fn call(dialect: &Wcli0, session: &Session, arguments: RawArguments) -> Result<Reply, RpcError> {
     arguments.parse::<NoArguments>().map_err(RpcError::bad_argument)?;
-    let scope = session.scope_with_known_path().map_err(RpcError::internal)?;
+    let scope = session.scope_with_known_login().map_err(RpcError::internal)?;
     let text = fitted(&whole(&dialect.config, &scope), &scope).map_err(RpcError::internal)?;
     Ok(with_metadata(Reply::text(text), json!({})))
 }

@@ -23,7 +23,7 @@ impl Resources for Wcli0 {
         let resource =
             |path: &str, name: &str| Resource { uri: format!("cli://{path}"), name: name.into(), mime_type: JSON };
         let mut listed = vec![resource("config", "Configuration"), resource("config/global", "Global configuration")];
-        for shell in session.scope_with_known_path().map_err(RpcError::refused)?.shells() {
+        for shell in session.scope_with_known_login().map_err(RpcError::refused)?.shells() {
             listed
                 .push(resource(&format!("config/shells/{}", shell.kind), &format!("Configuration of {}", shell.kind)));
         }
@@ -49,7 +49,7 @@ impl Wcli0 {
         let unknown = || format!("Unknown resource URI: {}", text::one_line(uri, 200));
         let rest = uri.strip_prefix("cli://").ok_or_else(unknown)?;
         let (path, query) = rest.split_once('?').unwrap_or((rest, ""));
-        let (scope, config, query) = (session.scope_with_known_path()?, &self.config, Query::parse(query));
+        let (scope, config, query) = (session.scope_with_known_login()?, &self.config, Query::parse(query));
         let value = match path.split('/').collect::<Vec<_>>()[..] {
             ["config"] => describe::whole(config, &scope),
             ["config", "global"] => describe::settings(config, &scope, None),

@@ -41,7 +41,7 @@ impl Toolset for Wcli0 {
             }
             files.begin()?;
         }
-        let scope = session.scope_with_known_path()?;
+        let scope = session.scope_with_known_login()?;
         let unusable = self.config.enabled_shells().filter_map(|kind| scope.shell(Some(kind)).err());
         let mut warnings: Vec<_> = unusable.collect();
         if scope.visible_folders().is_some_and(|folders| folders.is_empty()) {

@@ -20,8 +20,6 @@ use crate::sys;
 
 const MOST: usize = 256;
 const UMASK: u32 = 0o022;
-/// What a service manager tells the daemon alone.
-const NOT_PASSED_ON: [&str; 4] = ["NOTIFY_SOCKET", "LISTEN_FDS", "LISTEN_PID", "LISTEN_FDNAMES"];
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Key {
@@ -56,13 +54,13 @@ impl Opened {
 
 /// The user at home, with the daemon's variables and the few that a login would have set.
 fn client() -> Client {
-    let mut variables: Variables = sys::login_variables().into_iter().chain(std::env::vars_os()).collect();
-    NOT_PASSED_ON.iter().for_each(|name| variables.remove(name));
+    let variables: Variables = sys::login_variables().into_iter().chain(std::env::vars_os()).collect();
     Client {
         id: format!("http-{:.8}", uuid::Uuid::new_v4().to_string()),
         directory: variables.home().unwrap_or_else(std::env::temp_dir),
         variables,
         umask: UMASK,
+        resources: Default::default(),
         pid: None,
         state: None,
     }

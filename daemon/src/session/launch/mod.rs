@@ -28,7 +28,7 @@ impl Session {
         let prepare = move |session: &Arc<Self>| {
             let resolved = resolve::resolve(session, command)?;
             let allowed = judge::judge(session, &resolved)?;
-            spec::spec(resolved, allowed, session.client.umask)
+            spec::spec(resolved, allowed, &session.client)
         };
         let prepared = self.blocking(prepare).await;
         if let Err(NotRun::Blocked(record, _)) = &prepared

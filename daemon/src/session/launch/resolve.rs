@@ -26,7 +26,7 @@ pub(super) fn resolve(session: &Session, command: Command) -> Result<Resolved, N
     if command.text.trim().is_empty() || command.text.contains('\0') {
         return Err(NotRun::Invalid("The command must be some text without NUL characters.".to_owned()));
     }
-    let (scope, login) = session.scope_with_login_path().map_err(NotRun::Unable)?;
+    let (scope, login) = session.scope_with_login().map_err(NotRun::Unable)?;
     scope.check_usable().map_err(NotRun::Unable)?;
     let longest = scope.settings.limits.timeout;
     if let Some(timeout) = command.timeout.filter(|timeout| *timeout > longest.0) {
@@ -45,7 +45,8 @@ pub(super) fn resolve(session: &Session, command: Command) -> Result<Resolved, N
         Some(given) => scope.resolve(Some(kind), given).map_err(NotRun::Invalid)?,
         None => paths::real(&scope.directory),
     };
-    let mut resolved = Resolved { command, scope, shell, grant, directory, path_source: login.map(|it| it.source) };
+    let mut resolved =
+        Resolved { command, scope, shell, grant, directory, path_source: login.map(|it| it.source.clone()) };
     resolved.set_variables(session).map_err(NotRun::Invalid)?;
     Ok(resolved)
 }
@@ -54,6 +55,7 @@ impl Resolved {
     /// Lays over the client's variables, in turn: ours, those that the session has persisted, and the profile's.
     fn set_variables(&mut self, session: &Session) -> Result<(), String> {
         let Self { command, scope: Scope { variables, settings, .. }, path_source, .. } = self;
+        variables.default_to_utf8();
         variables.make_unattended(&command.text, command.interactive);
         let before = variables.get("PATH").map(OsStr::to_owned);
         session.memory.apply_variables(variables);

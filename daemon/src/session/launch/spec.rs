@@ -6,6 +6,7 @@ use super::command::NotRun;
 use super::judge::Allowed;
 use super::resolve::Resolved;
 use crate::keeper::Spec;
+use crate::session::client::Client;
 use crate::session::scope::Scope;
 use crate::shells::paths;
 use crate::sys::Wiring;
@@ -14,7 +15,7 @@ use crate::sys::Wiring;
 pub(super) fn spec(
     resolved: Resolved,
     Allowed { header, secrets }: Allowed,
-    umask: u32,
+    client: &Client,
 ) -> Result<(Spec, Scope), NotRun> {
     let Resolved { command, scope, shell, directory, .. } = resolved;
     // Only now, so that a folder which the rules forbid is refused whether or not it exists.
@@ -26,7 +27,8 @@ pub(super) fn spec(
         command: command.text,
         directory: OsText(directory.into()),
         environment: scope.variables.iter().map(|(name, value)| (OsText(name.into()), OsText(value.into()))).collect(),
-        umask,
+        umask: client.umask,
+        resources: client.resources.clone(),
         wiring: match (command.interactive, command.split_streams) {
             (true, _) => Wiring::Terminal,
             (_, true) => Wiring::Split,

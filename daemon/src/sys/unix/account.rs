@@ -7,10 +7,7 @@ use super::os_text;
 
 /// What logging in would set, for a session that has no client to take variables from.
 pub fn login_variables() -> Vec<(OsString, OsString)> {
-    let language = if cfg!(target_os = "macos") { "en_US.UTF-8" } else { "C.UTF-8" };
-    let mut variables: Vec<_> = [("PATH", "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin"), ("LANG", language)]
-        .map(|(name, value)| (name.into(), value.into()))
-        .into();
+    let mut variables = vec![("PATH".into(), "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin".into())];
     let (mut entry, mut found) = (MaybeUninit::<libc::passwd>::uninit(), std::ptr::null_mut());
     let mut texts = vec![0 as c_char; 16 << 10];
     // SAFETY: every pointer is to writable memory of the size given. `found` is left null or points at `entry`.

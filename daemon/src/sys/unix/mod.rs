@@ -5,6 +5,7 @@ pub mod activation;
 mod files;
 mod process;
 mod report;
+mod resources;
 pub mod sandbox;
 mod socket;
 mod table;

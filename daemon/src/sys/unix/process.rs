@@ -145,8 +145,8 @@ pub fn termination() -> io::Result<impl Future<Output = ()>> {
     })
 }
 
-/// The PATH that the system keeps for this user, where no login shell builds it.
-pub fn system_path() -> Option<std::ffi::OsString> {
+/// The variables that the system keeps for this user, where no login shell builds them.
+pub fn system_variables() -> Option<std::collections::BTreeMap<String, String>> {
     None
 }
 

@@ -13,7 +13,7 @@ use rustix::pty::{self, OpenptFlags};
 use rustix::termios::{self, Winsize};
 
 use super::process::pid;
-use super::{sandbox, table};
+use super::{resources, sandbox, table};
 use crate::sys::{Ending, Launch, Streams, TERMINAL_COLUMNS, TERMINAL_ROWS, TreeEvent, Wiring};
 
 pub struct Tree {
@@ -31,6 +31,7 @@ impl Tree {
             Wiring::Terminal => wire_terminal(&mut command)?,
             wiring => wire_pipes(&mut command, wiring == Wiring::Split, launch.wants_input)?,
         };
+        resources::hand_down(&launch.resources, &mut command);
         let own_umask = process::umask(Mode::from_bits_truncate(launch.umask as _));
         let child = sandbox::spawn_within(&launch.confinements, &mut command);
         process::umask(own_umask);

@@ -17,7 +17,7 @@ mod tree;
 pub use files::*;
 pub use pipes::*;
 pub use process::*;
-pub use registry::system_path;
+pub use registry::system_variables;
 pub use report::ReportChannel;
 pub use table::{ancestors, is_running};
 pub use tree::Tree;

@@ -1,5 +1,6 @@
 //! The variables that a program would get if the user signed in now.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::os::windows::ffi::{OsStrExt, OsStringExt};
 use std::os::windows::io::AsRawHandle;
@@ -28,13 +29,16 @@ const ESSENTIAL: [&str; 11] = [
     "TMP",
 ];
 
-/// The machine's registry value and then the user's. Variables in them are expanded from the registry too, so one
-/// that an installer set after the daemon started is known.
-pub fn system_path() -> Option<OsString> {
+/// PATH is the machine's registry value and then the user's. Variables in them are expanded from the registry too, so
+/// one that an installer set after the daemon started is known.
+pub fn system_variables() -> Option<BTreeMap<String, String>> {
     let keys = [LOCAL_MACHINE.open(MACHINE_VARIABLES), CURRENT_USER.open("Environment")];
     let values: Vec<String> = keys.iter().flatten().filter_map(|key| key.get_string("Path").ok()).collect();
     let variables = at_logon();
-    Some(values.join(";").split(';').map(|entry| expanded(entry, &variables)).collect::<Vec<_>>().join(";").into())
+    let path = values.join(";").split(';').map(|entry| expanded(entry, &variables)).collect::<Vec<_>>().join(";");
+    let texts = variables.into_iter().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+    let others = texts.filter(|(name, _)| !name.is_empty() && !name.eq_ignore_ascii_case("PATH"));
+    Some(others.chain([("PATH".to_owned(), path)]).collect())
 }
 
 /// An unknown `%NAME%` stays as it is, as it does in Windows.

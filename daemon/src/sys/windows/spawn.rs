@@ -10,8 +10,9 @@ use std::ptr::{null, null_mut};
 use shellkeep_link::sys::raw::{check, own, wide};
 use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
 use windows_sys::Win32::System::Threading::{
-    CREATE_SUSPENDED, CREATE_UNICODE_ENVIRONMENT, CreateProcessW, DeleteProcThreadAttributeList,
-    EXTENDED_STARTUPINFO_PRESENT, InitializeProcThreadAttributeList, PROC_THREAD_ATTRIBUTE_HANDLE_LIST,
+    BELOW_NORMAL_PRIORITY_CLASS, CREATE_SUSPENDED, CREATE_UNICODE_ENVIRONMENT, CreateProcessW,
+    DeleteProcThreadAttributeList, EXTENDED_STARTUPINFO_PRESENT, IDLE_PRIORITY_CLASS,
+    InitializeProcThreadAttributeList, NORMAL_PRIORITY_CLASS, PROC_THREAD_ATTRIBUTE_HANDLE_LIST,
     PROC_THREAD_ATTRIBUTE_PSEUDOCONSOLE, PROCESS_INFORMATION, ResumeThread, STARTF_USESTDHANDLES, STARTUPINFOEXW,
     TerminateProcess, UpdateProcThreadAttribute,
 };
@@ -68,7 +69,7 @@ pub(super) fn spawn(launch: &Launch, attachment: &Attachment, job: &Job) -> io::
             null(),
             matches!(attachment, Attachment::Pipes(_)).into(),
             // Suspended, so that it starts nothing before it is in the job.
-            CREATE_SUSPENDED | CREATE_UNICODE_ENVIRONMENT | EXTENDED_STARTUPINFO_PRESENT,
+            CREATE_SUSPENDED | CREATE_UNICODE_ENVIRONMENT | EXTENDED_STARTUPINFO_PRESENT | priority_class(launch),
             environment.as_ptr().cast(),
             directory.as_ptr(),
             (&raw const startup).cast(),
@@ -112,6 +113,15 @@ impl Drop for Attribute {
     fn drop(&mut self) {
         // SAFETY: the list was initialised.
         unsafe { DeleteProcThreadAttributeList(self.list()) };
+    }
+}
+
+/// As a child of the client would have it: Windows hands down a class only if it is below normal.
+fn priority_class(launch: &Launch) -> u32 {
+    match launch.resources.priority.map(i32::cast_unsigned) {
+        Some(class @ (IDLE_PRIORITY_CLASS | BELOW_NORMAL_PRIORITY_CLASS)) => class,
+        Some(_) => NORMAL_PRIORITY_CLASS,
+        None => 0,
     }
 }
 

@@ -98,7 +98,7 @@ fn a_child_descends_from_this_process_and_is_no_run_to_kill() {
 
 #[test]
 fn the_registry_path_is_expanded() {
-    let path = system_path().unwrap().into_string().unwrap().to_lowercase();
+    let path = system_variables().unwrap()["PATH"].to_lowercase();
     let system = format!(r"{}\system32", std::env::var("SystemRoot").unwrap().to_lowercase());
     assert!(path.split(';').any(|folder| folder == system), "{path}");
     let variables = [("Tools".into(), r"C:\t".into())];

@@ -1,0 +1,87 @@
+//! Judges which environment variables may hold a secret, for a caller that would rather lose one than keep a secret.
+
+use std::ffi::OsStr;
+
+use super::Secrets;
+use super::names::is_secret_name;
+
+/// The shortest run of characters that can be told for random.
+const SHORTEST_RANDOM: usize = 16;
+
+/// The names of the variables that have a secret's name, hold a secret or a password, or hold what may be a key.
+pub fn secret_looking<'a>(variables: &[(&'a str, &'a str)]) -> Vec<&'a str> {
+    let secrets = Secrets::of_environment(variables.iter().map(|(name, value)| (OsStr::new(name), OsStr::new(value))));
+    let is_suspect = |(name, value): &&(&str, &str)| {
+        is_secret_name(name) || holds_random_text(value) || secrets.mask_command(value) != *value
+    };
+    variables.iter().filter(is_suspect).map(|(name, _)| *name).collect()
+}
+
+/// Paths do not count: package managers put hashes in them.
+fn holds_random_text(value: &str) -> bool {
+    let pieces = value.split([' ', ':', '=', ';', ',']).filter(|piece| !is_path(piece));
+    pieces.flat_map(|piece| piece.split(|c: char| !c.is_ascii_alphanumeric() && !"+/_-".contains(c))).any(is_random)
+}
+
+/// `/usr/a`, and what is left of `C:\a` and `unix:///a` after the colon. `//host/a` is none.
+fn is_path(piece: &str) -> bool {
+    let folder = piece.strip_prefix("///").or(piece.strip_prefix('/')).map(|rest| rest.split('/').next());
+    let is_name = |name: &str| {
+        (2..SHORTEST_RANDOM).contains(&name.len()) && !name.contains(|c: char| c.is_ascii_digit() || c == '+')
+    };
+    piece.starts_with('\\') || folder.flatten().is_some_and(is_name)
+}
+
+/// In hexadecimal and base64, nearly every second character is of another class than the last. In names few are, once a
+/// capital that starts a word is not counted.
+fn is_random(run: &str) -> bool {
+    let changes = run.as_bytes().windows(2).filter(|pair| match (pair[0], pair[1]) {
+        (b'a'..=b'z', b'A'..=b'Z') => true,
+        (first, second) => {
+            pair.iter().all(u8::is_ascii_alphanumeric) && first.is_ascii_digit() != second.is_ascii_digit()
+        }
+    });
+    run.len() >= SHORTEST_RANDOM && changes.count() * 4 >= run.len()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn secrets_are_found_by_name_by_value_and_by_shape() {
+        let variables = [
+            ("DEMO_TOKEN", "canary-word"),
+            ("POSTGRES_PASSWORD", "postgres"),
+            ("COPY", "prefix canary-word"),
+            ("https_proxy", "http://me:pw@proxy:3128"),
+            ("ODBC", "Server=db;Password=canary3333"),
+            ("TOOL_OPTS", "--verbose --password=abc"),
+            ("VAULT_SESSION", "q3ZrT8bW1xLm0aKd7YpE2vNc5HsU9gJf4RiO6tXw+/A="),
+            ("SERVICE", "9f8a7c1e4b2d6f30a5c8e1b7d4f2a690"),
+            ("ACCOUNT", "3f2b8c1a-7d4e-4a9b-b6c5-0e1f2a3d4c5b"),
+            ("TRACKER_DSN", "https://9f8a7c1e4b2d6f30a5c8e1b7d4f2a690@errors.example/4"),
+            ("PING_URL", "https://ping.example/9f8a7c1e4b2d6f30a5c8e1b7d4f2a690"),
+        ];
+        assert_eq!(secret_looking(&variables), variables.map(|(name, _)| name));
+    }
+
+    #[test]
+    fn what_profiles_usually_export_is_not_suspect() {
+        let variables = [
+            ("JAVA_HOME", "/usr/lib/jvm/java-17-openjdk-amd64"),
+            ("JAVA_OPTS", "-Xmx4g -XX:+UseContainerSupport -XX:MaxRAMPercentage=75.0"),
+            ("LOCALE_ARCHIVE", "/nix/store/9f8a7c1e4b2d6f30a5c8e1b7d4f2a690-glibc/lib/locale/locale-archive"),
+            ("ANDROID_HOME", "/Users/a/Library/Android/sdk/9f8a7c1e4b2d6f30a5c8e1b7d4f2a690"),
+            ("DOCKER_HOST", "unix:///run/user/1000/docker.sock"),
+            ("SSH_AUTH_SOCK", "/tmp/ssh-Xk3bT9qLm2Zr/agent.41277"),
+            ("CARGO_BUILD_TARGET", "x86_64-unknown-linux-gnu"),
+            ("GOPRIVATE", "code.example/team1/*,code.example/team2/backend-services"),
+            ("https_proxy", "http://proxy.example:3128"),
+            ("LS_COLORS", "rs=0:di=01;34:ln=01;36:*.tar=01;31"),
+            ("LANG", "en_US.UTF-8"),
+            ("AWS_PROFILE", "team-dev-123456789012-admin"),
+        ];
+        assert_eq!(secret_looking(&variables), [""; 0]);
+    }
+}
