@@ -37,6 +37,7 @@ fn main() -> Result<()> {
     let context = Context {
         grammar: Grammar::Bash,
         cwd: Path::new("/project"),
+        pwd: Path::new("/project"),
         home: None,
         variable: &|_| None,
         resolve: &|base, path| Some(base.join(path)),

@@ -12,6 +12,7 @@ pub mod dial;
 
 mod relay;
 mod start;
+mod subscriptions;
 pub mod wcli0;
 
 pub use places::Places;

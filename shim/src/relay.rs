@@ -10,6 +10,7 @@ use crate::dial::{self, Link, Reader, Writer};
 use crate::envelope::{self, Envelope};
 use crate::frame::{Frame, Framer};
 use crate::hello::{DEBUG_NOTICE, END_NOTICE, Hello, NOTICE, STATE_NOTICE};
+use crate::subscriptions::Subscriptions;
 use crate::{Places, sys};
 
 const INTERNAL_ERROR: i32 = -32603;
@@ -47,6 +48,7 @@ struct Outbound {
 struct Relay {
     outbound: Mutex<Outbound>,
     unanswered: Mutex<Vec<Value>>,
+    subscriptions: Mutex<Subscriptions>,
     session_state: Mutex<Option<String>>,
     disconnected: Condvar,
 }
@@ -66,6 +68,7 @@ pub fn run(daemon: Daemon, hello: Hello) -> io::Result<()> {
     let relay = Arc::new(Relay {
         outbound: Mutex::new(outbound),
         unanswered: Mutex::default(),
+        subscriptions: Mutex::default(),
         session_state: Mutex::default(),
         disconnected: Condvar::new(),
     });
@@ -108,6 +111,8 @@ impl Relay {
         if let Some(opening) = &outbound.opening {
             self.replay(opening, &mut link)?;
         }
+        let subscriptions = lock(&self.subscriptions).lines();
+        link.writer.write_all(&subscriptions)?;
         let (relay, reader) = (Arc::clone(self), link.reader);
         std::thread::Builder::new().spawn(move || relay.receive(reader))?;
         outbound.writer = Some(link.writer);
@@ -126,11 +131,18 @@ impl Relay {
         if outbound.writer.is_none() {
             // Only a request is worth undoing a `shellkeep stop` for.
             if requests.is_empty() && message.envelopes.iter().any(|envelope| envelope.method.is_some()) {
+                lock(&self.subscriptions).note_sent(&message.envelopes, &message.line);
                 return;
             }
             if let Err(error) = self.connect(outbound).or_else(|_| self.connect(outbound)) {
                 return fail(&requests, &format!("shellkeep did not run this call: {error}"));
             }
+        }
+        if lock(&self.subscriptions).note_sent(&message.envelopes, &message.line) {
+            // If this fails, the next daemon gets it.
+            let _ = outbound.writer.as_mut().map(|writer| writer.write_all(&message.line));
+            outbound.last_sent = None;
+            return;
         }
         let mut unanswered = lock(&self.unanswered);
         unanswered.retain(|id| !message.envelopes.iter().any(|envelope| envelope.cancelled() == Some(id)));
@@ -151,10 +163,13 @@ impl Relay {
             match read_line(&mut reader) {
                 Ok(Some(line)) if self.take_notice(&line) => {}
                 Ok(Some(line)) => {
-                    for answer in envelope::scan(&line).iter().filter(|envelope| envelope.method.is_none()) {
+                    let envelopes = envelope::scan(&line);
+                    for answer in envelopes.iter().filter(|envelope| envelope.method.is_none()) {
                         lock(&self.unanswered).retain(|id| answer.id.as_ref() != Some(id));
                     }
-                    to_client(&line);
+                    if !lock(&self.subscriptions).note_received(&envelopes) {
+                        to_client(&line);
+                    }
                 }
                 Ok(None) => break false,
                 Err(error) => break sys::proves_last_write_unread(&error),

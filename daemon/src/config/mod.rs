@@ -8,6 +8,7 @@ mod layer;
 mod settings;
 mod source;
 mod values;
+mod watch;
 
 #[cfg(test)]
 mod tests;
@@ -18,3 +19,4 @@ pub use layer::Layer;
 pub use settings::{Sandbox, Settings, ShellSettings};
 pub use source::{Base, Overlay, SettingsSource, read_text};
 pub use values::{Address, Bytes, List, Seconds};
+pub use watch::FileWatch;

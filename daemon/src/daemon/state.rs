@@ -9,7 +9,7 @@ use shellkeep_link::Places;
 use tokio_util::sync::CancellationToken;
 
 use super::tickets::Tickets;
-use crate::config::SettingsSource;
+use crate::config::{FileWatch, SettingsSource};
 use crate::environ::Logins;
 use crate::runs::Runs;
 use crate::store;
@@ -17,6 +17,7 @@ use crate::store;
 pub struct Daemon {
     pub places: Places,
     pub settings: Arc<SettingsSource>,
+    pub settings_watch: FileWatch,
     pub runs: Arc<Runs>,
     pub logins: Arc<Logins>,
     /// The base URL, if HTTP is on.
@@ -44,6 +45,7 @@ impl Daemon {
         Ok(Arc::new(Self {
             places,
             settings,
+            settings_watch: FileWatch::default(),
             runs,
             logins,
             http: OnceLock::new(),

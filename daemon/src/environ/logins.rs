@@ -167,7 +167,7 @@ impl Logins {
         {
             let Some(login) = answer.map(|answer| answered(account, fingerprint, mode, answer)) else { continue };
             let interim = Arc::new(Login { fingerprint: String::new(), ..login.clone() });
-            self.update(account, fingerprint, |entry| drop(entry.known.get_or_insert(interim)));
+            self.update(account, fingerprint, |entry| entry.known = entry.known.take().or(Some(interim)));
             answers.insert(mode, login);
         }
         let best = answers.into_values().next().unwrap_or_else(|| fallback(account, fingerprint, "gave no answer"));

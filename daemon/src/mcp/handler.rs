@@ -3,23 +3,26 @@
 use std::collections::VecDeque;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use futures_util::FutureExt;
 use parking_lot::Mutex;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CancelledNotificationParam, DiscoverResult, ErrorCode, Implementation,
+    CallToolRequestParams, CallToolResponse, CancelledNotificationParam, ErrorCode, Implementation,
     ListResourcesResult, ListToolsResult, PaginatedRequestParams, ProgressNotificationParam, ReadResourceRequestParams,
     ReadResourceResponse, ReadResourceResult, RequestId, Resource, ResourceContents, ServerCapabilities, ServerConfig,
+    SubscriptionFilter,
 };
-use rmcp::service::{NotificationContext, RequestContext};
+use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 
 use super::quirks::Quirks;
+use super::roots::Roots;
+use super::tool_list::ToolList;
 use super::wire::{error, result, tool};
-use crate::config::Settings;
 use crate::report::{Delivery, Reply, deliver};
 use crate::session::Session;
 use crate::tools::{Call, RawArguments, Resources, RpcError, Toolset};
@@ -35,14 +38,24 @@ pub struct Handler {
     session: Arc<Session>,
     toolset: Arc<dyn Toolset>,
     leaving: CancellationToken,
-    /// The settings that the client's tool list was made from.
-    listed: Arc<Mutex<Option<Arc<Settings>>>>,
+    roots: Roots,
+    tools: Arc<ToolList>,
+    is_initialized: Arc<AtomicBool>,
     delivered: Arc<Mutex<VecDeque<(RequestId, Delivery)>>>,
 }
 
 impl Handler {
     pub fn new(session: Arc<Session>, toolset: Arc<dyn Toolset>, leaving: CancellationToken) -> Self {
-        Self { session, toolset, leaving, listed: Arc::default(), delivered: Arc::default() }
+        let tools = ToolList::new(Arc::clone(&session), Arc::clone(&toolset));
+        Self {
+            session,
+            toolset,
+            leaving,
+            roots: Roots::default(),
+            tools,
+            is_initialized: Arc::default(),
+            delivered: Arc::default(),
+        }
     }
 
     fn resources(&self) -> Result<Arc<dyn Resources>, ErrorData> {
@@ -76,15 +89,6 @@ impl Handler {
             delivered.truncate(RECENT_REPLIES);
         }
     }
-
-    /// Tells the client if its tool list is stale. Clients of the stateless revision list the tools again by themselves.
-    async fn announce_new_settings(&self, context: &RequestContext<RoleServer>) {
-        let is_stale =
-            |listed: &mut Arc<Settings>| self.session.last_settings().is_some_and(|now| !Arc::ptr_eq(listed, &now));
-        if self.listed.lock().take_if(is_stale).is_some() && context.meta.protocol_version().is_none() {
-            let _ = context.peer.notify_tool_list_changed().await;
-        }
-    }
 }
 
 impl ServerHandler for Handler {
@@ -97,11 +101,29 @@ impl ServerHandler for Handler {
         info
     }
 
-    /// Leaves out `listChanged`, which in the stateless revision would promise `subscriptions/listen`.
-    async fn discover(&self, _: RequestContext<RoleServer>) -> Result<DiscoverResult, ErrorData> {
-        let mut info = self.get_info();
-        info.capabilities.tools = Some(Default::default());
-        Ok(DiscoverResult::from_server_info(self.supported_protocol_versions().into_owned(), info))
+    /// Up to 2025-11-25, every client is told when the tools change.
+    async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
+        if context.peer.peer_info().is_none() || self.is_initialized.swap(true, Ordering::Relaxed) {
+            return;
+        }
+        let (tools, leaving, peer) = (Arc::clone(&self.tools), self.leaving.clone(), context.peer);
+        tokio::spawn(
+            async move { leaving.run_until_cancelled(tools.follow(|| peer.notify_tool_list_changed())).await },
+        );
+    }
+
+    fn accepted_subscription_filter(&self, _: &SubscriptionFilter) -> Option<SubscriptionFilter> {
+        Some(SubscriptionFilter::builder().tools_list_changed().build())
+    }
+
+    /// In the stateless revision, only a client that listens is told.
+    async fn listen(&self, subscription: SubscriptionContext) -> Result<(), ErrorData> {
+        tokio::select! {
+            () = self.tools.follow(|| subscription.sink().notify_tool_list_changed()) => {}
+            () = subscription.cancelled() => {}
+            () = self.leaving.cancelled() => {}
+        }
+        Ok(())
     }
 
     async fn list_tools(
@@ -109,14 +131,9 @@ impl ServerHandler for Handler {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let toolset = Arc::clone(&self.toolset);
-        let listing = self.session.blocking(move |session| {
-            let scope = session.scope_with_known_login()?;
-            Ok((toolset.list(&scope), scope.settings))
-        });
-        let listed = AssertUnwindSafe(listing).catch_unwind().await.unwrap_or_else(|_| Err(PANICKED.to_owned()));
-        let (specs, settings) = listed.map_err(|error| ErrorData::internal_error(error, None))?;
-        *self.listed.lock() = Some(settings);
+        let listed = AssertUnwindSafe(self.tools.list()).catch_unwind().await;
+        let specs =
+            listed.unwrap_or_else(|_| Err(PANICKED.to_owned())).map_err(|it| ErrorData::internal_error(it, None))?;
         Ok(ListToolsResult::with_all_items(specs.iter().map(tool).collect()))
     }
 
@@ -126,16 +143,27 @@ impl ServerHandler for Handler {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let call = self.begin_call(&context);
+        if self.toolset.needs_roots(&request.name) {
+            match self.roots.for_call(&request, &context).await {
+                Ok(roots) if self.session.knows_roots(&roots) => {}
+                Ok(roots) => self.session.blocking(|session| session.follow_roots(roots)).await,
+                Err(question) => return Ok(question.into()),
+            }
+        }
         let calling =
             Arc::clone(&self.toolset).call(&request.name, RawArguments(request.arguments.unwrap_or_default()), &call);
         let reply = tokio::select! {
             reply = AssertUnwindSafe(calling).catch_unwind() => reply.unwrap_or_else(|_| Ok(Reply::error(PANICKED))),
             never = send_progress(&context, call.began) => never,
         };
-        self.announce_new_settings(&context).await;
+        self.tools.after_call();
         let mut reply = reply.map_err(error)?;
         self.deliver(&mut reply, &context);
         Ok(result(reply).into())
+    }
+
+    async fn on_roots_list_changed(&self, _: NotificationContext<RoleServer>) {
+        self.roots.note_change();
     }
 
     /// A client ignores the reply to a request that it has cancelled, even one that was already on its way.

@@ -5,6 +5,8 @@ mod ledger;
 mod open;
 mod outbox;
 mod quirks;
+mod roots;
+mod tool_list;
 mod transport;
 mod wire;
 

@@ -5,7 +5,9 @@ use std::io;
 use std::sync::Arc;
 
 use rmcp::RoleServer;
-use rmcp::model::{ClientJsonRpcMessage, JsonRpcMessage, JsonRpcResponse, ServerJsonRpcMessage, ServerResult};
+use rmcp::model::{
+    ClientJsonRpcMessage, ClientRequest, JsonRpcMessage, JsonRpcResponse, ServerJsonRpcMessage, ServerResult,
+};
 use rmcp::transport::Transport;
 use serde_json::Value;
 use shellkeep_link::envelope::{self, Envelope, error_line};
@@ -42,7 +44,8 @@ pub(super) struct Lines {
 }
 
 impl Lines {
-    /// Reading ends when `leaving` is cancelled, which it also does itself if the shim vanishes.
+    /// Reading ends when `leaving` is cancelled, which it also does itself once the shim has vanished, or has sent
+    /// its last request and had every answer.
     pub fn start(reader: BufReader<AsyncReader>, outbox: Outbox, max_line: usize, leaving: CancellationToken) -> Self {
         let (sender, messages) = mpsc::channel(1);
         let answers = Answers { outbox, ledger: Arc::default() };
@@ -59,10 +62,11 @@ impl Lines {
             // rmcp would cancel the handlers, and a cancelled call stops its command.
             let mut ledger = listener.answers.ledger.subscribe();
             tokio::select! {
-                _ = ledger.wait_for(|ledger| ledger.owed() == 0) => {}
+                _ = ledger.wait_for(Ledger::is_settled) => {}
                 () = listener.sender.closed() => {}
                 () = vanished => {}
             }
+            leaving.cancel();
         });
         Self { answers, messages }
     }
@@ -73,9 +77,19 @@ impl Transport<RoleServer> for Lines {
 
     fn send(&mut self, message: ServerJsonRpcMessage) -> impl Future<Output = io::Result<()>> + Send + 'static {
         let id = match &message {
+            // The shim carries a subscription on to the next daemon, so the client must not hear that it has ended.
+            JsonRpcMessage::Response(JsonRpcResponse {
+                result: ServerResult::SubscriptionsListenResult(_), ..
+            }) => {
+                return std::future::ready(Ok(()));
+            }
             JsonRpcMessage::Response(response) => Some(response.id.clone()),
             JsonRpcMessage::Error(error) => error.id.clone(),
-            _ => None,
+            JsonRpcMessage::Request(request) => {
+                self.answers.ledger.send_modify(|ledger| ledger.ask(request.id.clone().into_json_value()));
+                None
+            }
+            JsonRpcMessage::Notification(_) => None,
         };
         std::future::ready(encode(&message).map(|line| match id {
             Some(id) => self.answers.enter(|ledger| ledger.settle(&id.into_json_value(), Some(line))),
@@ -188,7 +202,8 @@ impl Listener {
                     return Err(error_line(Some(&id), INVALID_REQUEST, "A request with this id is still in flight."));
                 }
                 drop(ledger);
-                self.answers.ledger.send_modify(|ledger| ledger.owe(id));
+                let is_subscription = matches!(request.request, ClientRequest::SubscriptionsListenRequest(_));
+                self.answers.ledger.send_modify(|ledger| ledger.owe(id, is_subscription));
                 Ok(Some(JsonRpcMessage::Request(request)))
             }
             Ok(notification @ JsonRpcMessage::Notification(_)) => {
@@ -201,8 +216,12 @@ impl Listener {
                 }
                 Ok(Some(notification))
             }
-            // We ask nothing, and a stale answer would end rmcp's handshake.
-            Ok(_) => Ok(None),
+            // An answer that was meant for an earlier daemon would end rmcp's handshake.
+            Ok(answer) => {
+                let id = envelope::scan(text).pop().and_then(|envelope| envelope.id);
+                let take = |ledger: &mut Ledger| id.is_some_and(|id| ledger.take_answer(&id));
+                Ok(self.answers.ledger.send_if_modified(take).then_some(answer))
+            }
             Err(_) => Err(match serde_json::from_slice::<Value>(text) {
                 Err(error) => {
                     refusals(&envelope::scan(text), PARSE_ERROR, &format!("The line is not valid JSON: {error}."))

@@ -38,6 +38,8 @@ pub struct Policy {
 pub struct Context<'a> {
     pub grammar: Grammar,
     pub cwd: &'a Path,
+    /// The same folder as the shell spells it, which may be through a link.
+    pub pwd: &'a Path,
     /// The owner's home folder, whatever HOME has been set to.
     pub home: Option<&'a Path>,
     /// A variable's value when the shell starts, state kept from earlier commands included.

@@ -10,6 +10,7 @@ use crate::config::Settings;
 use crate::model::{Login, Record, Source};
 use crate::output::Line;
 use crate::runs::Entry;
+use crate::session::RootNews;
 
 /// Why a run is being reported, which decides how much is said of its status.
 #[derive(Debug, PartialEq)]
@@ -29,6 +30,7 @@ pub enum SessionNote {
     FolderForgotten,
     /// Why `persist` could not do all of its job.
     NotPersisted(String),
+    Root(RootNews),
 }
 
 pub struct Report {

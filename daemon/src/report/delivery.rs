@@ -14,7 +14,9 @@ pub struct Delivery {
 }
 
 pub fn deliver(session: &Session, reply: &mut Reply) -> Option<Delivery> {
-    let Receipt { entry, is_live, is_first, covers, is_summary, omits_nothing, hold: _hold } = reply.receipt.take()?;
+    let Receipt { entry, is_live, is_first, covers, is_summary, omits_nothing, root_news, hold: _hold } =
+        reply.receipt.take()?;
+    root_news.iter().for_each(|news| session.memory.mark_told(news));
     let (run, sent_bytes) = (entry.id(), reply.text.len() as u64);
     let seen_before = session.memory.seen(run);
     // A page from further on must not hide what lies before it from the next wait.

@@ -220,7 +220,7 @@ fn about_definition(name: &str, Definition { shell, is_alias, file }: &Definitio
     let kind = if *is_alias { "an alias" } else { "a function" };
     let way = match file.as_deref().filter(|_| *shell == record.shell).and_then(|file| shlex::try_quote(file).ok()) {
         Some(file) => format!("Load it first: `. {file}; {name} …`"),
-        None => format!("Use `{shell} -lic '{name} …'`"),
+        None => format!("Use `{shell} -ic '{name} …'`"),
     };
     format!("`{name}` is {kind} of the user's {shell}, not a program, and commands do not load those. {way}.")
 }

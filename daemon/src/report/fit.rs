@@ -3,7 +3,7 @@
 use std::io;
 
 use super::reply::{Receipt, Reply};
-use super::{Excerpt, Occasion, Omission, Report, Unreadable};
+use super::{Excerpt, Occasion, Omission, Report, SessionNote, Unreadable};
 
 /// An excerpt gets this much, however long the rest of the reply is.
 const LEAST_BUDGET: usize = 200;
@@ -52,6 +52,10 @@ impl Report {
             covers: excerpt.covers.clone(),
             is_summary: excerpt.is_summary,
             omits_nothing: excerpt.omission.is_none(),
+            root_news: self.session_notes.iter().find_map(|note| match note {
+                SessionNote::Root(news) => Some(news.clone()),
+                _ => None,
+            }),
             hold: None,
         }
     }

@@ -4,10 +4,12 @@ use super::stages::{FailedStage, hidden_failures};
 use super::{Directions, Occasion, Omission, Report, SessionNote};
 use crate::model::Status;
 use crate::output::Line;
+use crate::session::RootNews;
 use crate::text;
 
 /// How much of a matching line is quoted.
 const LONGEST_MATCH: usize = 200;
+const LONGEST_FOLDER: usize = 300;
 
 enum Note<'a> {
     /// The first reply leaves the run going.
@@ -112,12 +114,34 @@ impl Report {
                 let is = if self.occasion == Occasion::Start { "is" } else { "was" };
                 format!("the disk {is} full, so not all output was stored")
             }
-            Note::Session(SessionNote::FolderForgotten) => {
-                "cd does not outlast its call: use persist, workingDir or set_current_directory".to_owned()
-            }
-            Note::Session(SessionNote::NotPersisted(why)) => format!("not persisted: {why}"),
+            Note::Session(note) => note.words(),
             Note::Omitted(Omission::Lines) => fill(directions.omitted),
             Note::Omitted(Omission::Binary) => fill(directions.binary),
+        }
+    }
+}
+
+impl SessionNote {
+    pub fn words(&self) -> String {
+        let shown = |folder: &str| text::one_line(folder, LONGEST_FOLDER);
+        match self {
+            Self::FolderForgotten => {
+                "cd does not outlast its call: use persist, workingDir or set_current_directory".to_owned()
+            }
+            Self::NotPersisted(why) => format!("not persisted: {why}"),
+            Self::Root(RootNews::Followed { directory }) => {
+                format!("the session's folder moved to {}, following the client", shown(directory))
+            }
+            Self::Root(RootNews::Stayed { root, directory }) => format!(
+                "the client is now in {}, but the session stays in {} until set_current_directory moves it",
+                shown(root),
+                shown(directory)
+            ),
+            Self::Root(RootNews::Forbidden { root, directory }) => format!(
+                "the client is in {}, outside the allowed folders, so the session stays in {}",
+                shown(root),
+                shown(directory)
+            ),
         }
     }
 }

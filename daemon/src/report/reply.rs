@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 
 use crate::model::Record;
 use crate::runs::{Entry, Hold};
-use crate::session::NotRun;
+use crate::session::{NotRun, RootNews};
 use crate::text;
 
 /// The most of an error that is kept, since it may quote what it was given.
@@ -32,6 +32,7 @@ pub struct Receipt {
     pub(super) covers: Range<u64>,
     pub(super) is_summary: bool,
     pub(super) omits_nothing: bool,
+    pub(super) root_news: Option<RootNews>,
     /// Keeps the archiver off the run, so that the reply is stored before the run is indexed.
     pub hold: Option<Hold>,
 }

@@ -30,7 +30,7 @@ const CACHES_IN_HOME: &[&str] = &[".cache", ".npm"];
 /// What a session's sandbox is drawn from.
 pub struct Plan<'a> {
     pub settings: &'a Settings,
-    /// The folder in which the session began.
+    /// The client's root, or else the folder in which the session began.
     pub project: &'a Path,
     pub variables: &'a Variables,
     /// The rules of the run that the session was started in.
@@ -59,17 +59,22 @@ impl Plan<'_> {
             return Ok(());
         }
         let folder = paths::real(self.project);
-        let homes = [self.variables.home(), std::env::home_dir()].into_iter().flatten();
-        let own = self.settings.own_folders.iter().map(|own| (own.clone(), "shellkeep's settings or history"));
-        let mut precious = homes.map(|home| (home, "your home folder")).chain(own);
-        match precious.find(|(place, _)| paths::real(place).starts_with(&folder)) {
-            Some((_, what)) if !policy().restricts_dirs() => Err(format!(
-                "the session starts in {}, so the sandbox would leave {what} writable; name the project's folder with \
-                 --allowed-dir DIR",
+        match self.precious_in(&folder) {
+            Some(what) if !policy().restricts_dirs() => Err(format!(
+                "The session's project is {}, so the sandbox would leave {what} writable. The user must open a \
+                 project's folder, or name one with --allowed-dir DIR.",
                 folder.display()
             )),
             _ => Ok(()),
         }
+    }
+
+    /// What a resolved folder holds that no sandbox should leave writable, in words.
+    pub fn precious_in(&self, folder: &Path) -> Option<&'static str> {
+        let homes = [self.variables.home(), std::env::home_dir()].into_iter().flatten();
+        let own = self.settings.own_folders.iter().map(|own| (own.clone(), "shellkeep's settings or history"));
+        let mut precious = homes.map(|home| (home, "your home folder")).chain(own);
+        precious.find(|(place, _)| paths::real(place).starts_with(folder)).map(|(_, what)| what)
     }
 
     /// Makes the tools' cache folders. The sandbox cannot allow a folder that does not exist, and a tool cannot create

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use shellkeep_link::hello::OsText;
 
 use super::client::{Client, Notice, Notify};
+use super::folders::{Folders, RootNews};
 use super::scope::Scope;
 use crate::environ::{Changes, Variables};
 use crate::model::RunId;
@@ -29,7 +30,11 @@ pub struct Memory {
 
 #[derive(Serialize, Deserialize)]
 struct State {
-    directory: OsText,
+    #[serde(flatten)]
+    folders: Folders,
+    /// A hash of the tools that the client has listed, and so believes in.
+    #[serde(default)]
+    listed_tools: Option<u64>,
     #[serde(default)]
     variables: Changes,
     /// How many bytes of each run's output the session has been shown, for runs that were live then.
@@ -48,23 +53,60 @@ impl Memory {
         let kept = client.state.as_ref().and_then(|state| serde_json::from_str(state).ok());
         let state = kept.unwrap_or_else(|| {
             let (variables, seen, seen_finished, unpersisted) = Default::default();
-            State { directory: OsText(client.directory.clone().into()), variables, seen, seen_finished, unpersisted }
+            State {
+                folders: Folders::starting_in(client.directory.clone()),
+                listed_tools: None,
+                variables,
+                seen,
+                seen_finished,
+                unpersisted,
+            }
         });
         Self { state: Mutex::new(state), persisting: Mutex::default(), notify }
     }
 
     pub fn directory(&self) -> PathBuf {
-        self.state.lock().directory.0.clone().into()
+        self.state.lock().folders.directory.0.clone().into()
     }
 
     /// Sets the folder of a session that is being opened, whose shim cannot take notices yet.
     pub fn start_in(&self, directory: PathBuf) {
-        self.state.lock().directory = OsText(directory.into());
+        self.state.lock().folders.choose(directory);
     }
 
     /// Moves the session. The caller has checked that the rules allow the folder.
     pub(super) fn set_directory(&self, directory: PathBuf) {
-        self.change(|state| state.directory = OsText(directory.into()));
+        self.change_folders(|folders| folders.choose(directory));
+    }
+
+    pub(super) fn folders(&self) -> Folders {
+        self.state.lock().folders.clone()
+    }
+
+    /// Some clients give their roots with every call, so the shim hears only of a real change.
+    pub(super) fn change_folders(&self, change: impl FnOnce(&mut Folders)) {
+        let mut state = self.state.lock();
+        let before = state.folders.clone();
+        change(&mut state.folders);
+        if state.folders != before {
+            self.save(&state);
+        }
+    }
+
+    pub fn root_news(&self) -> Option<RootNews> {
+        self.state.lock().folders.news.clone()
+    }
+
+    pub fn mark_told(&self, told: &RootNews) {
+        self.change_folders(|folders| drop(folders.news.take_if(|news| news == told)));
+    }
+
+    pub fn listed_tools(&self) -> Option<u64> {
+        self.state.lock().listed_tools
+    }
+
+    pub fn set_listed_tools(&self, hash: u64) {
+        self.change(|state| state.listed_tools = Some(hash));
     }
 
     pub(super) fn apply_variables(&self, variables: &mut Variables) {
@@ -104,7 +146,11 @@ impl Memory {
     fn change(&self, change: impl FnOnce(&mut State)) {
         let mut state = self.state.lock();
         change(&mut state);
-        if let Ok(state) = serde_json::to_string(&*state) {
+        self.save(&state);
+    }
+
+    fn save(&self, state: &State) {
+        if let Ok(state) = serde_json::to_string(state) {
             (self.notify)(Notice::State(state));
         }
     }

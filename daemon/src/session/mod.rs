@@ -4,14 +4,17 @@
 //! they are then.
 
 mod client;
+mod folders;
 mod launch;
 mod memory;
 mod persist;
 mod refusal;
+mod roots;
 mod scope;
 mod state;
 
 pub use client::{Client, Notice};
+pub use folders::RootNews;
 pub use launch::{Command, NotRun, Started};
 pub use refusal::{Refusal, list_folders};
 pub use scope::{Scope, grant_in};

@@ -1,6 +1,6 @@
 //! What a session may do at this moment, and with which shell and folder. It needs no daemon.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use super::refusal::Refusal;
@@ -25,8 +25,11 @@ pub struct Scope {
     pub settings: Arc<Settings>,
     /// The rules of the run that the session was started in.
     pub inherited: Grant,
-    /// Where the session began. The sandbox is drawn around this, since the agent can move the other.
-    pub first_directory: PathBuf,
+    /// The client's root, or else where the session began. The sandbox is drawn around this, since the agent can move
+    /// `directory`.
+    pub project: PathBuf,
+    /// That root as the client spells it, which may be through a link.
+    pub root: Option<PathBuf>,
     pub directory: PathBuf,
     pub variables: Variables,
 }
@@ -34,8 +37,8 @@ pub struct Scope {
 impl Scope {
     /// As a session would begin in this folder, outside any run.
     pub fn new(settings: Arc<Settings>, directory: &Path, variables: Variables) -> Self {
-        let (first_directory, directory) = (directory.to_owned(), directory.to_owned());
-        Self { settings, inherited: Grant::default(), first_directory, directory, variables }
+        let (project, directory) = (directory.to_owned(), directory.to_owned());
+        Self { settings, inherited: Grant::default(), project, root: None, directory, variables }
     }
 
     pub fn check_usable(&self) -> Result<(), String> {
@@ -102,8 +105,8 @@ impl Scope {
     }
 
     pub(super) fn sandbox(&self) -> sandbox::Plan<'_> {
-        let Self { settings, first_directory, variables, inherited, .. } = self;
-        sandbox::Plan { settings, project: first_directory, variables, inherited }
+        let Self { settings, project, variables, inherited, .. } = self;
+        sandbox::Plan { settings, project, variables, inherited }
     }
 
     /// Where a path that was given for this shell leads from the session's folder.
@@ -117,6 +120,16 @@ impl Scope {
         let settings = shell.and_then(|kind| self.settings.shells.get(&kind));
         let mount_point = settings.map_or(paths::DEFAULT_MOUNT_POINT, |it| &it.mount_point);
         paths::resolve(shell.unwrap_or(Kind::GitBash), mount_point, base, path)
+    }
+
+    /// A resolved folder as the user knows it: through the link by which the client or its shell opened the project.
+    /// A shell keeps to that spelling when `PWD` has it. Windows has no such variable.
+    pub fn known_path(&self, directory: &Path) -> PathBuf {
+        let spellings = self.variables.get("PWD").map(Path::new).into_iter().chain(self.root.as_deref());
+        let is_plain = |path: &Path| path.is_absolute() && !path.components().any(|it| it == Component::ParentDir);
+        let mut links = spellings.filter(|path| cfg!(unix) && is_plain(path) && !directory.starts_with(path));
+        let through = |link: &Path| Some(link.join(directory.strip_prefix(paths::real(link)).ok()?));
+        links.find_map(through).map_or_else(|| directory.to_owned(), |path| path.components().collect())
     }
 
     /// `directory` must be resolved.
@@ -157,6 +170,7 @@ impl Scope {
         let context = Context {
             grammar: shell.grammar(),
             cwd: directory,
+            pwd: &self.known_path(directory),
             home: home.as_deref(),
             variable: &|name| self.variables.get(name).map(|value| value.to_string_lossy().into_owned()),
             resolve: &|base, path| self.resolve_from(Some(shell), base, path),

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::client::{Client, Notice, Notify};
+use super::folders::Folders;
 use super::memory::Memory;
 use super::scope::{Scope, grant_in};
 use crate::config::{Options, Overlay, Settings};
@@ -36,9 +37,7 @@ impl Session {
     ) -> Result<Arc<Self>, String> {
         let session =
             Self { _presence: Some(daemon.count_session()), ..Self::unchecked(daemon, client, options, notify)? };
-        let scope = session.scope()?;
-        scope.check_usable()?;
-        scope.sandbox().check_default_folder(|| scope.policy(scope.shell(None).ok().map(|shell| shell.kind)))?;
+        session.scope()?.check_usable()?;
         if !session.inherited.is_restricted() {
             session.daemon.logins.warm(&session.client.variables);
         }
@@ -83,11 +82,13 @@ impl Session {
     }
 
     fn scope_under(&self, settings: Arc<Settings>) -> Scope {
+        let Folders { directory, root, project, .. } = self.memory.folders();
         Scope {
             settings,
             inherited: self.inherited.clone(),
-            first_directory: self.client.directory.clone(),
-            directory: self.memory.directory(),
+            project: project.map_or_else(|| self.client.directory.clone(), |it| it.0.into()),
+            root: root.map(|it| it.0.into()),
+            directory: directory.0.into(),
             variables: self.client.variables.clone(),
         }
     }
@@ -132,14 +133,15 @@ impl Session {
         Ok(entry)
     }
 
-    /// Moves the session to a folder that exists and that the rules allow. Blocks.
+    /// Moves the session to a folder that exists and that the rules allow, and returns it as the user knows it. Blocks.
     pub fn change_directory(&self, path: &str) -> Result<PathBuf, String> {
         let scope = self.scope()?;
         let directory = scope.resolve(None, path)?;
         scope.check_folder(None, &directory)?;
         paths::check_is_folder(&directory)?;
-        self.memory.set_directory(directory.clone());
-        Ok(directory)
+        let known = scope.known_path(&directory);
+        self.memory.set_directory(directory);
+        Ok(known)
     }
 
     /// What to mask in this command and its output. `None` when masking is off.

@@ -38,7 +38,7 @@ fn describe(session: &Session) -> Result<Reply, String> {
     });
     let described = json!({
         "version": shellkeep_link::version(),
-        "directory": scope.directory.to_string_lossy(),
+        "directory": scope.known_path(&scope.directory).to_string_lossy(),
         "pathFrom": login.map(|login| login.source.clone()),
         "commands": without_blanks(json!({
             "shell": scope.shell(None).ok().map(|shell| shell.kind),

@@ -1,6 +1,7 @@
 //! `get_current_directory`, `set_current_directory` and `validate_directories`.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::Deserialize;
 
@@ -45,9 +46,10 @@ pub fn validate_spec(scope: &Scope) -> Option<ToolSpec> {
     })
 }
 
-pub(super) fn get(call: &Call, arguments: RawArguments) -> Result<Reply, String> {
+pub(super) async fn get(call: &Call, arguments: RawArguments) -> Result<Reply, String> {
     arguments.parse::<NoArguments>()?;
-    Ok(Reply::text(call.session.memory.directory().to_string_lossy()))
+    let known = |session: &Arc<Session>| session.last_good_scope().map(|scope| scope.known_path(&scope.directory));
+    Ok(Reply::text(call.session.blocking(known).await?.to_string_lossy()))
 }
 
 pub(super) async fn set(call: &Call, arguments: RawArguments) -> Result<Reply, String> {

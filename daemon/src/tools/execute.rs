@@ -99,17 +99,23 @@ pub async fn answer(
 ) -> Result<Reply, String> {
     let (as_json, text) = (call.session.options().json, command.text.clone());
     let forgets_folder = !command.persist && text.starts_with("cd ") && !text.trim().contains(['&', ';', '|', '\n']);
+    let root_news = call.session.memory.root_news().map(SessionNote::Root);
     let outcome = match Outcome::of(call, Command { split_streams: as_json, ..command }, when).await {
         Ok(outcome) => outcome,
         Err(NotRun::Invalid(problem)) => return Err(problem),
-        Err(why) if as_json => {
-            return Ok(JsonReply::not_run(&why, &text, &call.session).into_reply().about_refusal(&why));
+        Err(why) => {
+            let notes: Vec<_> = root_news.iter().map(SessionNote::words).collect();
+            let reply = match as_json {
+                true => JsonReply::not_run(&why, &text, &call.session).with_notes(notes).into_reply(),
+                false => plain::not_run(&why, &notes),
+            };
+            return Ok(reply.about_refusal(&why));
         }
-        Err(why) => return Ok(plain::not_run(&why)),
     };
     let word = move |report: &mut Report| {
         let has_succeeded = report.record.status == Status::Completed;
         report.session_notes.extend((forgets_folder && has_succeeded).then_some(SessionNote::FolderForgotten));
+        report.session_notes.extend(root_news);
         let lay_out = |excerpt: &Excerpt| match as_json {
             true => JsonReply::of(report, excerpt, &DIRECTIONS).into_reply(),
             false => plain::lay_out(report, report.failure(), excerpt, if has_succeeded { "(no output)" } else { "" }),

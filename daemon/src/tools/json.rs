@@ -65,6 +65,10 @@ impl JsonReply {
         Self { stderr: reason.clone(), exit_code: None, ..about }.failed(&failure, reason, None)
     }
 
+    pub(super) fn with_notes(self, notes: Vec<String>) -> Self {
+        Self { notes, ..self }
+    }
+
     /// The same text, as printed by a command that is not a run of ours.
     pub fn printed_by(self, command: &str, session: &Session) -> Self {
         let (command, cwd) = (command.to_owned(), session.memory.directory().to_string_lossy().into_owned());

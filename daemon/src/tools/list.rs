@@ -54,7 +54,7 @@ fn list(Call { session, limit: reply_limit, .. }: &Call, given: Arguments) -> Re
         limit: limit + 1,
         ..Query::default()
     };
-    let project = vec![scope.first_directory.clone(), scope.directory.clone()];
+    let project = vec![scope.project.clone(), scope.directory.clone()];
     let is_foreign = |record: &Record| !project.iter().any(|folder| record.directory.starts_with(folder));
     let mut queries =
         vec![Query { limit: if query.search.is_some() { RANKED_MATCHES } else { query.limit }, ..query.clone() }];

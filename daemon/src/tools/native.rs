@@ -38,6 +38,10 @@ impl Toolset for Native {
         Some(INSTRUCTIONS)
     }
 
+    fn needs_roots(&self, tool: &str) -> bool {
+        NAMES.contains(&tool) && !matches!(tool, "get_command_output" | "send_input" | "stop_command")
+    }
+
     fn list(&self, scope: &Scope) -> Vec<ToolSpec> {
         let mut tools = vec![execute::spec(scope), output::spec(), list::spec(), input::spec(), stop::spec()];
         tools.extend([directory::get_spec(), directory::set_spec(), config::spec()]);
@@ -53,7 +57,7 @@ impl Toolset for Native {
                 "list_commands" => list::call(call, arguments).await,
                 "send_input" => input::call(call, arguments).await,
                 "stop_command" => stop::call(call, arguments).await,
-                "get_current_directory" => directory::get(call, arguments),
+                "get_current_directory" => directory::get(call, arguments).await,
                 "set_current_directory" => directory::set(call, arguments).await,
                 "get_config" => config::call(call, arguments).await,
                 "validate_directories" => directory::validate(call, arguments).await,

@@ -34,7 +34,9 @@ pub fn lay_out<D>(report: &Report, failure: Option<&Failure>, excerpt: &Excerpt<
     Reply { is_error: failure.is_some() && report.occasion == Occasion::Start, ..Reply::text(text) }
 }
 
-pub fn not_run(why: &NotRun) -> Reply {
+pub fn not_run(why: &NotRun, notes: &[String]) -> Reply {
     let failure = Failure::from(why);
-    Reply::error(format!("{}\n{}", failure.kind(), failure.message())).about_refusal(why)
+    let mut reply = Reply::error(format!("{}\n{}", failure.kind(), failure.message()));
+    notes.iter().for_each(|note| reply.text.push_note(note));
+    reply
 }

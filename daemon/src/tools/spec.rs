@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Hash, PartialEq)]
 pub enum Effect {
     ReadOnly,
     /// Changes the session and nothing else.
@@ -13,7 +13,7 @@ pub enum Effect {
     Runs,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Hash, PartialEq)]
 pub struct ToolSpec {
     pub name: String,
     /// For people, where a client lists its tools or asks for approval.

@@ -19,6 +19,11 @@ pub trait Toolset: Send + Sync {
         None
     }
 
+    /// Whether the session must follow the client's roots before this tool is called. No dialect's original did.
+    fn needs_roots(&self, _tool: &str) -> bool {
+        false
+    }
+
     /// Checks whatever needs the session, and returns warnings. Blocks.
     fn begin(&self, _: &Session) -> Result<Vec<String>, String> {
         Ok(Vec::new())

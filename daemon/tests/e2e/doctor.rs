@@ -38,7 +38,7 @@ fn a_new_home_and_one_with_a_client_and_the_hook_are_sound() {
     let subjects: Vec<_> = report.lines().map(|line| line.split_whitespace().nth(1).unwrap()).collect();
     assert_eq!(
         subjects.join(" "),
-        "programs settings database daemon socket http PATH shell sandbox client hook service"
+        "programs settings database daemon socket http PATH variables shell sandbox client hook service"
     );
     assert!(report.contains(&format!("process {}", scratch.daemon_pid())) && report.contains("codex runs"), "{report}");
 }

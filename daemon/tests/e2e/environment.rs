@@ -1,19 +1,8 @@
-//! Each session's own folder and variables, and the login shell's PATH.
-
-use std::path::Path;
+//! Each session's own folder, variables and resource limits.
 
 use serde_json::json;
 
-use crate::harness::{Client, SHIM, Scratch, eventually, is_alive, write, write_program};
-
-fn install_hello(folder: &Path, says: &str) {
-    write_program(&folder.join("hello"), &format!("echo {says}"));
-}
-
-fn path_source(client: &mut Client) -> String {
-    let config: serde_json::Value = serde_json::from_str(client.call("get_config", json!({})).ok()).unwrap();
-    config["pathFrom"].as_str().unwrap().to_owned()
-}
+use crate::harness::{Client, SHIM, Scratch, install_hello, write};
 
 #[test]
 fn nothing_of_the_first_client_reaches_the_second() {
@@ -108,89 +97,6 @@ fn a_wait_says_when_a_background_command_was_not_persisted() {
 }
 
 #[test]
-fn the_projects_path_beats_the_login_shells_which_serves_a_bare_client() {
-    let scratch = Scratch::new();
-    install_hello(&scratch.project.join("bin"), "project");
-    install_hello(&scratch.home.join("login"), "login");
-    write(&scratch.home.join(".bash_profile"), "echo 'Hello: friend'; printf 'ok? '; read a; PATH=$HOME/login:$PATH");
-    let path = format!("{}/bin:/usr/bin:/bin", scratch.project.display());
-    assert_eq!(Client::connect(scratch.command(SHIM).env("PATH", path)).run("hello").ok(), "project\n");
-    let mut bare = scratch.connect(&[]);
-    eventually("the login PATH", || bare.run("hello").text == "login\n");
-    bare.run("echo $PATH").lacks("friend").lacks("ok?");
-}
-
-#[test]
-fn what_only_an_interactive_shell_adds_is_found_but_its_aliases_are_not() {
-    let scratch = Scratch::new();
-    install_hello(&scratch.home.join("nvm"), "nvm");
-    write(
-        &scratch.home.join(".bashrc"),
-        "case $- in *i*) ;; *) return;; esac; PATH=$HOME/nvm:$PATH; alias hello=false",
-    );
-    let mut client = scratch.connect(&[]);
-    eventually("the interactive PATH", || client.run("hello").text == "nvm\n");
-}
-
-#[test]
-fn profiles_that_stall_or_replace_the_shell_give_a_named_fallback_until_mended() {
-    for trouble in ["echo $$ >>$HOME/shells; sleep 300", "echo $$ >>$HOME/shells; exec sh"] {
-        let scratch = Scratch::new();
-        install_hello(&scratch.home.join(".local/bin"), "common");
-        install_hello(&scratch.home.join("mended"), "mended");
-        [".bash_profile", ".bashrc"].into_iter().for_each(|file| write(&scratch.home.join(file), trouble));
-        let mut client = scratch.connect(&["--debug"]);
-        assert_eq!(client.run("hello").ok(), "common\n");
-        assert!(path_source(&mut client).starts_with("common folders, since /bin/bash"));
-        eventually("the debug lines", || client.stderr().contains("command: hello"));
-        assert!(client.stderr().contains("PATH (from common folders") && client.stderr().contains("cwd: /"));
-
-        [".bash_profile", ".bashrc"]
-            .into_iter()
-            .for_each(|file| write(&scratch.home.join(file), "PATH=$HOME/mended:$PATH"));
-        eventually("the mended PATH", || client.run("hello").text == "mended\n");
-        let shells = std::fs::read_to_string(scratch.home.join("shells")).unwrap();
-        eventually("the stalled shells to end", || !shells.lines().any(|pid| is_alive(pid.parse().unwrap())));
-    }
-}
-
-#[test]
-fn the_path_is_cached_across_restarts_and_refreshed_when_a_command_is_missing() {
-    let scratch = Scratch::new();
-    install_hello(&scratch.home.join("late"), "late");
-    write(&scratch.home.join(".bash_profile"), "echo x >>$HOME/logins; . $HOME/more");
-    write(&scratch.home.join("more"), "");
-    let logins = || std::fs::read_to_string(scratch.home.join("logins")).unwrap().lines().count();
-    let mut client = scratch.connect(&[]);
-    eventually("the detection", || {
-        path_source(&mut client).contains("login shell") && scratch.state_holds("the login shell")
-    });
-    scratch.stop();
-    assert_eq!((path_source(&mut client).as_str(), logins()), ("the login shell (/bin/bash)", 1));
-
-    write(&scratch.home.join("more"), "PATH=$HOME/late:$PATH");
-    client.run("hello").has("COMMAND_NOT_FOUND");
-    eventually("the refreshed PATH", || client.run("hello").text == "late\n");
-}
-
-#[test]
-#[ignore = "needs zsh and fish"]
-fn zsh_and_fish_give_their_path() {
-    for (shell, file, text) in [
-        ("zsh", ".zprofile", "echo banner; path=($HOME/own $path)"),
-        ("zsh", ".zshrc", "printf 'no newline'; path=($HOME/own $path)"),
-        ("fish", ".config/fish/config.fish", "echo banner; set -gx PATH $HOME/own $PATH"),
-    ] {
-        let mut scratch = Scratch::new();
-        scratch.set("SHELL", which::which(shell).unwrap());
-        install_hello(&scratch.home.join("own"), shell);
-        write(&scratch.home.join(file), text);
-        let mut client = scratch.connect(&[]);
-        eventually(file, || client.run("hello").text == format!("{shell}\n"));
-    }
-}
-
-#[test]
 #[ignore = "needs zsh"]
 fn zsh_runs_commands_persists_and_reports_stages() {
     check_persist("zsh");
@@ -199,4 +105,50 @@ fn zsh_runs_commands_persists_and_reports_stages() {
     assert_eq!(zsh("print ${(U):-z}").ok(), "Z\n");
     zsh("sh -c 'exit 4' | cat").has("stage 1 (sh) exited 4");
     zsh("gti").has("Did you mean `git`?");
+}
+
+#[test]
+fn a_hosts_own_variables_are_dropped() {
+    let mut scratch = Scratch::new();
+    let names = ["ELECTRON_RUN_AS_NODE", "VSCODE_HANDLES_SIGPIPE", "ELECTRON_MIRROR", "VSCODE_IPC_HOOK_CLI"];
+    names.into_iter().for_each(|name| scratch.set(name, "1"));
+    let show = "compgen -e | grep -e ELECTRON -e VSCODE";
+    assert_eq!(scratch.connect(&[]).run(show).ok(), "ELECTRON_MIRROR\nVSCODE_IPC_HOOK_CLI\n");
+}
+
+#[test]
+fn an_empty_variable_is_unset_only_under_gemini() {
+    let mut scratch = Scratch::new();
+    scratch.set("SSH_AUTH_SOCK", "");
+    assert_eq!(scratch.connect(&[]).run("echo ${SSH_AUTH_SOCK-unset}.").ok(), ".\n");
+    scratch.set("GEMINI_CLI", "1");
+    assert_eq!(scratch.connect(&[]).run("echo ${SSH_AUTH_SOCK-unset}.").ok(), "unset.\n");
+}
+
+#[test]
+fn text_is_utf8_unless_a_locale_says_otherwise() {
+    let mut scratch = Scratch::new();
+    scratch.env.remove("LANG");
+    for (variables, characters) in [(&[][..], "1"), (&[("LANG", "")], "1"), (&[("LC_ALL", "C")], "2")] {
+        let mut client = Client::connect(scratch.command(SHIM).envs(variables.iter().copied()));
+        assert_eq!(client.run("printf é | wc -m").ok().trim(), characters, "{variables:?}");
+    }
+}
+
+#[test]
+fn each_command_has_its_own_clients_limits_and_priority() {
+    let (scratch, show) = (Scratch::new(), "ulimit -Sa; ulimit -Ha; ps -o nice= -p $$");
+    let show = if cfg!(target_os = "linux") { "ulimit -Sa; ulimit -Ha; nice" } else { show };
+    // The first client starts the daemon, which must not pass its limits on to the others.
+    for start in ["ulimit -Sn 200 -Ss 4000; exec", "exec", "ulimit -n 300 -t 1000 -f 50; exec nice -n 7"] {
+        let mut client = Client::connect(scratch.command("bash").args(["-c", &format!("{start} \"$0\""), SHIM]));
+        let expected = scratch.bash(&format!("{start} bash -c '{show}'"));
+        assert_eq!(client.run(show).ok(), expected);
+        let on_terminal = client.run_with("ulimit -Sn", json!({"interactive": true}));
+        let limit = scratch.bash(&format!("{start} bash -c 'ulimit -Sn'"));
+        client.output(&on_terminal, json!({"wait": 50, "startLine": 1})).has(limit.trim());
+        // A limit on the size of files binds the command, and not the storing of its output.
+        let long = client.run("seq 100000");
+        client.output(&long, json!({"startLine": 90000, "endLine": 90000})).has("90000");
+    }
 }

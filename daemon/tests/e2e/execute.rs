@@ -198,7 +198,7 @@ fn bad_arguments_are_named_and_nothing_runs() {
         (json!({"cwd": "/"}), "Unknown argument `cwd`. Did you mean `workingDir`?"),
         (json!({"timeuot": 1}), "Unknown argument `timeuot`. Did you mean `timeout`?"),
         (json!({"timeout": 30000}), "`timeout` is in seconds, and 30000 is over the limit of 3600."),
-        (json!({"timeout": 0}), "Invalid argument `timeout`: 0 is not a number of seconds above 0"),
+        (json!({"timeout": -1}), "Invalid argument `timeout`: -1 is not a number of seconds above 0"),
         (
             json!({"background": "yes"}),
             "Invalid argument `background`: invalid type: string \"yes\", expected a boolean",

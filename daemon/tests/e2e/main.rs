@@ -4,6 +4,7 @@
 
 mod harness;
 
+mod clients;
 mod compat;
 mod doctor;
 mod environment;
@@ -16,14 +17,17 @@ mod install;
 mod install_systemd;
 mod layers;
 mod lifetime;
+mod login;
 mod output;
 mod protocol;
 mod released;
 mod report;
+mod roots;
 mod rules;
 mod sandbox;
 mod secrets;
 mod settings;
 mod survival;
+mod tool_list;
 mod waiting;
 mod wire;

@@ -41,7 +41,7 @@ fn ranges_count_from_either_end() {
         assert_eq!(fetch(json!({"startLine": 300000})).ok(), "Nothing is in that range: the output has 200000 lines.");
         fetch(json!({"startLine": 7, "maxLines": 2})).has("7\n8\n[200000 lines in all; go on with startLine 9, ");
         fetch(json!({"startLine": 5, "endLine": 4})).has("startLine 5 is after endLine 4").error();
-        fetch(json!({"startLine": 0})).has("count from 1").error();
+        assert_eq!(fetch(json!({"startLine": 0, "endLine": 2})).ok(), "1\n2\n");
     });
 }
 

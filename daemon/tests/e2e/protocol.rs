@@ -5,7 +5,7 @@ use std::os::unix::net::UnixStream;
 
 use serde_json::{Value, json};
 
-use crate::harness::{Client, SHIM, Scratch, eventually, run};
+use crate::harness::{Client, SHIM, STATELESS, Scratch, eventually, run};
 
 #[test]
 fn every_revision_with_a_handshake_is_served() {
@@ -21,56 +21,11 @@ fn every_revision_with_a_handshake_is_served() {
 fn the_stateless_revision_is_served_across_a_restart() {
     let scratch = Scratch::new();
     let mut client = Client::spawn(&mut scratch.command(SHIM));
-    let meta = json!({
-        "io.modelcontextprotocol/protocolVersion": "2026-07-28",
-        "io.modelcontextprotocol/clientCapabilities": {},
-        "io.modelcontextprotocol/clientInfo": {"name": "e2e", "version": "1"},
-    });
-    let versions = client.request("server/discover", json!({"_meta": meta}))["result"]["supportedVersions"].clone();
+    let versions = client.initialize(STATELESS)["supportedVersions"].clone();
     assert!(versions.as_array().unwrap().contains(&json!("2026-07-28")));
     for _ in 0..2 {
-        let call = client.start(
-            "tools/call",
-            json!({"name": "execute_command", "arguments": {"command": "echo hi"}, "_meta": meta}),
-        );
-        assert_eq!(client.finish(call).ok(), "hi\n");
+        assert_eq!(client.run("echo hi").ok(), "hi\n");
         scratch.stop();
-    }
-}
-
-#[test]
-fn the_tool_list_is_small_and_annotated() {
-    let scratch = Scratch::with_settings("[profiles.ci]\ndescription = 'As on the build server'\nenv = { CI = '1' }");
-    let mut client = scratch.connect(&["--allowed-dir", ".", "--deny", "rm"]);
-    let listed = client.request("tools/list", json!({}))["result"].clone();
-    assert!(listed.to_string().len() <= 6000, "{}", listed.to_string().len());
-    let hints =
-        |tool: &Value| (tool["annotations"]["readOnlyHint"] == true, tool["annotations"]["destructiveHint"] == true);
-    let tools = listed["tools"].as_array().unwrap();
-    let (read_only, destructive) = ((true, false), (false, true));
-    assert_eq!(
-        tools.iter().map(|tool| (tool["name"].as_str().unwrap(), hints(tool))).collect::<Vec<_>>(),
-        [
-            ("execute_command", destructive),
-            ("get_command_output", read_only),
-            ("list_commands", read_only),
-            ("send_input", destructive),
-            ("stop_command", destructive),
-            ("get_current_directory", read_only),
-            ("set_current_directory", (false, false)),
-            ("get_config", read_only),
-            ("validate_directories", read_only),
-        ]
-    );
-    // What a tool advertises is exactly what it takes.
-    for tool in tools {
-        let mut advertised: Vec<_> = tool["inputSchema"]["properties"].as_object().unwrap().keys().cloned().collect();
-        let refusal = client.call(tool["name"].as_str().unwrap(), json!({"zzzzzzzz": 1})).text;
-        let taken = refusal.split_once("The arguments are ").map_or("", |(_, names)| names.trim_end_matches('.'));
-        let mut taken: Vec<_> = taken.split(", ").filter(|name| !name.is_empty()).collect();
-        advertised.sort();
-        taken.sort();
-        assert_eq!(advertised, taken);
     }
 }
 
@@ -96,6 +51,7 @@ fn every_bad_line_is_answered_and_the_connection_goes_on() {
         client.send_bytes(&[line, b"\r\n\n"].concat());
         let answer = client.wait_for(|message| message.get("error").is_some());
         assert_eq!((&answer["id"], &answer["error"]["code"]), (&id, &json!(code)), "{answer}");
+        assert_ne!(answer.get("id"), Some(&Value::Null));
     }
     assert_eq!(client.run("echo alive").ok(), "alive\n");
 }

@@ -41,9 +41,15 @@ impl Opened {
         let flags = flags.ok_or_else(|| Failure::bad_request("`flags` has a quote that is not closed."))?;
         let open = move |web: &Web| {
             let (mut client, flags) = (client(), flags.iter().map(Into::into).collect::<Vec<_>>());
-            client.directory.extend(cwd);
+            client.directory.extend(&cwd);
             let status = if flags.is_empty() { StatusCode::SERVICE_UNAVAILABLE } else { StatusCode::BAD_REQUEST };
-            mcp::open(Arc::clone(&web.daemon), client, &flags, Channel::Http, drop).map_err(|why| Failure(status, why))
+            let opened = mcp::open(Arc::clone(&web.daemon), client, &flags, Channel::Http, drop);
+            let opened = opened.map_err(|why| Failure(status, why))?;
+            if cwd.is_some() {
+                // The user has chosen it, so no root moves it.
+                opened.session.memory.start_in(opened.session.memory.directory());
+            }
+            Ok(opened)
         };
         let mcp::Opened { session, toolset, warnings } = web.blocking(open).await?;
         warnings.iter().for_each(|warning| tracing::warn!("/mcp: {warning}"));

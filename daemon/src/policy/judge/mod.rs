@@ -54,7 +54,7 @@ pub fn judge(policy: &Policy, command: &str, context: &Context) -> Verdict {
         steps: 0,
     };
     loop {
-        judge.folders = Folders::at_start(policy.restricts_dirs(), (context.variable)("OLDPWD"));
+        judge.folders = Folders::at_start(policy.restricts_dirs(), context.pwd, (context.variable)("OLDPWD"));
         judge.written.clear();
         judge.text(command)?;
         if !judge.state.needs_another_pass() {

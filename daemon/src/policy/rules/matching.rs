@@ -94,9 +94,11 @@ impl Matcher<'_> {
         self.must_be(argument, word) || references::expansions(word, self.context).any(|word| fits(&word))
     }
 
-    /// Whether both name one path, as `./a`, `a/` and `$PWD/a` do. Links and an earlier `cd` are not followed.
+    /// Whether both name one path, as `./a`, `a/` and `$PWD/a` do. No link but that in `$PWD` is followed,
+    /// nor an earlier `cd`.
     fn is_same_file(&self, argument: &Argument, word: &str) -> bool {
-        let place = |path: &str| without_dots(&self.context.cwd.join(path));
+        let Context { cwd, pwd, .. } = self.context;
+        let place = |path: &str| without_dots(&cwd.join(Path::new(path).strip_prefix(pwd).unwrap_or(path.as_ref())));
         let mut paths = references::expansions(word, self.context).filter(|word| !word.starts_with(['~', '$']));
         paths.any(|word| match argument.known() {
             Some(text) => !text.is_empty() && place(text) == place(&word),

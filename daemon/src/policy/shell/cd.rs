@@ -160,7 +160,7 @@ impl Judge<'_> {
         }
         let spelled = |place: &Place| {
             let folder = place.folder.as_ref().filter(|_| !self.folders.moves_any_time)?;
-            Some(Shape::exactly(join_paths(self.context.cwd.to_str().filter(|cwd| cwd.starts_with('/'))?, folder)))
+            Some(Shape::exactly(join_paths(self.context.pwd.to_str().filter(|pwd| pwd.starts_with('/'))?, folder)))
         };
         let shapes: Option<Vec<_>> = places.iter().map(spelled).collect();
         shapes.filter(|shapes| !shapes.is_empty()).unwrap_or_else(|| vec![Shape::starting("/")])

@@ -46,6 +46,7 @@ impl Project {
         let mut context = Context {
             grammar: Grammar::Bash,
             cwd: &self.root,
+            pwd: &self.root,
             home: None,
             variable: &variable,
             resolve: &resolve,

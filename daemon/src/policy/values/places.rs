@@ -1,7 +1,7 @@
 //! Where the shell may be at each point of a command, followed through its branches, loops and subshells.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// Past this many possibilities, the folder counts as not known: each branch can double them.
 const MOST_PLACES: usize = 32;
@@ -40,8 +40,13 @@ pub struct Folders {
 
 impl Folders {
     /// Before the first command, when `cd -` leads to `previous`. Only under allowed folders is the shell followed.
-    pub fn at_start(is_followed: bool, previous: Option<String>) -> Self {
-        let start = Place { folder: Some(".".into()), previous, stack: Vec::new() };
+    /// A POSIX path is spelled out, since `cd ..` goes back along it as text, and it may lead through a link.
+    pub fn at_start(is_followed: bool, pwd: &Path, previous: Option<String>) -> Self {
+        let start = Place {
+            folder: Some(pwd.to_str().filter(|pwd| pwd.starts_with('/')).unwrap_or(".").into()),
+            previous,
+            stack: Vec::new(),
+        };
         Self { places: is_followed.then_some(start).into_iter().collect(), ..Self::default() }
     }
 

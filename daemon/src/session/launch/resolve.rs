@@ -54,6 +54,7 @@ pub(super) fn resolve(session: &Session, command: Command) -> Result<Resolved, N
 impl Resolved {
     /// Lays over the client's variables, in turn: ours, those that the session has persisted, and the profile's.
     fn set_variables(&mut self, session: &Session) -> Result<(), String> {
+        let known_path = self.scope.known_path(&self.directory);
         let Self { command, scope: Scope { variables, settings, .. }, path_source, .. } = self;
         variables.default_to_utf8();
         variables.make_unattended(&command.text, command.interactive);
@@ -69,7 +70,7 @@ impl Resolved {
                 *path_source = Some(format!("the profile {name}"));
             }
         }
-        variables.set("PWD", &self.directory);
+        variables.set("PWD", known_path);
         if self.grant.is_restricted() {
             variables.set(GRANT_VARIABLE, serde_json::to_string(&self.grant).unwrap_or_default());
         }

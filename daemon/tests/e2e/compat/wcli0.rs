@@ -105,7 +105,7 @@ fn bad_arguments_have_their_codes() {
     let mut client = connect(&scratch, &["--unsafe"]);
     client.run("true").has("MCP error -32602: ").has("shell");
     for (arguments, expected) in [
-        (json!({"timeout": 0}), -32600),
+        (json!({"timeout": -1}), -32600),
         (json!({"timeout": 3601}), -32600),
         (json!({"timeout": 1.5}), -32600),
         (json!({"maxOutputLines": 10_001}), -32600),

@@ -17,7 +17,15 @@ pub struct Client {
     pub passed: Vec<Value>,
     stderr: Arc<Mutex<String>>,
     last_id: u64,
+    /// The `_meta` of every request, which the stateless revision has in place of a handshake.
+    pub meta: Option<Value>,
+    /// The URIs that it gives when asked for its roots. With `None` it does not answer.
+    pub roots: Option<Vec<String>>,
 }
+
+/// The last revision with a handshake, and the first without.
+pub const ERAS: [&str; 2] = ["2025-11-25", STATELESS];
+pub const STATELESS: &str = "2026-07-28";
 
 #[derive(Debug)]
 pub struct Reply {
@@ -46,7 +54,16 @@ impl Client {
         std::thread::spawn(move || {
             errors.lines().map_while(Result::ok).for_each(|line| *said.lock().unwrap() += &(line + "\n"))
         });
-        Self { stdin: shim.stdin.take(), shim, messages, passed: Vec::new(), stderr, last_id: 0 }
+        Self {
+            stdin: shim.stdin.take(),
+            shim,
+            messages,
+            passed: Vec::new(),
+            stderr,
+            last_id: 0,
+            meta: None,
+            roots: None,
+        }
     }
 
     pub fn connect(shim: &mut Command) -> Self {
@@ -56,8 +73,21 @@ impl Client {
     }
 
     pub fn initialize(&mut self, revision: &str) -> Value {
-        let hello =
-            json!({"protocolVersion": revision, "capabilities": {}, "clientInfo": {"name": "e2e", "version": "1"}});
+        self.introduce(revision, "e2e", json!({}))
+    }
+
+    /// Returns what the server says of itself.
+    pub fn introduce(&mut self, revision: &str, name: &str, capabilities: Value) -> Value {
+        let info = json!({"name": name, "version": "1"});
+        if revision == STATELESS {
+            self.meta = Some(json!({
+                "io.modelcontextprotocol/protocolVersion": revision,
+                "io.modelcontextprotocol/clientCapabilities": capabilities,
+                "io.modelcontextprotocol/clientInfo": info,
+            }));
+            return self.request("server/discover", json!({}))["result"].clone();
+        }
+        let hello = json!({"protocolVersion": revision, "capabilities": capabilities, "clientInfo": info});
         let answer = self.request("initialize", hello);
         self.notify("notifications/initialized", json!({}));
         answer["result"].clone()
@@ -76,7 +106,8 @@ impl Client {
         self.send_bytes(format!("{}\n", json!({"jsonrpc": "2.0", "method": method, "params": params})).as_bytes());
     }
 
-    pub fn start(&mut self, method: &str, params: Value) -> u64 {
+    pub fn start(&mut self, method: &str, mut params: Value) -> u64 {
+        self.meta.iter().for_each(|meta| params["_meta"] = meta.clone());
         self.last_id += 1;
         let request = json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params});
         self.send_bytes(format!("{request}\n").as_bytes());
@@ -90,10 +121,20 @@ impl Client {
                 return self.passed.remove(index);
             }
             match self.messages.recv_timeout(PATIENCE) {
+                Ok(message) if message["method"] == "roots/list" && self.roots.is_some() => self.give_roots(&message),
                 Ok(message) => self.passed.push(message),
                 Err(error) => panic!("no answer ({error}); the shim said: {}", self.stderr()),
             }
         }
+    }
+
+    pub fn give_roots(&mut self, request: &Value) {
+        let answer = json!({"jsonrpc": "2.0", "id": request["id"], "result": self.listed_roots()});
+        self.send_bytes(format!("{answer}\n").as_bytes());
+    }
+
+    fn listed_roots(&self) -> Value {
+        json!({"roots": self.roots.iter().flatten().map(|uri| json!({"uri": uri})).collect::<Vec<_>>()})
     }
 
     #[track_caller]
@@ -113,16 +154,19 @@ impl Client {
 
     #[track_caller]
     pub fn finish(&mut self, id: u64) -> Reply {
-        let message = self.answer(id);
-        let (result, error) = (&message["result"], &message["error"]);
-        let text = result["content"][0]["text"].as_str().or(error["message"].as_str()).unwrap().to_owned();
-        Reply { text, is_error: result["isError"] == true || !error.is_null(), meta: result["_meta"].clone(), message }
+        Reply::of(self.answer(id))
     }
 
     #[track_caller]
     pub fn call(&mut self, tool: &str, arguments: Value) -> Reply {
-        let id = self.begin(tool, arguments);
-        self.finish(id)
+        let mut params = json!({"name": tool, "arguments": arguments});
+        let mut answer = self.request("tools/call", params.clone());
+        if let Some(questions) = answer["result"]["inputRequests"].as_object() {
+            params["inputResponses"] = questions.keys().map(|key| (key.clone(), self.listed_roots())).collect();
+            params["requestState"] = answer["result"]["requestState"].clone();
+            answer = self.request("tools/call", params);
+        }
+        Reply::of(answer)
     }
 
     #[track_caller]
@@ -161,6 +205,13 @@ impl Drop for Client {
 }
 
 impl Reply {
+    #[track_caller]
+    fn of(message: Value) -> Self {
+        let (result, error) = (&message["result"], &message["error"]);
+        let text = result["content"][0]["text"].as_str().or(error["message"].as_str()).unwrap().to_owned();
+        Self { text, is_error: result["isError"] == true || !error.is_null(), meta: result["_meta"].clone(), message }
+    }
+
     #[track_caller]
     pub fn id(&self) -> &str {
         self.meta["executionId"].as_str().unwrap_or_else(|| panic!("no id: {self:?}"))

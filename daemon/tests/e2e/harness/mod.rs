@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 use rustix::process::{Pid, Signal};
 use serde_json::Value;
 
-pub use client::{Client, Reply};
+pub use client::{Client, ERAS, Reply, STATELESS};
 
 pub const SHELLKEEP: &str = env!("CARGO_BIN_EXE_shellkeep");
 pub const SHIM: &str = env!("CARGO_BIN_EXE_shellkeep-shim");
@@ -217,4 +217,9 @@ pub fn is_alive(pid: u32) -> bool {
 pub fn kill(pid: u32) {
     rustix::process::kill_process(Pid::from_raw(pid as i32).unwrap(), Signal::KILL).unwrap();
     eventually("a killed process to go", || !is_alive(pid));
+}
+
+/// Puts a program called `hello` in the folder.
+pub fn install_hello(folder: &Path, says: &str) {
+    write_program(&folder.join("hello"), &format!("echo {says}"));
 }
