@@ -26,7 +26,7 @@ impl Uninstall {
     pub fn run(self) -> anyhow::Result<()> {
         let host = Host::of_process(&Places::of_process()?)?;
         super::print(&match self {
-            Self::Client { name } => removed(name.uninstall(&host)?, &name.settings_path(&host)),
+            Self::Client { name } => client(name, &host)?,
             Self::ClaudeHook => removed(claude_hook::uninstall(&host)?, &claude_hook::settings_path(&host)),
             Self::Service => service(&host)?.to_owned(),
         })
@@ -38,6 +38,11 @@ fn removed(outcome: Outcome, path: &Path) -> String {
         Outcome::Changed => format!("Removed from {}.", path.display()),
         Outcome::Unchanged => format!("Not installed in {}.", path.display()),
     }
+}
+
+fn client(client: Client, host: &Host) -> anyhow::Result<String> {
+    let lines: Vec<_> = client.uninstall(host)?.iter().map(|path| removed(Outcome::Changed, path)).collect();
+    Ok(if lines.is_empty() { removed(Outcome::Unchanged, &client.settings_path(host)) } else { lines.join("\n") })
 }
 
 fn service(host: &Host) -> anyhow::Result<&'static str> {

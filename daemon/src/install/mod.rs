@@ -5,6 +5,7 @@ pub mod claude_hook;
 pub mod client;
 pub mod service;
 
+mod dropped;
 mod entry;
 mod files;
 mod host;

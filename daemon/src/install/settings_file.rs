@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Host, Outcome, files};
 
-const BYTE_ORDER_MARK: &str = "\u{feff}";
+pub(super) const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 /// An edit and its inverse, on text without a byte order mark.
 pub(super) trait Edit {

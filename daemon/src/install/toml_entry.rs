@@ -1,8 +1,9 @@
 //! The server entry in Codex's TOML settings.
 
 use anyhow::{Context, Result, ensure};
-use toml_edit::{DocumentMut, InlineTable, Item, Table, TableLike, Value};
+use toml_edit::{Array, DocumentMut, InlineTable, Item, Table, TableLike, Value};
 
+use super::dropped;
 use super::entry::{Entry, HAS_URL, NAME, ServerList, check_replaceable};
 use super::settings_file::Edit;
 
@@ -38,6 +39,11 @@ impl Edit for TomlEntry {
                 set(environment, "SHELLKEEP_HOME", folder.into());
             }
         }
+        ask_for_variables(server)?;
+        // Otherwise Codex hides the tools behind a search, beside its own fully described shell.
+        if !server.contains_key("omit_tools_from") {
+            set(server, "omit_tools_from", ["deferred"].into_iter().collect());
+        }
         Ok(if document.to_string() == before { text.to_owned() } else { print(&document, text) })
     }
 
@@ -65,6 +71,39 @@ impl ServerList for TomlEntry {
         });
         Ok(entries.collect())
     }
+}
+
+/// Adds to `env_vars` the variables that Codex would drop, a row to a line, after any that are there.
+fn ask_for_variables(server: &mut dyn TableLike) -> Result<()> {
+    if !server.contains_key("env_vars") {
+        set(server, "env_vars", Array::new().into());
+    }
+    let names = server.get_mut("env_vars").and_then(Item::as_array_mut).context("`env_vars` is not an array")?;
+    for row in dropped::BY_CODEX {
+        let missing: Vec<_> = row.iter().filter(|name| !names.iter().any(|it| name_of(it) == Some(name))).collect();
+        for (index, name) in missing.into_iter().enumerate() {
+            let before = if index == 0 { format!("{}\n    ", take_ending(names).trim_end()) } else { " ".to_owned() };
+            names.push_formatted(Value::from(*name).decorated(before, ""));
+            names.set_trailing_comma(true);
+            names.set_trailing("\n");
+        }
+    }
+    Ok(())
+}
+
+/// An item of `env_vars` is a name, or a table that has one.
+fn name_of(item: &Value) -> Option<&str> {
+    item.as_str().or_else(|| item.as_inline_table()?.get("name")?.as_str())
+}
+
+/// Takes the comments and space between an array's last item and its bracket, so that they can stay beside that item.
+fn take_ending(array: &mut Array) -> String {
+    let mut ending = String::new();
+    if let Some(last) = array.iter_mut().last() {
+        ending += last.decor().suffix().and_then(|suffix| suffix.as_str()).unwrap_or_default();
+        last.decor_mut().set_suffix("");
+    }
+    ending + array.trailing().as_str().unwrap_or_default()
 }
 
 fn parse(text: &str) -> Result<DocumentMut> {

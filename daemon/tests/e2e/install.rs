@@ -26,6 +26,8 @@ fn every_client_gets_an_entry_that_runs_commands_and_then_its_file_back() {
         ("Cursor", home.join(".cursor/mcp.json"), "mcpServers", servers("mcpServers")),
         ("vscode", settings.join("Code/User/mcp.json"), "servers", servers("servers")),
         ("codex", home.join(".codex/config.toml"), "mcp_servers", "# mine\nmodel = 'm'\n".to_owned()),
+        ("gemini", home.join(".gemini/settings.json"), "mcpServers", servers("mcpServers")),
+        ("opencode", home.join(".config/opencode/opencode.jsonc"), "mcp", servers("mcp")),
     ] {
         write(&path, &before);
         assert!(succeed(&scratch, &["install", "client", name, "--", "--deny", "git push"]).starts_with("Installed"));
@@ -34,9 +36,13 @@ fn every_client_gets_an_entry_that_runs_commands_and_then_its_file_back() {
         let text = fs::read_to_string(&path).unwrap();
         let file: Value = serde_json::from_str(&text).or_else(|_| toml::from_str(&text)).unwrap();
         let entry = &file[list]["shellkeep"];
-        assert_eq!(entry["env"], json!({"SHELLKEEP_HOME": scratch.state}));
-        let flags = entry["args"].as_array().unwrap().iter().map(|flag| flag.as_str().unwrap());
-        let mut client = Client::connect(scratch.command(entry["command"].as_str().unwrap()).args(flags));
+        let variables = if name == "opencode" { "environment" } else { "env" };
+        assert_eq!(entry[variables]["SHELLKEEP_HOME"], json!(scratch.state));
+        let words: Vec<&str> = ([&entry["command"], &entry["args"]].into_iter())
+            .flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice))
+            .filter_map(Value::as_str)
+            .collect();
+        let mut client = Client::connect(scratch.command(words[0]).args(&words[1..]));
         assert_eq!(client.run("expr 40 + 2").ok().trim(), "42");
         client.run("git push").has("COMMAND_BLOCKED");
 
@@ -49,14 +55,42 @@ fn every_client_gets_an_entry_that_runs_commands_and_then_its_file_back() {
 #[test]
 fn installing_again_shows_the_flags_that_it_replaces() {
     let scratch = Scratch::new();
-    for name in ["cursor", "codex"] {
+    for name in ["cursor", "codex", "opencode"] {
         let notes = |flags: &[&str]| {
             let said = succeed(&scratch, &[&["install", "client", name, "--"], flags].concat());
-            said.lines().skip(1).collect::<Vec<_>>().join("\n")
+            said.lines().skip(1).take_while(|line| !line.is_empty()).collect::<Vec<_>>().join("\n")
         };
         assert_eq!([notes(&["--deny", "git push"]), notes(&["--deny", "git push"]), notes(&[])], ["", "", ""]);
         assert_eq!(notes(&["--json"]), "The flags were: --deny 'git push'\nThey are now:   --json");
     }
+}
+
+#[test]
+fn approval_and_the_sandbox_are_explained_and_kept_out_of_the_entry() {
+    let scratch = Scratch::new();
+    for (name, approval) in [
+        ("claude-code", "--allowedTools"),
+        ("codex", "default_tools_approval_mode"),
+        ("gemini", "--allowed-mcp-server-names"),
+        ("opencode", "\"allow\""),
+    ] {
+        let printed = scratch.cli(&["install", "client", name, "--print"]);
+        for said in [printed.stderr, succeed(&scratch, &["install", "client", name])] {
+            assert!(said.contains(approval) && said.contains("outside the client's own sandbox"), "{said}");
+        }
+        assert!(!["approv", "allow", "trust", "sandbox"].iter().any(|word| printed.stdout.contains(word)), "{name}");
+    }
+}
+
+#[test]
+fn doctor_reads_the_entries_of_gemini_and_opencode() {
+    let scratch = Scratch::new();
+    succeed(&scratch, &["install", "client", "gemini"]);
+    let entry = json!({"mcp": {"shell": {"type": "local", "command": ["/gone/shellkeep-shim"]}}});
+    write(&scratch.home.join(".config/opencode/opencode.jsonc"), format!("// mine\n{entry}"));
+    let said = scratch.cli(&["doctor"]).stdout;
+    assert!(said.contains(&format!("gemini runs {}\n", fs::canonicalize(SHIM).unwrap().display())), "{said}");
+    assert!(said.contains("opencode runs /gone/shellkeep-shim, which is not a program here"), "{said}");
 }
 
 #[test]

@@ -7,7 +7,8 @@ use anyhow::ensure;
 
 use super::{installed, snippet};
 use crate::environ::Variables;
-use crate::install::{Host, client};
+use crate::install::Host;
+use crate::install::client::{self, advice};
 use crate::{mcp, text};
 
 /// Add a shellkeep entry to a client's settings, and keep the rest of the file
@@ -27,6 +28,7 @@ impl Client {
         check_shim_flags(host, flags)?;
         let path = client.settings_path(host);
         if print {
+            writeln!(io::stderr(), "{}\n", notes(client, host, flags))?;
             return Ok(snippet(&path, client.snippet(host, flags)?));
         }
         // What is wrong with the file is for `install` to say.
@@ -37,12 +39,17 @@ impl Client {
         }
         let mut said = installed(outcome, &path, "the client");
         if !flags.is_empty() && !before.is_empty() && before != flags {
-            let shown = |words: &[String]| shlex::try_join(words.iter().map(String::as_str)).unwrap_or(words.join(" "));
-            said += &format!("\nThe flags were: {}\nThey are now:   {}", shown(&before), shown(flags));
+            said += &format!("\nThe flags were: {}\nThey are now:   {}", advice::shown(&before), advice::shown(flags));
         }
+        said += &format!("\n\n{}", notes(client, host, if flags.is_empty() { &before } else { flags }));
         // The old flags may come from a project's own file.
         Ok(text::plain(said.as_bytes()).into())
     }
+}
+
+fn notes(client: client::Client, host: &Host, flags: &[String]) -> String {
+    let confinement = advice::confinement(client, host.os, flags);
+    advice::approval(client).into_iter().chain([confinement]).collect::<Vec<_>>().join("\n\n")
 }
 
 /// A client reports a shim that refuses its flags only as a server that failed.
