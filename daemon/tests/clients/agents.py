@@ -1,6 +1,6 @@
 """Each client's settings, and the checks of shellkeep's MCP tools that only it needs."""
 
-from client import FAILING, PASSING, RUN_ID, Client, write
+from client import FAILING, PASSING, PATIENCE, RUN_ID, Client, write
 from model import Anthropic, GenerateContent, Responses
 
 
@@ -8,12 +8,12 @@ class Claude(Client):
     name, api, prefix, arguments = "claude", Anthropic, "mcp__shellkeep__", ["-p", "go"]
 
     def configure(self, url):
-        self.env |= {"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": "made-up"}
+        self.env |= {"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": "made-up", "MCP_TIMEOUT": f"{PATIENCE}000"}
         switches = "DISABLE_TELEMETRY", "DISABLE_AUTOUPDATER", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC"
         self.env |= dict.fromkeys(switches, "1")
         permissions = {"defaultMode": "default", "allow": ["Bash", "EnterWorktree", "mcp__shellkeep"]}
         write(self.home / ".claude/settings.json", {"enableAllProjectMcpServers": True, "permissions": permissions})
-        self.shellkeep("install", "client", "claude-code")
+        self.install("claude-code")
         self.shellkeep("install", "claude-hook")
 
     def own_script(self):
@@ -32,7 +32,7 @@ class Claude(Client):
 
 class Codex(Client):
     name, api, prefix = "codex", Responses, "mcp__shellkeep__"
-    arguments = ["exec", "-c", 'mcp_servers.shellkeep.default_tools_approval_mode="approve"', "go"]
+    arguments = ("exec", "-c", "mcp_servers.shellkeep.default_tools_approval_mode=approve", "go")
 
     def configure(self, url):
         self.env["MOCK_KEY"] = "made-up"
@@ -45,14 +45,17 @@ class Codex(Client):
             f'base_url = "{url}/v1"',
             'env_key = "MOCK_KEY"',
             'wire_api = "responses"',
+            "[mcp_servers.shellkeep]",
+            f"startup_timeout_sec = {PATIENCE}",
         ]
         write(self.home / ".codex/config.toml", "\n".join(settings) + "\n")
-        self.shellkeep("install", "client", "codex")
+        self.install("codex")
 
 
 class Gemini(Client):
     name, api, prefix = "gemini", GenerateContent, "mcp_shellkeep_"
-    arguments = ["-m", "gemini-2.5-pro", "--approval-mode", "yolo", "-p", "go"]
+    options = ("-m", "gemini-2.5-pro")
+    arguments = (*options, "--approval-mode", "yolo", "-p", "go")
 
     def configure(self, url):
         self.env |= {"GOOGLE_GEMINI_BASE_URL": url, "GEMINI_API_KEY": "made-up", "GEMINI_CLI_TRUST_WORKSPACE": "true"}
@@ -61,8 +64,8 @@ class Gemini(Client):
             "privacy": {"usageStatisticsEnabled": False},
             "security": {"auth": {"selectedType": "gemini-api-key"}},
         }
-        path = self.home / ".gemini/settings.json"
-        self.install(path, settings, {"mcpServers": {"shellkeep": {"command": self.shim}}})
+        write(self.home / ".gemini/settings.json", settings)
+        self.install("gemini")
 
     def own_script(self):
         reply = yield self.execute("echo answer-$((6 * 7))", wait_for_previous=True)
@@ -79,10 +82,14 @@ class Opencode(Client):
             "share": "disabled",
             "model": "anthropic/claude-sonnet-4-5",
             "provider": {"anthropic": {"options": {"baseURL": f"{url}/v1", "apiKey": "made-up"}}},
+            "mcp": {"shellkeep": {"timeout": PATIENCE * 1000}},
         }
-        path = self.home / ".config/opencode/opencode.json"
-        self.install(path, settings, {"mcp": {"shellkeep": {"type": "local", "command": [self.shim]}}})
+        write(self.home / ".config/opencode/opencode.json", settings)
+        self.install("opencode")
 
     def own_script(self):
         reply = yield self.execute("seq 1 20000")
         self.check("a reply of many lines keeps its executionId", RUN_ID.search(reply), reply)
+
+
+CONVERSATIONS = [Claude, Codex, Gemini, Opencode]

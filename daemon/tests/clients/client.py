@@ -10,7 +10,8 @@ import tempfile
 
 from model import Model
 
-PATIENCE = 50
+# Seconds. Only a hang should reach this, however busy the machine is.
+PATIENCE = 300
 RUN_ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{4}")
 SUITE = """import os, unittest
 class T(unittest.TestCase): pass
@@ -19,6 +20,8 @@ for i in range(1500):
 """
 PASSING = "python3 -m unittest -v suite"
 FAILING = f"BAD=700 {PASSING}"
+# Codex drops all of these, and Gemini CLI the first two, unless the entry asks for them.
+SESSION_VARIABLES = "SSH_AUTH_SOCK", "XAUTHORITY", "JAVA_HOME", "VIRTUAL_ENV"
 
 
 def write(path, content):
@@ -27,7 +30,19 @@ def write(path, content):
 
 
 class Client:
-    """One client in a scratch home. A subclass gives `name`, `api`, `prefix`, `arguments` and `configure`."""
+    """One conversation with one client, in a scratch home.
+
+    A subclass gives the program's `name`, the `api` that it speaks, the `prefix` of our tools' names, its `arguments`,
+    and `configure(url)`, which points it at the model and installs shellkeep.
+    """
+
+    # The arguments that every run of this client needs here, whatever it approves.
+    options = ()
+
+    @classmethod
+    def title(cls):
+        """The conversation's name, such as `claude-headless` for `ClaudeHeadless`."""
+        return re.sub(r"(?<=.)(?=[A-Z])", "-", cls.__name__).lower()
 
     def __init__(self, clients, programs, scratch):
         self.program, self.programs = clients / "node_modules" / ".bin" / self.name, programs
@@ -36,11 +51,13 @@ class Client:
         for folder in self.home, self.project, temp:
             folder.mkdir(parents=True)
         self.env = {"HOME": str(self.home), "TMPDIR": str(temp), "PATH": os.environ["PATH"], "LANG": "C.UTF-8"}
-        self.env |= {"SHELL": shutil.which("bash"), "SSH_AUTH_SOCK": str(temp / "none"), "JAVA_HOME": str(temp)}
-        self.lines, self.has_failed = [], False
+        self.env |= {"SHELL": shutil.which("bash")} | {name: str(temp / name) for name in SESSION_VARIABLES}
+        self.lines, self.has_failed, self.installer_said = [], False, ""
 
     def run(self, *command):
-        done = subprocess.run(command, cwd=self.project, env=self.env, capture_output=True, text=True, timeout=10)
+        done = subprocess.run(
+            command, cwd=self.project, env=self.env, capture_output=True, text=True, timeout=PATIENCE, check=False
+        )
         return done.stdout + done.stderr
 
     def shellkeep(self, *arguments):
@@ -48,21 +65,18 @@ class Client:
 
     def check(self, what, holds, evidence):
         self.has_failed |= not holds
-        self.lines.append(f"ok   {self.name}: {what}" if holds else f"FAIL {self.name}: {what}: {evidence[-600:]!r}")
+        what = f"{self.title()}: {what}"
+        self.lines.append(f"ok   {what}" if holds else f"FAIL {what}: {evidence[-600:]!r}")
 
-    def install(self, path, settings, by_hand):
-        """Lets the other checks go on, with an entry written by hand, if the installer does not know the client."""
-        write(path, settings)
-        said = self.shellkeep("install", "client", self.name)
-        is_installed = "shellkeep-shim" in path.read_text()
-        self.check("install client knows it", is_installed, said)
-        if not is_installed:
-            write(path, settings | by_hand)
+    def install(self, name):
+        self.installer_said = self.shellkeep("install", "client", name)
+        self.check("install client knows it", "Installed in" in self.installer_said, self.installer_said)
 
     def execute(self, command, **more):
         return f"{self.prefix}execute_command", {"command": command, **more}
 
     def script(self):
+        """Yields the model's tool calls, and is sent each result as the model would read it."""
         reply = yield self.execute("echo answer-$((6 * 7)); pwd")
         self.check("a command runs in the project", "answer-42" in reply and str(self.project) in reply, reply)
         reply = yield self.execute(FAILING)
@@ -71,8 +85,12 @@ class Client:
         run = "".join(RUN_ID.findall(reply)[:1])
         reply = yield f"{self.prefix}get_command_output", {"executionId": run, "startLine": 6, "endLine": 6}
         self.check("an omitted line can be fetched", "test_0005" in reply, reply)
-        reply = yield self.execute("for v in SSH_AUTH_SOCK JAVA_HOME; do printenv $v >/dev/null || echo no-$v; done")
-        self.check("commands have the client's variables", not re.search(r"no-[A-Z]", reply), reply)
+        reply = yield self.execute(f"printenv {' '.join(SESSION_VARIABLES)}")
+        self.check(
+            "commands have the client's variables", all(self.env[it] in reply for it in SESSION_VARIABLES), reply
+        )
+        reply = yield self.execute("echo is-${SSL_CERT_FILE-un}${GIT_AUTHOR_NAME-set}")
+        self.check("a variable that the client lacks stays unset", "is-unset" in reply, reply)
         yield from self.own_script()
 
     def own_script(self):
@@ -85,20 +103,27 @@ class Client:
             write(self.project / "suite.py", SUITE)
             self.run("git", "-c", "user.name=Dev", "-c", "user.email=dev@example.com", "commit", "--allow-empty", "-m1")
             self.configure(model.url)
-            code, output = self.converse()
-            self.check("the conversation ends", code == 0 and model.is_finished, f"exit {code}: {output}")
-            history = self.shellkeep("history")
-            self.check("history has the run after the client's exit", "echo answer-" in history, history)
-            is_described = "get_command_output" in json.dumps(model.requests[:1]).replace(f"{self.prefix}get_", "")
-            self.check("the first request says what shellkeep is for", is_described, "")
+            self.verify(model)
         except (OSError, subprocess.SubprocessError) as error:
             self.check("it starts", False, str(error))
         finally:
             self.shellkeep("stop", "--all")
             model.shutdown()
+            model.server_close()
         return self
 
+    def verify(self, model):
+        """Holds the conversation, and checks what it leaves behind."""
+        code, output = self.converse()
+        self.check("the conversation ends", code == 0 and model.is_finished, f"exit {code}: {output}{model.error}")
+        history = self.shellkeep("history")
+        self.check("history has the run after the client's exit", "echo answer-" in history, history)
+        is_described = "get_command_output" in json.dumps(model.requests[:1]).replace(f"{self.prefix}get_", "")
+        self.check("the first request says what shellkeep is for", is_described, "")
+        self.check("the first request describes execute_command", "workingDir" in json.dumps(model.requests[:1]), "")
+
     def converse(self):
+        """Runs the client to its end, and returns its exit status and all that it printed."""
         with tempfile.TemporaryFile("w+", errors="replace") as log:
             streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
             command = [self.program, *self.arguments]

@@ -4,6 +4,7 @@ import http.server
 import json
 import re
 import threading
+import traceback
 
 
 def text_of(content):
@@ -76,9 +77,14 @@ class Model(http.server.ThreadingHTTPServer):
 
     def __init__(self, api, script):
         super().__init__(("127.0.0.1", 0), Handler)
-        self.api, self.script, self.requests, self.is_finished = api, script, [], False
+        self.api = api
+        self.play(script)
         self.url = f"http://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def play(self, script):
+        """Makes ready for a new conversation."""
+        self.script, self.requests, self.is_finished, self.error = script, [], False, ""
 
     def answer(self, request):
         results, call = self.api.results(request), None
@@ -86,7 +92,10 @@ class Model(http.server.ThreadingHTTPServer):
         try:
             call = self.script.send(results[-1] if results else None)
         except StopIteration:
-            self.is_finished = True
+            self.is_finished = not self.error
+        except Exception:  # noqa: BLE001
+            # Otherwise the client would ask again, and find a script that seems to have run to its end.
+            self.error = traceback.format_exc()
         return self.api.events(call, len(self.requests))
 
 
