@@ -19,17 +19,17 @@ pub(super) const BY_CODEX: &[&[&str]] = &[
     &["AWS_PROFILE", "AWS_REGION", "AWS_DEFAULT_REGION"],
 ];
 
-/// What Gemini CLI drops although it is no secret, mostly for the `AUTH` or `CERT` in its name. It passes the rest, and
-/// withholds a proxy only when its address holds a password. A variable named here arrives empty when it is not set.
+/// What Gemini CLI drops although it is no secret, for the `AUTH` or `CERT` in its name. It passes nearly all the rest,
+/// and withholds a proxy only when its address holds a password.
+///
+/// A variable named here arrives empty when it is not set, and `gemini mcp add` saves its value of the moment in the
+/// entry. So `GIT_AUTHOR_NAME` and the like are left out: one project's value would silently hold in every other.
 pub(super) const BY_GEMINI: &[&str] = &[
     "SSH_AUTH_SOCK",
     "XAUTHORITY",
-    "GIT_AUTHOR_NAME",
-    "GIT_AUTHOR_EMAIL",
     "SSL_CERT_FILE",
     "SSL_CERT_DIR",
     "NODE_EXTRA_CA_CERTS",
     "PIP_CERT",
     "DOCKER_CERT_PATH",
-    "AWS_DEFAULT_REGION",
 ];

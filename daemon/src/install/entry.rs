@@ -44,4 +44,9 @@ pub(super) fn check_replaceable(command: Option<&str>) -> Result<()> {
 pub(super) trait ServerList: Edit {
     /// Each server that has a command, with its name.
     fn servers(&self, text: &str) -> Result<Vec<(String, Entry)>>;
+
+    /// The variables that our entry should take from the client, but gives a value of its own.
+    fn fixed_variables(&self, _text: &str) -> Result<Vec<&'static str>> {
+        Ok(Vec::new())
+    }
 }

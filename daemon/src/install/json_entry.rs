@@ -126,6 +126,15 @@ impl ServerList for JsonEntry {
         let servers = format.lists(&top)?.into_iter().flat_map(|servers| servers.properties());
         Ok(servers.filter_map(|it| Some((it.decoded_name()?, format.read(&it.to_serde_value()?)?))).collect())
     }
+
+    fn fixed_variables(&self, text: &str) -> Result<Vec<&'static str>> {
+        let JsonEntry(_, format) = self;
+        let (_root, top) = json::parse(text)?;
+        let file = top.to_serde_value().unwrap_or_default();
+        let variables = &file[format.list][NAME][format.environment];
+        let is_fixed = |name: &&str| variables[*name].as_str().is_some_and(|it| !it.is_empty() && !it.contains('$'));
+        Ok(format.passed.iter().copied().filter(is_fixed).collect())
+    }
 }
 
 /// Sets a `command` array. When only the program changes, the arguments keep their layout and comments.

@@ -89,7 +89,7 @@ class Client:
         self.check(
             "commands have the client's variables", all(self.env[it] in reply for it in SESSION_VARIABLES), reply
         )
-        reply = yield self.execute("echo is-${SSL_CERT_FILE-un}${GIT_AUTHOR_NAME-set}")
+        reply = yield self.execute("echo is-${SSL_CERT_FILE-un}${PIP_CERT-set}")
         self.check("a variable that the client lacks stays unset", "is-unset" in reply, reply)
         yield from self.own_script()
 

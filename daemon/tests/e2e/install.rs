@@ -83,6 +83,19 @@ fn approval_and_the_sandbox_are_explained_and_kept_out_of_the_entry() {
 }
 
 #[test]
+fn a_variable_whose_value_gemini_saved_is_pointed_out() {
+    let scratch = Scratch::new();
+    let entry = json!({"command": "shellkeep-shim", "env": {"SSH_AUTH_SOCK": "/tmp/old", "PIP_CERT": "", "A": "b"}});
+    write(&scratch.home.join(".gemini/settings.json"), json!({"mcpServers": {"shellkeep": entry}}).to_string());
+    let said = succeed(&scratch, &["install", "client", "gemini"]);
+    let notes: Vec<_> = said.lines().filter(|line| line.contains("fixed value")).collect();
+    assert_eq!(
+        notes,
+        [r#"SSH_AUTH_SOCK has a fixed value there. To follow your terminal, set it to "$SSH_AUTH_SOCK"."#]
+    );
+}
+
+#[test]
 fn doctor_reads_the_entries_of_gemini_and_opencode() {
     let scratch = Scratch::new();
     succeed(&scratch, &["install", "client", "gemini"]);

@@ -41,6 +41,10 @@ impl Client {
         if !flags.is_empty() && !before.is_empty() && before != flags {
             said += &format!("\nThe flags were: {}\nThey are now:   {}", advice::shown(&before), advice::shown(flags));
         }
+        // `gemini mcp add` leaves such values behind, but so may the user, on purpose.
+        for name in client.fixed_variables(host)? {
+            said += &format!("\n{name} has a fixed value there. To follow your terminal, set it to \"${name}\".");
+        }
         said += &format!("\n\n{}", notes(client, host, if flags.is_empty() { &before } else { flags }));
         // The old flags may come from a project's own file.
         Ok(text::plain(said.as_bytes()).into())

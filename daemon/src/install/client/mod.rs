@@ -107,6 +107,12 @@ impl Client {
         Ok(named.map(|(_, entry)| entry.args).unwrap_or_default())
     }
 
+    /// The variables that the entry should take from the client, but gives a value of its own.
+    pub fn fixed_variables(self, host: &Host) -> Result<Vec<&'static str>> {
+        let list = self.list(Entry::default());
+        settings_file::inspect(&self.settings_path(host), |text| list.fixed_variables(text))
+    }
+
     /// Fails if the file has more than this client can read, although it may be fit to edit.
     pub fn check_readable(self, host: &Host) -> Result<()> {
         match self {
