@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
-use shellkeep_link::hello::OsText;
 
 use super::client::{Client, Notice, Notify};
 use super::folders::{Folders, RootNews};

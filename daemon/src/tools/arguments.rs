@@ -43,7 +43,7 @@ impl RawArguments {
             }
             return Err(match (text::unknown_field(&message), message.strip_prefix("missing field ")) {
                 (Some((name, known)), _) => unknown(name, &known),
-                (_, Some(name)) => format!("The argument {name} is required, and cannot be empty."),
+                (_, Some(name)) => format!("The argument {name} is required."),
                 _ => format!("Invalid argument `{name}`: {}", text::in_plain_types(&message)),
             });
         }

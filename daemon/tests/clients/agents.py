@@ -11,7 +11,7 @@ class Claude(Client):
         self.env |= {"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": "made-up", "MCP_TIMEOUT": f"{PATIENCE}000"}
         switches = "DISABLE_TELEMETRY", "DISABLE_AUTOUPDATER", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC"
         self.env |= dict.fromkeys(switches, "1")
-        permissions = {"defaultMode": "default", "allow": ["Bash", "EnterWorktree", "mcp__shellkeep"]}
+        permissions = {"defaultMode": "default", "allow": ["Bash", "EnterWorktree", "ExitWorktree", "mcp__shellkeep"]}
         write(self.home / ".claude/settings.json", {"enableAllProjectMcpServers": True, "permissions": permissions})
         self.install("claude-code")
         self.shellkeep("install", "claude-hook")
@@ -28,6 +28,12 @@ class Claude(Client):
         own = yield "Bash", {"command": "pwd"}
         reply = yield self.execute("pwd")
         self.check("commands follow into a worktree", "worktrees/side" in own and own.strip() in reply, own + reply)
+        self.check("the move is told", "folder moved" in reply, reply)
+        self.shellkeep("stop")
+        yield "ToolSearch", {"query": "select:ExitWorktree"}
+        yield "ExitWorktree", {"action": "keep"}
+        reply = yield self.execute("pwd")
+        self.check("commands follow back out, across a restart", reply.startswith(f"{self.project}\n"), reply)
 
 
 class Codex(Client):
@@ -90,6 +96,8 @@ class Opencode(Client):
     def own_script(self):
         reply = yield self.execute("seq 1 20000")
         self.check("a reply of many lines keeps its executionId", RUN_ID.search(reply), reply)
+        reply = yield f"{self.prefix}get_command_output", {"executionId": RUN_ID.findall(reply)[0], "wait": 1}
+        self.check("a wait does not repeat what was shown", "(no new output)" in reply, reply)
 
 
 CONVERSATIONS = [Claude, Codex, Gemini, Opencode]

@@ -1,5 +1,6 @@
 """What is done and checked with every client."""
 
+import itertools
 import json
 import os
 import re
@@ -91,7 +92,23 @@ class Client:
         )
         reply = yield self.execute("echo is-${SSL_CERT_FILE-un}${PIP_CERT-set}")
         self.check("a variable that the client lacks stays unset", "is-unset" in reply, reply)
+        yield from self.long_replies()
         yield from self.own_script()
+
+    def long_replies(self):
+        """With our own limit out of the way, only the one that we keep for this client saves a reply from being cut."""
+        write(self.home / ".config/shellkeep/config.toml", "[limits]\nreply_bytes = 400000\n")
+        for filler, code in ("", 0), ("", 1), ('引用\\"' * 12, 0), ('引用\\"' * 12, 1):
+            reply = yield self.execute(f"seq -f '<%g>{filler}' 60000; exit {code}", compress=False)
+            run = "".join(RUN_ID.findall(reply)[:1])
+            numbers = [int(it) for it in re.findall(r"<(\d+)>", reply)]
+            gaps = sum(after != before + 1 for before, after in itertools.pairwise(numbers))
+            is_whole = gaps == 1 and numbers[0] == 1 and numbers[-1] == 60000 and "truncated" not in reply
+            self.check(f"a long reply has only our own gap (exit {code})", run and is_whole, f"{gaps} gaps: {reply}")
+            reply = yield f"{self.prefix}get_command_output", {"executionId": run, "startLine": 1}
+            numbers = [int(it) for it in re.findall(r"<(\d+)>", reply)]
+            is_whole = numbers == list(range(1, len(numbers) + 1)) and f"startLine {len(numbers) + 1}," in reply
+            self.check("a page arrives whole", is_whole, reply)
 
     def own_script(self):
         yield from ()
