@@ -66,6 +66,11 @@ pub fn become_daemon() {
         let current = Some(maximum.map_or(DESCRIPTORS_WANTED, |maximum| maximum.min(DESCRIPTORS_WANTED)));
         let _ = rustix::process::setrlimit(Resource::Nofile, Rlimit { current, maximum });
     }
+    // The client that happens to start the daemon must not limit the storing of every other's output.
+    for resource in [Resource::Cpu, Resource::Fsize, Resource::Data, Resource::As, Resource::Nproc] {
+        let maximum = rustix::process::getrlimit(resource).maximum;
+        let _ = rustix::process::setrlimit(resource, Rlimit { current: maximum, maximum });
+    }
     set_name(c"shellkeep");
     hide_inherited_descriptors();
     // glibc would keep a heap for each of many threads, each as large as it ever was.
