@@ -147,7 +147,7 @@ impl ServerHandler for Handler {
             match self.roots.for_call(&request, &context).await {
                 Ok(roots) if self.session.knows_roots(&roots) => {}
                 Ok(roots) => self.session.blocking(|session| session.follow_roots(roots)).await,
-                Err(question) => return Ok(question.into()),
+                Err(question) => return Ok((*question).into()),
             }
         }
         let calling =

@@ -47,7 +47,7 @@ impl Roots {
         &self,
         request: &CallToolRequestParams,
         context: &RequestContext<RoleServer>,
-    ) -> Result<Vec<PathBuf>, InputRequiredResult> {
+    ) -> Result<Vec<PathBuf>, Box<InputRequiredResult>> {
         if context.client_capabilities().is_none_or(|capabilities| capabilities.roots.is_none()) {
             return Ok(Vec::new());
         }
@@ -83,7 +83,7 @@ impl Roots {
         });
     }
 
-    fn ask_in_result(&self, request: &CallToolRequestParams) -> Result<Vec<PathBuf>, InputRequiredResult> {
+    fn ask_in_result(&self, request: &CallToolRequestParams) -> Result<Vec<PathBuf>, Box<InputRequiredResult>> {
         let answer = request.input_responses.as_ref().and_then(|answers| answers.get(QUESTION));
         if answer.is_some() || request.request_state.as_deref() == Some(QUESTION) {
             self.0.send_modify(|state| (state.asked_after, state.due) = (Some(state.changes), None));
@@ -95,7 +95,7 @@ impl Roots {
         }
         self.0.send_modify(|state| state.due = state.due.or(Some(Instant::now() + PATIENCE)));
         let question = (QUESTION.to_owned(), InputRequest::ListRoots(ListRootsRequest::default()));
-        Err(InputRequiredResult::new(Some([question].into()), Some(QUESTION.to_owned())))
+        Err(InputRequiredResult::new(Some([question].into()), Some(QUESTION.to_owned())).into())
     }
 }
 

@@ -41,10 +41,12 @@ impl<'a> Remote<'a> {
         message["jsonrpc"] = "2.0".into();
         let mut headers: Vec<String> = self.session.iter().cloned().collect();
         if self.session.is_none() {
+            let capabilities =
+                if message["params"]["inputResponses"].is_null() { json!({}) } else { json!({"roots": {}}) };
             message["params"]["_meta"] = json!({
                 "io.modelcontextprotocol/protocolVersion": "2026-07-28",
                 "io.modelcontextprotocol/clientInfo": {"name": "e2e", "version": "1"},
-                "io.modelcontextprotocol/clientCapabilities": {},
+                "io.modelcontextprotocol/clientCapabilities": capabilities,
             });
             headers.extend(["MCP-Protocol-Version: 2026-07-28", "Mcp-Method: tools/call"].map(String::from));
             headers.push(format!("Mcp-Name: {}", message["params"]["name"].as_str().unwrap()));
@@ -176,6 +178,19 @@ fn a_stateless_client_cancels_by_closing_its_request() {
     let (call, pid) = Remote { site: &site, path: "/mcp", session: None }.begin_gated(&scratch);
     drop(call);
     eventually("the command to end", || !is_alive(pid));
+}
+
+#[test]
+fn a_root_moves_a_session_unless_the_url_names_its_folder() {
+    let scratch = Scratch::with_settings(ON);
+    let site = Site::of(&scratch);
+    let answers = json!({"roots": {"roots": [{"uri": format!("file://{}", scratch.project.display())}]}});
+    let params = json!({"name": "execute_command", "arguments": {"command": "pwd"}, "inputResponses": answers});
+    for (path, folder) in [("/mcp", scratch.project.to_str().unwrap()), ("/mcp?cwd=%2Fusr", "/usr")] {
+        let remote = Remote { site: &site, path, session: None };
+        let reply = text(remote.post(json!({"id": 1, "method": "tools/call", "params": params})));
+        assert_eq!(reply.lines().next(), Some(folder));
+    }
 }
 
 #[test]
