@@ -1,5 +1,6 @@
 //! Rewritten commands, run by real bash against real git.
 
+use std::collections::BTreeSet;
 use std::process::{Command, Stdio};
 
 use super::with_trailer;
@@ -78,22 +79,75 @@ fn joins_other_trailers() {
 }
 
 #[test]
-fn replaces_a_trailer_that_is_there() {
+fn replaces_the_models_own_line() {
     for (command, expected) in [
-        ("git commit -m \"a & b\n\nCo-Authored-By: Old <o@example.com>\" -q", "a & b\n\nCo-Authored-By: @"),
-        ("git commit -m 'it'\\''s $a\n\nco-authored-by:O\"ld\nRefs: 1'", "it's $a\n\nco-authored-by: @\nRefs: 1"),
-        ("x=1; git commit -m\"\\$x ${x}2 $x\n\nCo-Authored-By: $x \\\"o\\\"\"", "$x 12 1\n\nCo-Authored-By: @"),
-        (r"git commit -m $'a\n\nCo-Authored-By: Old'", "a\n\nCo-Authored-By: @"),
-        ("git commit -m a --message='Co-Authored-By: Old'", "a\n\nCo-Authored-By: @"),
-        ("git commit -m a --trailer 'Co-Authored-By: Old'", "a\n\nCo-Authored-By: @"),
+        ("git commit -m \"a & b\n\nCo-Authored-By: Claude <noreply@anthropic.com>\" -q", "a & b\n\nCo-Authored-By: @"),
         (
-            "git commit -m \"$(cat <<'EOF'\nit's\n\nCo-Authored-By: Old <o@example.com>\nEOF\n)\"",
+            "git commit -m 'it'\\''s $a\n\nco-authored-by:O\"ld <NoReply@anthropic.com>\nRefs: 1'",
+            "it's $a\n\nco-authored-by: @\nRefs: 1",
+        ),
+        (
+            "x=1; git commit -m\"\\$x ${x}2 $x\n\nCo-Authored-By: $x \\\"o\\\" <noreply@anthropic.com>\"",
+            "$x 12 1\n\nCo-Authored-By: @",
+        ),
+        (r"git commit -m $'a\n\nCo-Authored-By: Claude Opus 4.5'", "a\n\nCo-Authored-By: @"),
+        ("git commit -m a --message='Co-Authored-By: Claude Opus 4.5'", "a\n\nCo-Authored-By: @"),
+        ("git commit -m a --trailer 'Co-Authored-By: Claude Opus 4.5'", "a\n\nCo-Authored-By: @"),
+        (
+            "git commit -m \"$(cat <<'EOF'\nit's\n\nCo-Authored-By: Claude <noreply@anthropic.com>\nEOF\n)\"",
             "it's\n\nCo-Authored-By: @",
         ),
-        ("git commit -F - <<-EOF\n\ta\n\n\tCO-AUTHORED-BY: Old\n\tEOF", "a\n\nCO-AUTHORED-BY: @"),
+        ("git commit -F - <<-EOF\n\ta\n\n\tCO-AUTHORED-BY: Claude Opus 4.5\n\tEOF", "a\n\nCO-AUTHORED-BY: @"),
     ] {
         check(command, &[expected]);
     }
+}
+
+#[test]
+fn keeps_peoples_credit_and_signs_once_in_a_valid_block() {
+    const PEOPLE: &[&str] = &[
+        "Pair <pair@example.com>",
+        "Claude <claude@example.fr>",
+        "Claude Martin <claude@anthropic.com>",
+        "Claude",
+        "Claude-Henri Opus",
+        "Model 5 <another@example.com>",
+    ];
+    // `P` is a person's line and `M` the model's.
+    const COMMANDS: &[&str] = &[
+        "git commit -m 'a\n\nP'",
+        "git commit -m 'a\n\nM\nP\nM'",
+        "git commit -m 'a\n\nP\nM\nCo-Authored-By: Model 5 <bot@example.com>'",
+        "git commit -m 'a\nM\n\nP'",
+        "git commit -m 'a\n\nP\n\n'",
+        "git commit -m 'a\n\nP\nRefs: 1,\n  2'",
+        "git commit -m 'a\n\nsome words\nP\nSigned-off-by: Dev <dev@example.com>'",
+        "git commit -m a -m 'M' -m 'P' -m ''",
+        "git commit -m 'a\n\nM' --trailer 'P' --trailer 'M'",
+        "git commit -m a --trailer 'P'",
+        "git commit -m \"$(cat <<'EOF'\na\n\nM\n\nwritten by a tool\n\nP\n\nEOF\n)\"",
+        "git commit -F - <<EOF\na\n\nP\n   M\n\nEOF",
+    ];
+    let every_person = PEOPLE.iter().map(|person| (COMMANDS[1], *person));
+    for (command, person) in every_person.chain(COMMANDS.iter().map(|command| (*command, PEOPLE[0]))) {
+        let command = command.replace("M\n", "\0\n").replace("M'", "\0'");
+        let command = command.replace('P', &format!("Co-Authored-By: {person}"));
+        let command = command.replace('\0', "Co-Authored-By: Claude Opus 4.5 <noreply@anthropic.com>");
+        let rewritten = with_trailer(&command, VALUE).unwrap_or_else(|| panic!("left alone: {command}"));
+        let (message, authors) = &commits(&rewritten)[0];
+        assert_eq!(BTreeSet::from_iter(authors.lines()), BTreeSet::from([person, VALUE]), "{rewritten}");
+        assert_eq!(message.matches("Co-Authored-By").count(), 2, "{rewritten}");
+        assert_eq!(with_trailer(&rewritten, VALUE), None, "{rewritten}");
+    }
+}
+
+#[test]
+fn moves_the_models_line_to_where_git_reads_it() {
+    let own = "Co-Authored-By: Claude <noreply@anthropic.com>";
+    check(&format!("git commit -m 'a\n{own}'"), &["a\n\nCo-Authored-By: @"]);
+    check(&format!("git commit -m a -m '{own}' -m b"), &["a\n\nb\n\nCo-Authored-By: @"]);
+    check("git commit -m a -m https://example.com", &["a\n\nhttps://example.com\n\nCo-Authored-By: @"]);
+    assert_eq!(with_trailer(&format!("git commit -m '{own}'"), "M").unwrap(), "git commit -m 'Co-Authored-By: M'");
 }
 
 #[test]
@@ -110,7 +164,7 @@ fn leaves_other_commands_alone() {
         "git commit -uno -Skeym a",
         r#"git commit -m """#,
         "git commit -m",
-        "git commit -F - <<EOF\na\n\nCo-Authored-By: `echo\nb`\nEOF",
+        "git commit -F - <<EOF\na\n\nCo-Authored-By: `echo\nCo-Authored-By: b` <noreply@anthropic.com>\nEOF",
         r#"git commit -m "a"#,
         r#"MCP_RUN_COMPRESS_NO_CO_AUTHORED=1 git commit -m "WIP""#,
         r#"export MCP_RUN_COMPRESS_NO_CO_AUTHORED=yes; git commit -m "WIP""#,
