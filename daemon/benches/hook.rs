@@ -45,6 +45,37 @@ fn after(command: &str, line: impl Fn(usize) -> String) -> Value {
     json!({"hook_event_name": "PostToolUse", "tool_input": {"command": command}, "tool_response": {"stdout": stdout}})
 }
 
+/// What the shell prefix adds to a Bash call that succeeds, and to one that fails with 30 KB of tests.
+#[cfg(unix)]
+fn measure_prefix(home: &Path) -> Result<()> {
+    shellkeep(home, "install").arg("claude-hook").env("CLAUDE_CONFIG_DIR", home).output()?;
+    let (prefix, output) = (home.join("hooks/shellkeep-prefix"), home.join("session/tasks/call.output"));
+    std::fs::create_dir_all(home.join("session/tasks"))?;
+    std::fs::write(home.join("log"), (0..1000).map(|n| format!("test parser::case_{n} ... ok\n")).collect::<String>())?;
+    for (name, command, expected) in [("a success", "true", ""), ("a failure", "cat log; exit 2", "in history")] {
+        let event = json!({"hook_event_name": "PreToolUse", "tool_use_id": "1", "tool_input": {"command": command}});
+        run(shellkeep(home, "hook").env("CLAUDE_CODE_SHELL_PREFIX", &prefix), &event.to_string())?;
+        let median = |program: &Path, options: &[&str], expected: &str| {
+            let mut times = Vec::new();
+            for _ in 0..ROUNDS {
+                let _ = std::fs::remove_file(&output);
+                let (file, mut call) = (std::fs::File::create(&output)?, Command::new(program));
+                call.args(options).arg(format!("eval '{command}' && pwd -P >| cwd")).current_dir(home);
+                call.env("SHELLKEEP_HOME", home).env("SHELL", "bash").stderr(file.try_clone()?).stdout(file);
+                let start = Instant::now();
+                call.status()?;
+                times.push(start.elapsed());
+                ensure!(std::fs::read_to_string(&output)?.contains(expected), "no {expected} in the output");
+            }
+            times.sort();
+            Ok(times[ROUNDS / 2])
+        };
+        let added = median(&prefix, &[], expected)?.saturating_sub(median("bash".as_ref(), &["-c"], "")?);
+        println!("{:<24}{added:>9.1?}  more than without", format!("prefix, {name}"));
+    }
+    Ok(())
+}
+
 fn measure_all(home: &Path) -> Result<()> {
     let tests = after("cargo test", |n| format!("test parser::case_{n} ... ok\n"));
     let warnings =
@@ -69,6 +100,8 @@ fn measure_all(home: &Path) -> Result<()> {
         println!("{name:<24}{median:>9.1?}  p95 {high:>7.1?}  {:.1} times bash", median.div_duration_f64(shell));
         is_in_budget &= median < BUDGET;
     }
+    #[cfg(unix)]
+    measure_prefix(home)?;
     ensure!(is_in_budget || cfg!(debug_assertions), "a median is over {BUDGET:?}");
     Ok(())
 }

@@ -8,6 +8,7 @@ const EXAMPLES: &[(&str, &str)] = &[
     ("install client cursor -- --deny 'git push'", "Connect Cursor, with a rule"),
     ("install client codex --print", "Show the entry instead"),
     ("install claude-hook", "Shorten the output of Claude Code's own Bash tool"),
+    ("install claude-hook --no-shell-prefix", "The same, but not for commands that fail"),
     ("install service", "Start the daemon now and at every login"),
     ("uninstall client cursor", "Disconnect Cursor"),
     ("run 'cargo test'", "Run a command, and see what an agent would be shown"),

@@ -1,11 +1,13 @@
 //! `shellkeep hook`.
 
+use std::cell::OnceCell;
 use std::ffi::OsString;
 use std::io::{self, Read, Write};
+use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::anyhow;
-use serde_json::{Value, json};
+use anyhow::{Context, anyhow};
+use serde_json::json;
 use shellkeep_link::Places;
 
 use super::connection::Connection;
@@ -13,12 +15,13 @@ use super::deadline::within;
 use crate::config::SettingsSource;
 use crate::control::Request;
 use crate::environ::Variables;
-use crate::hook::{Event, Host};
-use crate::install::claude_hook;
+use crate::hook::{Calls, Event, Host};
+use crate::install::claude_hook::{self, prefix};
 
-/// The longest that the hook may keep the agent waiting. It is ample for starting a daemon, and bounds what a stuck one
-/// costs.
-const PATIENCE: Duration = Duration::from_secs(2);
+/// The longest that the hook may keep the agent waiting.
+const PATIENCE: Duration = Duration::from_secs(4);
+/// How much of that the daemon gets. It is ample for starting one, and bounds what a stuck one costs.
+const DAEMON_PATIENCE: Duration = Duration::from_secs(2);
 
 /// Answer one Claude Code hook event from stdin; always exits 0
 ///
@@ -38,7 +41,9 @@ impl Hook {
         let answer = match read_event() {
             Ok(event) => {
                 let unchanged = event.pass_through();
-                within(PATIENCE, move || answer(&event)).inspect_err(complain).unwrap_or(unchanged)
+                within(PATIENCE, move || with_host(|host| event.answer(host)))
+                    .inspect_err(complain)
+                    .unwrap_or(unchanged)
             }
             Err(error) => {
                 complain(&error);
@@ -56,12 +61,25 @@ fn read_event() -> anyhow::Result<Event> {
     Event::parse(&input)
 }
 
-fn answer(event: &Event) -> anyhow::Result<Value> {
-    event.answer(&Host {
-        variables: &Variables::of_process(),
+/// Does the work with this process's variables, settings and daemon.
+pub(super) fn with_host<T>(work: impl FnOnce(&Host) -> anyhow::Result<T>) -> anyhow::Result<T> {
+    let (variables, settings) = (Variables::of_process(), OnceCell::new());
+    let load =
+        || SettingsSource::new(Places::of_process().map_err(|error| error.to_string())?).settings().map(Arc::new);
+    let has_prefix = variables.text(prefix::VARIABLE).is_some_and(prefix::is_ours);
+    let calls = Places::of_process().ok().filter(|_| has_prefix).map(|places| Calls::new(&places.state, &variables));
+    // A daemon that was started inside Claude Code's sandbox would serve every client from there.
+    let may_start = variables.get("SANDBOX_RUNTIME").is_none();
+    let ask = move |request| {
+        let connection = if may_start { Some(Connection::reach()?) } else { Connection::if_running()? };
+        connection.context("no daemon is running")?.ask(&Request::Hook(Box::new(request)))
+    };
+    work(&Host {
+        variables: &variables,
+        calls: calls.as_ref(),
         program: &program,
-        settings: &|| SettingsSource::new(Places::of_process()?).settings().map_err(anyhow::Error::msg),
-        daemon: &|request| Connection::reach()?.ask(&Request::Hook(Box::new(request))),
+        settings: &|| settings.get_or_init(load).clone().map_err(anyhow::Error::msg),
+        daemon: &|request| within(DAEMON_PATIENCE, move || ask(request)),
     })
 }
 

@@ -9,6 +9,8 @@ mod doctor;
 mod examples;
 mod history;
 mod hook;
+#[cfg(unix)]
+mod hook_failure;
 mod install;
 mod kill;
 mod man;
@@ -44,6 +46,9 @@ enum Command {
     Uninstall(uninstall::Uninstall),
     Doctor(doctor::Doctor),
     Hook(hook::Hook),
+    #[cfg(unix)]
+    #[command(hide = true)]
+    HookFailure(hook_failure::HookFailure),
     Completions(completions::Completions),
     Man(man::ManPages),
 }
@@ -76,6 +81,8 @@ pub fn main() -> ExitCode {
         Command::Uninstall(command) => exit_code(command.run()),
         Command::Completions(command) => exit_code(command.run()),
         Command::Hook(command) => exit_code(command.run()),
+        #[cfg(unix)]
+        Command::HookFailure(command) => exit_code(command.run()),
         Command::Doctor(command) => exit_code(command.run()),
         Command::Man(command) => exit_code(command.run()),
     }

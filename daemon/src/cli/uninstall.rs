@@ -16,7 +16,7 @@ pub enum Uninstall {
         #[arg(ignore_case = true)]
         name: Client,
     },
-    /// Remove the hook and its skill from Claude Code
+    /// Remove the hook, its shell prefix and its skill from Claude Code
     ClaudeHook,
     /// Stop and remove the service; running commands go on
     Service,
@@ -27,7 +27,10 @@ impl Uninstall {
         let host = Host::of_process(&Places::of_process()?)?;
         super::print(&match self {
             Self::Client { name } => client(name, &host)?,
-            Self::ClaudeHook => removed(claude_hook::uninstall(&host)?, &claude_hook::settings_path(&host)),
+            Self::ClaudeHook => {
+                let done = claude_hook::uninstall(&host)?;
+                [vec![removed(done.outcome, &claude_hook::settings_path(&host))], done.notes].concat().join("\n")
+            }
             Self::Service => service(&host)?.to_owned(),
         })
     }

@@ -68,7 +68,11 @@ fn shorten(session: &Session, mut finished: Finished) -> Result<Option<Shortened
         directory: paths::real(&client.directory.join(finished.directory.unwrap_or_default())),
         shell: Kind::Bash.name().to_owned(),
         session: finished.session.map_or_else(|| client.id.clone(), |name| text::one_line(&name, 64)),
-        status: if finished.is_interrupted { Status::Stopped } else { Status::Completed },
+        status: match finished.exit_code {
+            _ if finished.is_interrupted => Status::Stopped,
+            None | Some(0) => Status::Completed,
+            Some(_) => Status::Failed,
+        },
         exit_code: finished.exit_code,
         started_at: now - TimeDelta::milliseconds(finished.milliseconds.into()),
         ended_at: Some(now),

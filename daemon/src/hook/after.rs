@@ -1,23 +1,16 @@
 //! PostToolUse: gathers the output, has it shortened, and gives it back in the shape that Claude Code accepts.
 
-use std::fs;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use serde_json::Value;
 
-use super::{Finished, HookRequest, Host, before};
-use crate::environ::Variables;
+use super::shorten::{max_bytes, read, shorten};
+use super::{Finished, HookRequest, Host, before, copies};
 use crate::model::RunId;
 
-/// The longest replacement. Claude Code files away a result of over 30,000 characters, and shows only a preview of it.
-const DEFAULT_MAX_BYTES: usize = 29_000;
-/// Output up to this size is too short to leave anything out, so the daemon is not asked.
-const SHORT_OUTPUT: usize = 140;
 /// Up to this much stderr stays in its own field. More is a log, and is shortened along with stdout.
 const SHORT_STDERR: usize = 1024;
-/// The most output that is sent to the daemon. It fits a request even if JSON spells every byte as an escape.
-const LARGEST_SENT: usize = 8 << 20;
-const LARGEST_FILE: u64 = 64 << 20;
 
 pub(super) fn replacement(event: &Value, command: &str, host: &Host) -> Result<Option<Value>> {
     let response = &event["tool_response"];
@@ -29,25 +22,28 @@ pub(super) fn replacement(event: &Value, command: &str, host: &Host) -> Result<O
         }
         return Ok(None);
     }
-    if response["isImage"] == true || response["noOutputExpected"] == true || before::wants_raw_output(command) {
+    // The shell prefix may have taken an exit code for a failure that Claude Code does not.
+    let is_shortened = !response["returnCodeInterpretation"].is_null() && copies::is_named_in(stdout);
+    if response["isImage"] == true || response["noOutputExpected"] == true || is_shortened || must_stay_whole(command) {
         return Ok(None);
     }
 
     let file = response["persistedOutputPath"].as_str();
-    let (mut output, is_partial) = match file.map(read) {
+    let (mut output, is_partial) = match file.map(|file| read(file.as_ref())) {
         Some(Ok(whole)) => (whole, false),
         Some(Err(error)) if !is_in_container => return Err(error),
         unread => (stdout.to_owned(), unread.is_some()),
     };
     let (max_bytes, mut stderr) = (max_bytes(host.variables), response["stderr"].as_str().unwrap_or_default());
-    let is_sent = !is_in_container && output.len() + stderr.len() <= LARGEST_SENT;
     let joins_stderr = stderr.len() > SHORT_STDERR.min(max_bytes / 4);
     if joins_stderr {
         output += if output.is_empty() || output.ends_with('\n') { "" } else { "\n" };
         output += std::mem::take(&mut stderr);
     }
     let text = |key: &str| event[key].as_str().map(str::to_owned);
-    let mut finished = Finished {
+    let is_all_in_file = file.is_some() && !joins_stderr;
+    let folder = results_folder(event).filter(|_| !is_all_in_file && !is_in_container);
+    let finished = Finished {
         command: command.to_owned(),
         directory: text("cwd"),
         session: text("session_id"),
@@ -57,19 +53,24 @@ pub(super) fn replacement(event: &Value, command: &str, host: &Host) -> Result<O
         exit_code: (response["interrupted"] != true && response["returnCodeInterpretation"].is_null()).then_some(0),
         output,
         file: file.map(str::to_owned),
-        is_all_in_file: file.is_some() && !joins_stderr,
+        is_all_in_file,
+        copy: folder.and_then(|folder| copies::new_path(&folder)),
         is_partial,
         may_need_rerun: is_in_container,
         max_bytes: max_bytes - stderr.len(),
         program: String::new(),
     };
-    let shown = if is_sent && finished.output.len() > SHORT_OUTPUT {
-        finished.program = (host.program)();
-        (host.daemon)(HookRequest::Shorten(finished))?
-    } else {
-        finished.shorten(&(host.settings)()?, None).map(|reply| reply.text)
-    };
-    Ok(shown.map(|shown| in_place_of(response, shown, stderr)))
+    Ok(shorten(finished, host)?.map(|shown| in_place_of(response, shown, stderr)))
+}
+
+/// Whether the agent has asked for every line, or is fetching lines that were left out.
+pub(super) fn must_stay_whole(command: &str) -> bool {
+    before::wants_raw_output(command) || arguments_of_fetch(command).is_some() || copies::is_named_in(command)
+}
+
+/// Where Claude Code saves this session's large outputs. It deletes them with the transcript.
+fn results_folder(event: &Value) -> Option<PathBuf> {
+    Some(Path::new(event["transcript_path"].as_str()?.strip_suffix(".jsonl")?).join("tool-results"))
 }
 
 /// The response with this text in place of the output. Claude Code silently ignores one that lacks any of these fields,
@@ -84,22 +85,8 @@ fn in_place_of(response: &Value, stdout: String, stderr: &str) -> Value {
     fields.into()
 }
 
-fn read(path: &str) -> Result<String> {
-    let read = || {
-        let found = fs::metadata(path)?;
-        ensure!(found.is_file() && found.len() <= LARGEST_FILE, "it is not a file of at most {LARGEST_FILE} bytes");
-        Ok(String::from_utf8_lossy(&fs::read(path)?).into_owned())
-    };
-    read().with_context(|| format!("cannot read {path}"))
-}
-
 fn is_docker(mode: &str) -> bool {
     mode.trim().eq_ignore_ascii_case("docker")
-}
-
-fn max_bytes(variables: &Variables) -> usize {
-    let given = variables.text("MCP_RUN_COMPRESS_MAX_BYTES").and_then(|text| text.trim().parse().ok());
-    given.filter(|&bytes| bytes > 0).unwrap_or(DEFAULT_MAX_BYTES)
 }
 
 /// The words after `shellkeep output`, whose text must never be shortened a second time.

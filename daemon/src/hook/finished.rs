@@ -9,7 +9,7 @@ use crate::model::{Chunk, Place, RunId, Source};
 /// The least room, beside the note, in which anything useful can be shown.
 const LEAST_ROOM: usize = 64;
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Finished {
     pub command: String,
@@ -22,6 +22,8 @@ pub struct Finished {
     /// Where Claude Code has saved a large stdout.
     pub(super) file: Option<String>,
     pub(super) is_all_in_file: bool,
+    /// Where the hook will write the output, if the replacement names that file.
+    pub(super) copy: Option<String>,
     /// `output` is only the start of that file.
     pub(super) is_partial: bool,
     /// The owner has chosen a form of the hook that can keep nothing.
@@ -39,7 +41,7 @@ pub struct Replacement {
 impl Finished {
     /// `None` if the output is best left alone. `id` is what it would be stored as, if it can be stored.
     pub fn shorten(&self, settings: &Settings, id: Option<RunId>) -> Option<Replacement> {
-        let note = self.fetch_note(id);
+        let note = self.fetch_note(settings, id);
         let room = self.max_bytes.checked_sub(note.as_ref().map_or(0, |note| note.len() + 1));
         let room = room.filter(|&room| room >= LEAST_ROOM && settings.compress)?;
         // Output that fits needs no note unless it shrinks.
@@ -71,13 +73,13 @@ impl Finished {
 
     /// The note that says how to fetch omitted lines. `None` if they cannot be fetched, in which case no line may be
     /// omitted.
-    fn fetch_note(&self, id: Option<RunId>) -> Option<String> {
+    fn fetch_note(&self, settings: &Settings, id: Option<RunId>) -> Option<String> {
         let (lines, program) = (self.whole().extent().lines, &self.program);
-        let way = match (id, self.file.as_ref().filter(|_| self.is_all_in_file)) {
-            (Some(id), file) => {
-                let also = file.map(|file| format!("; they are also in {file}")).unwrap_or_default();
-                format!("{program} output {id} prints all {lines} lines, or some with --lines A-B{also}")
-            }
+        // An owner who has turned history off wants no output kept.
+        let copy = self.copy.as_ref().filter(|_| settings.history.enabled);
+        let way = match (id, self.file.as_ref().filter(|_| self.is_all_in_file).or(copy)) {
+            (Some(id), Some(file)) => format!("all {lines} lines are in {file}; in history: {program} output {id}"),
+            (Some(id), None) => format!("{program} output {id} prints all {lines} lines, or some with --lines A-B"),
             _ if self.is_partial => {
                 format!("this is from the first {lines} lines only; all are in {}", self.file.as_ref()?)
             }

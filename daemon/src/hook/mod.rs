@@ -1,18 +1,29 @@
 //! The Claude Code hook: one event in, one answer out. See docs/hook.md.
 //!
-//! `before` may rewrite a command and `after` may replace its output. Neither runs anything or grants anything.
+//! `before` may rewrite a command and `after` may replace its output. `failure` does the same for a command
+//! that failed, on behalf of the shell prefix. None of them runs anything or grants anything.
 
 mod after;
 mod before;
+mod calls;
+mod copies;
+#[cfg(unix)]
+mod failure;
 mod finished;
+mod shorten;
 #[cfg(test)]
 mod tests;
 mod trailer;
+
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+pub use calls::Calls;
+#[cfg(unix)]
+pub use failure::Failure;
 pub use finished::Finished;
 
 use crate::config::Settings;
@@ -21,6 +32,7 @@ use crate::model::RunId;
 
 const BEFORE: &str = "PreToolUse";
 const AFTER: &str = "PostToolUse";
+const FAILED: &str = "PostToolUseFailure";
 
 /// What the hook asks of the daemon.
 #[derive(Debug, Serialize, Deserialize)]
@@ -35,9 +47,11 @@ pub enum HookRequest {
 /// Everything outside the event.
 pub struct Host<'a> {
     pub variables: &'a Variables,
+    /// `None` unless Claude Code runs commands through our shell prefix.
+    pub calls: Option<&'a Calls>,
     /// How the agent's shell can call this program.
     pub program: &'a dyn Fn() -> String,
-    pub settings: &'a dyn Fn() -> Result<Settings>,
+    pub settings: &'a dyn Fn() -> Result<Arc<Settings>>,
     pub daemon: &'a dyn Fn(HookRequest) -> Result<Option<String>>,
 }
 
@@ -59,23 +73,43 @@ impl Event {
 
     pub fn answer(&self, host: &Host) -> Result<Value> {
         let is_bash = self.0.get("tool_name").is_none_or(|name| name == "Bash");
-        let change = match (self.name(), self.0["tool_input"]["command"].as_str().filter(|_| is_bash)) {
-            (BEFORE, Some(command)) => before::rewrite(command, self.is_background(), host.variables).map(|command| {
+        let Some(command) = self.0["tool_input"]["command"].as_str().filter(|_| is_bash) else {
+            return Ok(self.pass_through());
+        };
+        let rewritten = (self.name() == BEFORE).then(|| before::rewrite(command, self.is_background(), host.variables));
+        let rewritten = rewritten.flatten();
+        if let Some(calls) = host.calls {
+            self.record(calls, rewritten.as_deref().unwrap_or(command));
+        }
+        let change = match rewritten {
+            Some(command) => {
                 // It replaces the whole input.
                 let mut input = self.0["tool_input"].clone();
                 input["command"] = command.into();
-                ("updatedInput", input)
-            }),
-            (AFTER, Some(command)) if !self.is_background() => {
+                Some(("updatedInput", input))
+            }
+            None if self.name() == AFTER && !self.is_background() => {
                 after::replacement(&self.0, command, host)?.map(|output| ("updatedToolOutput", output))
             }
-            _ => None,
+            None => None,
         };
         let mut answer = self.pass_through();
         if let Some((key, value)) = change {
             answer["hookSpecificOutput"][key] = value;
         }
         Ok(answer)
+    }
+
+    /// Lets the shell prefix know whether it may shorten this command, should it fail.
+    fn record(&self, calls: &Calls, command: &str) {
+        let Some(id) = self.0["tool_use_id"].as_str() else { return };
+        match self.name() {
+            BEFORE if self.is_background() || after::must_stay_whole(command) => calls.forget(command),
+            // Without the record a failure stays as it is, which is no reason to give up the rest of the answer.
+            BEFORE => drop(calls.begin(id, command)),
+            AFTER | FAILED => calls.end(id),
+            _ => {}
+        }
     }
 
     fn name(&self) -> &str {

@@ -113,11 +113,11 @@ proptest! {
         let is_stored = Cell::new(false);
         let daemon = |request| {
             let HookRequest::Shorten(finished) = request else { return Ok(None) };
-            let replacement = finished.shorten(&settings()?, has_history.then_some(ID));
+            let replacement = finished.shorten(&*settings()?, has_history.then_some(ID));
             is_stored.set(has_history && replacement.as_ref().is_some_and(|it| it.has_gaps));
             Ok(replacement.map(|it| it.text))
         };
-        let host = Host { variables: &variables, program: &|| "shellkeep".into(), settings: &settings, daemon: &daemon };
+        let host = Host { variables: &variables, calls: None, program: &|| "shellkeep".into(), settings: &settings, daemon: &daemon };
         let parsed = Event::parse(event.to_string().as_bytes()).unwrap();
         let answer = parsed.answer(&host).unwrap_or_else(|_| parsed.pass_through());
 

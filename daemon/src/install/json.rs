@@ -77,6 +77,10 @@ where
     Ok(())
 }
 
+pub(super) fn remove(parent: &CstObject, name: &str) {
+    parent.get(name).into_iter().for_each(CstObjectProp::remove);
+}
+
 /// Removes a property whose object or array holds nothing, not even a comment.
 pub(super) fn remove_if_empty(parent: &CstObject, name: &str) {
     let is_blank = |node: &CstNode| node.is_token() || node.is_whitespace() || node.is_newline();

@@ -141,7 +141,7 @@ fn a_hook_or_service_that_would_not_work_is_found() {
     let hooks = json!({"PostToolUse": [{"hooks": [{"type": "command", "command": "/gone/shellkeep hook"}]}]});
     write(&scratch.home.join(".claude/settings.json"), json!({"hooks": hooks, "disableAllHooks": true}).to_string());
     assert_finds(&scratch, "FAIL hook", "/gone/shellkeep");
-    assert_finds(&scratch, "warn hook", "two events");
+    assert_finds(&scratch, "warn hook", "its events");
     scratch.cli(&["install", "claude-hook"]);
     let (code, found) = findings(&scratch);
     assert!(matches!(&found[..], [one, two] if one.contains("disableAllHooks") && two.contains("history is off")));

@@ -1,5 +1,9 @@
 //! `shellkeep hook`, fed the events that Claude Code sends.
 
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 
@@ -7,11 +11,11 @@ use crate::harness::{self, SHELLKEEP, Scratch, eventually, write};
 
 const MARKER: &str = "# mcp-run-compress: no-compress";
 
-fn before(command: &str) -> Value {
+pub fn before(command: &str) -> Value {
     json!({"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": command}})
 }
 
-fn after(command: &str, stdout: &str) -> Value {
+pub fn after(command: &str, stdout: &str) -> Value {
     let response = json!({"stdout": stdout, "stderr": "", "interrupted": false, "isImage": false});
     json!({"hook_event_name": "PostToolUse", "tool_name": "Bash", "tool_input": {"command": command}, "tool_response": response})
 }
@@ -25,18 +29,18 @@ fn filed(scratch: &Scratch, command: &str, stdout: &str) -> Value {
     event
 }
 
-fn passing_tests(count: usize) -> String {
+pub fn passing_tests(count: usize) -> String {
     let tests: String = (1..=count).map(|number| format!("test parser::case_{number} ... ok\n")).collect();
     format!("running {count} tests\n{tests}\ntest result: ok. {count} passed; 0 failed; 0 ignored\n")
 }
 
 /// With its daemon running, so that a busy machine does not make the hook give up.
-fn ready(scratch: Scratch) -> Scratch {
+pub fn ready(scratch: Scratch) -> Scratch {
     assert!(scratch.history().is_empty());
     scratch
 }
 
-fn answer(scratch: &Scratch, event: &Value) -> Value {
+pub fn answer(scratch: &Scratch, event: &Value) -> Value {
     let ran = harness::run(scratch.command(SHELLKEEP).arg("hook"), event.to_string().as_bytes());
     assert_eq!(ran.code, 0, "{ran:?}");
     serde_json::from_str::<Value>(&ran.stdout).unwrap()["hookSpecificOutput"].take()
@@ -48,7 +52,7 @@ fn shown(scratch: &Scratch, event: &Value) -> String {
 }
 
 #[track_caller]
-fn assert_passes(scratch: &Scratch, event: &Value) {
+pub fn assert_passes(scratch: &Scratch, event: &Value) {
     assert_eq!(
         answer(scratch, event),
         json!({"hookEventName": event["hook_event_name"]}),
@@ -62,8 +66,15 @@ fn rewritten(scratch: &Scratch, command: &str) -> String {
 }
 
 /// The command that a replacement names.
-fn hint(shown: &str) -> &str {
-    shown.lines().last().unwrap().trim_start_matches('[').split(" prints all").next().unwrap()
+pub fn hint(shown: &str) -> &str {
+    let note = shown.lines().last().unwrap().trim_matches(['[', ']']);
+    note.rsplit("in history: ").next().unwrap().split(" prints all").next().unwrap()
+}
+
+/// The file that a replacement names.
+#[track_caller]
+pub fn file_in(shown: &str) -> &Path {
+    shown.rsplit_once(" lines are in ").expect(shown).1.split([';', ']']).next().unwrap().as_ref()
 }
 
 #[test]
@@ -162,6 +173,35 @@ fn secrets_are_masked_in_history() {
     let text = shown(&scratch, &after("cargo test -- --password=canary2222", &log));
     let stored = scratch.bash(hint(&text));
     assert!(stored.starts_with("warning: using ") && !stored.contains("canary") && !scratch.state_holds("canary"));
+}
+
+#[test]
+fn omitted_lines_are_in_a_private_masked_file_beside_the_transcript() {
+    let mut scratch = ready(Scratch::new());
+    scratch.set("DEMO_TOKEN", "canary-0000-1111");
+    let log = format!("using canary-0000-1111 and canary2222\n{}", passing_tests(300));
+    let mut event = after("cargo test -- --password=canary2222", &log);
+    event["transcript_path"] = json!(scratch.home.join("session.jsonl"));
+    let text = shown(&scratch, &event);
+    let (copy, stored) = (file_in(&text), scratch.bash(hint(&text)));
+    assert_eq!(copy.parent().unwrap(), scratch.home.join("session/tool-results"));
+    assert!(fs::read_to_string(copy).unwrap() == stored && stored.contains("case_150") && !stored.contains("canary"));
+    assert_eq!(copy.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    assert_passes(&scratch, &after(&format!("cargo test; cat {}", copy.display()), &log));
+
+    let mut nowhere = event.clone();
+    nowhere["transcript_path"] = json!(copy.join("session.jsonl"));
+    assert_passes(&scratch, &nowhere);
+    scratch.settings("[history]\nenabled = false");
+    assert_passes(&scratch, &event);
+    assert_eq!(harness::files_in(&scratch.home), [copy]);
+
+    scratch.settings("");
+    scratch.stop();
+    scratch.set("SANDBOX_RUNTIME", "1");
+    let text = shown(&scratch, &event);
+    assert!(!text.contains("history") && !text.contains("canary"), "{text}");
+    assert_eq!(fs::read_to_string(file_in(&text)).unwrap(), stored);
 }
 
 #[test]
@@ -268,7 +308,7 @@ fn in_docker_mode_it_needs_no_daemon_and_names_another_way_back() {
     let text = shown(&scratch, &after("cargo test", &passing_tests(300)));
     assert!(text.contains("300 passed") && text.contains("no-compress") && text.len() < 500, "{text}");
     let event = filed(&scratch, "cargo test", &passing_tests(2000));
-    std::fs::remove_file(scratch.root.join("result.txt")).unwrap();
+    fs::remove_file(scratch.root.join("result.txt")).unwrap();
     let text = shown(&scratch, &event);
     assert!(text.contains("lines only") && text.ends_with("/result.txt]"), "{text}");
     assert!(!scratch.state.exists());

@@ -12,6 +12,7 @@ mod execute;
 mod faults;
 mod history;
 mod hook;
+mod hook_prefix;
 mod http;
 mod install;
 mod install_systemd;

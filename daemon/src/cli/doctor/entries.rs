@@ -6,8 +6,11 @@ use std::path::Path;
 use super::Report;
 use crate::cli::install::check_shim_flags;
 use crate::config::Settings;
+use crate::install::claude_hook::prefix::{self, Fault};
 use crate::install::client::{Client, Found};
 use crate::install::{Host, claude_hook, service};
+
+const FIX: &str = "run `shellkeep install claude-hook`";
 
 pub fn is_same(one: &Path, other: &Path) -> bool {
     fs::canonicalize(one).is_ok_and(|one| fs::canonicalize(other).is_ok_and(|other| one == other))
@@ -57,11 +60,13 @@ fn client_entry(report: &mut Report, host: &Host, name: &str, entry: &Found) {
 }
 
 pub fn hook(report: &mut Report, host: &Host, settings: Option<&Settings>) {
-    const FIX: &str = "run `shellkeep install claude-hook`";
     let found = match claude_hook::registration(host) {
         Ok(found) => found,
         Err(error) => return report.warn("hook", error, "correct that file, or Claude Code will not load it"),
     };
+    if let Some(fault) = &found.prefix_fault {
+        shell_prefix(report, host, fault);
+    }
     if found.entries.is_empty() {
         return report.ok("hook", "not installed; `shellkeep install claude-hook` adds it");
     }
@@ -73,11 +78,12 @@ pub fn hook(report: &mut Report, host: &Host, settings: Option<&Settings>) {
             {
                 report.warn("hook", format!("`{command}` is not {}", host.daemon.display()), FIX)
             }
-            Some(_) => report.ok("hook", command),
+            Some(_) if found.has_prefix => report.ok("hook", format!("{command}, and the shell prefix")),
+            Some(_) => report.ok("hook", format!("{command}; failing commands are not shortened without the prefix")),
         }
     }
     if !found.is_once_on_each_event {
-        report.warn("hook", "each of its two events needs exactly one entry, and none of mcp-run-compress", FIX);
+        report.warn("hook", "each of its events needs exactly one entry, and none of mcp-run-compress", FIX);
     }
     if found.is_disabled {
         let file = claude_hook::settings_path(host);
@@ -86,6 +92,26 @@ pub fn hook(report: &mut Report, host: &Host, settings: Option<&Settings>) {
     if settings.is_some_and(|settings| !settings.history.enabled) {
         let text = "history is off, so it shortens only the outputs that Claude Code saves in a file";
         report.warn("hook", text, "set history.enabled in the settings");
+    }
+}
+
+fn shell_prefix(report: &mut Report, host: &Host, fault: &Fault) {
+    match fault {
+        Fault::Missing(named) => {
+            let text = format!("the shell prefix {named} is not a program here, so Claude Code can run no command");
+            let settings = claude_hook::settings_path(host);
+            let own_fix = format!("correct it in {}, and {FIX} if you use the hook", settings.display());
+            report.fail("hook", text, if prefix::is_ours(named) { FIX } else { &own_fix });
+        }
+        Fault::Hidden(why) => {
+            let fix = "add that file to allowRead, or run `shellkeep install claude-hook --no-shell-prefix`";
+            report.fail("hook", format!("{why}, so no sandboxed command can start"), fix);
+        }
+        Fault::Outdated(script) => {
+            let text = format!("{} was edited, or written for another shellkeep or prefix", script.display());
+            report.warn("hook", text, FIX);
+        }
+        Fault::Ignored(own) => report.warn("hook", format!("your own shell prefix, {own}, is not run"), FIX),
     }
 }
 

@@ -1,10 +1,13 @@
 //! Registers `shellkeep hook` in Claude Code's user settings, in place of mcp-run-compress if that is there.
 
+pub mod prefix;
+mod sandbox;
+
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use jsonc_parser::cst::{CstNode, CstObject};
 use jsonc_parser::json;
 
@@ -14,6 +17,8 @@ use super::settings_file::{self, Edit};
 use super::{Host, Os, Outcome, files, json};
 
 const EVENTS: [&str; 2] = ["PreToolUse", "PostToolUse"];
+/// Tells the hook that a call which the shell prefix may shorten is over.
+const FAILURE_EVENT: &str = "PostToolUseFailure";
 const DOCKER_RUN: &str = "docker run --rm -i --network none";
 const SKILL: &str = include_str!("SKILL.md");
 /// The skill's name. Claude reads it in every session, so the name is the instruction. mcp-run-compress uses the same
@@ -24,16 +29,52 @@ pub fn settings_path(host: &Host) -> PathBuf {
     claude_folder(host).join("settings.json")
 }
 
-pub fn install(host: &Host) -> Result<Outcome> {
-    let settings = settings_file::install(host, &settings_path(host), &Hooks { command: command(host)? })?;
-    Ok(settings.or(files::write(&skill_folder(host).join("SKILL.md"), SKILL)?))
+/// What was done, and what the user should be told beside that.
+pub struct Done {
+    pub outcome: Outcome,
+    pub notes: Vec<String>,
 }
 
-pub fn uninstall(host: &Host) -> Result<Outcome> {
-    let settings = settings_file::uninstall(host, &settings_path(host), &Hooks::default())?;
+pub fn install(host: &Host, wants_prefix: bool) -> Result<Done> {
+    let (command, path) = (command(host)?, settings_path(host));
+    let obstacle = if command.starts_with(DOCKER_RUN) {
+        Some("it cannot work from Docker".into())
+    } else {
+        prefix::obstacle(host)
+    };
+    let prefix = (wants_prefix && obstacle.is_none()).then(|| prefix::Setting::new(host)).transpose()?;
+    let (hooks, mut notes) = (Hooks { command, prefix }, Vec::new());
+    let outcome = if hooks.prefix.is_some() {
+        // The script comes first, since Claude Code can run nothing while the settings name one that is not there.
+        let edited = settings_file::inspect(&path, |text| hooks.add(text).map(Some));
+        let edited = edited.context("the settings file was left as it is")?.map_or_else(|| hooks.add(""), Ok)?;
+        let (script, kept) = prefix::write(host, &edited)?;
+        notes.extend(kept.map(|kept| format!("Commands still run through your own shell prefix, {kept}.")));
+        settings_file::install(host, &path, &hooks)?.or(script)
+    } else {
+        let left_out = |why| format!("The shell prefix is left out, so failing commands are not shortened: {why}.");
+        notes.extend(obstacle.filter(|_| wants_prefix).map(left_out));
+        settings_file::install(host, &path, &hooks)?.or(delete_script(host, &mut notes)?)
+    };
+    Ok(Done { outcome: outcome.or(files::write(&skill_folder(host).join("SKILL.md"), SKILL)?), notes })
+}
+
+pub fn uninstall(host: &Host) -> Result<Done> {
+    let (settings, mut notes) = (settings_file::uninstall(host, &settings_path(host), &Hooks::default())?, Vec::new());
+    Ok(Done { outcome: settings.or(delete_script(host, &mut notes)?).or(delete_skill(host)?), notes })
+}
+
+fn delete_script(host: &Host, notes: &mut Vec<String>) -> Result<Outcome> {
+    let (outcome, left) = prefix::delete(host)?;
+    let note = |path: PathBuf| format!("A running Claude Code may need {}. Delete it after a restart.", path.display());
+    notes.extend(left.map(note));
+    Ok(outcome)
+}
+
+fn delete_skill(host: &Host) -> Result<Outcome> {
     let skill = skill_folder(host).join("SKILL.md");
     if !files::read(&skill)?.is_some_and(|text| text.contains("shellkeep")) {
-        return Ok(settings);
+        return Ok(Outcome::Unchanged);
     }
     files::remove(&skill)?;
     for folder in skill.ancestors().skip(1).take(2) {
@@ -43,9 +84,9 @@ pub fn uninstall(host: &Host) -> Result<Outcome> {
     Ok(Outcome::Changed)
 }
 
-/// A settings file that holds only the hooks.
+/// A settings file that holds only the hooks. The prefix is left out, since its script has not been written.
 pub fn snippet(host: &Host) -> Result<String> {
-    Hooks { command: command(host)? }.add("")
+    Hooks { command: command(host)?, prefix: None }.add("")
 }
 
 /// How the settings file has the hook.
@@ -55,19 +96,28 @@ pub struct Registration {
     pub entries: Vec<Found>,
     pub is_once_on_each_event: bool,
     pub is_disabled: bool,
+    pub has_prefix: bool,
+    pub prefix_fault: Option<prefix::Fault>,
 }
 
 pub fn registration(host: &Host) -> Result<Registration> {
     let program = |command: &str| host.find_program(shlex::split(split_variables(command).1)?.first()?);
     settings_file::inspect(&settings_path(host), |text| {
         let (_root, top) = json::parse(text)?;
-        let events = [handlers(&top, EVENTS[0])?, handlers(&top, EVENTS[1])?];
+        let settings = json::plain(text)?;
+        let has_prefix = prefix::is_set(&settings);
+        let events = events(has_prefix).map(|event| handlers(&top, event)).collect::<Result<Vec<_>>>()?;
         let is_ours = |handler: &Handler| handler.owner == Owner::Shellkeep;
         let is_once_on_each_event = events.iter().all(|handlers| matches!(&handlers[..], [only] if is_ours(only)));
         let commands: BTreeSet<_> = events.into_iter().flatten().filter(is_ours).map(|it| it.command).collect();
         let found = |command: String| Found { program: program(&command), command, args: Vec::new() };
-        let is_disabled = json::plain(text)?["disableAllHooks"] == true;
-        Ok(Registration { entries: commands.into_iter().map(found).collect(), is_once_on_each_event, is_disabled })
+        Ok(Registration {
+            entries: commands.into_iter().map(found).collect(),
+            is_once_on_each_event,
+            is_disabled: settings["disableAllHooks"] == true,
+            has_prefix,
+            prefix_fault: prefix::fault(host, &settings),
+        })
     })
 }
 
@@ -76,6 +126,10 @@ pub fn shell_word(program: &Path, is_windows: bool) -> Result<String> {
     let path = as_text(program)?;
     let path = if is_windows { path.replace('\\', "/") } else { path.to_owned() };
     Ok(shlex::try_quote(&path)?.into_owned())
+}
+
+fn events(has_prefix: bool) -> impl Iterator<Item = &'static str> {
+    EVENTS.into_iter().chain(has_prefix.then_some(FAILURE_EVENT))
 }
 
 fn claude_folder(host: &Host) -> PathBuf {
@@ -104,6 +158,7 @@ fn command(host: &Host) -> Result<String> {
 #[derive(Default)]
 struct Hooks {
     command: String,
+    prefix: Option<prefix::Setting>,
 }
 
 impl Edit for Hooks {
@@ -116,7 +171,7 @@ impl Edit for Hooks {
     fn add(&self, text: &str) -> Result<String> {
         let (root, top) = json::parse(text)?;
         json::plain(text)?;
-        for event in EVENTS {
+        for event in events(self.prefix.is_some()) {
             let mut present = handlers(&top, event)?.into_iter();
             if let Some(first) = present.next() {
                 json::set(&first.object, "command", [split_variables(&first.command).0, &self.command].concat())?;
@@ -128,22 +183,36 @@ impl Edit for Hooks {
                 json::object_or_new(&top, "hooks")?.array_value_or_set(event).append(group);
             }
         }
+        match &self.prefix {
+            Some(prefix) => prefix.add(&top)?,
+            None => {
+                prefix::Setting::remove(&top)?;
+                remove_ours(&top, FAILURE_EVENT)?;
+            }
+        }
         Ok(root.to_string())
     }
 
     fn remove(&self, text: &str) -> Result<String> {
         let (root, top) = json::parse(text)?;
-        let mut edited = text.to_owned();
-        for event in EVENTS {
-            for handler in handlers(&top, event)?.into_iter().filter(|handler| handler.owner == Owner::Shellkeep) {
-                handler.remove();
-                json::remove_if_empty(&json::object_or_new(&top, "hooks")?, event);
-                json::remove_if_empty(&top, "hooks");
-                edited = root.to_string();
-            }
+        let mut is_edited = prefix::Setting::remove(&top)?;
+        for event in events(true) {
+            is_edited |= remove_ours(&top, event)?;
         }
-        Ok(edited)
+        Ok(if is_edited { root.to_string() } else { text.to_owned() })
     }
+}
+
+/// Returns whether the event had a handler of ours.
+fn remove_ours(top: &CstObject, event: &str) -> Result<bool> {
+    let ours: Vec<_> = handlers(top, event)?.into_iter().filter(|handler| handler.owner == Owner::Shellkeep).collect();
+    if ours.is_empty() {
+        return Ok(false);
+    }
+    ours.into_iter().for_each(Handler::remove);
+    json::remove_if_empty(&json::object_or_new(top, "hooks")?, event);
+    json::remove_if_empty(top, "hooks");
+    Ok(true)
 }
 
 #[derive(Clone, Copy, PartialEq)]

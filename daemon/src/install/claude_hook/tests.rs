@@ -1,9 +1,18 @@
 use serde_json::{Value, json};
 
-use super::{Host, Os, Outcome, install, registration, settings_path, skill_folder, uninstall};
+use super::{Host, Os, Outcome, registration, settings_path, skill_folder};
 use crate::install::host::tests::{read, scratch, write};
 
 const COMMAND: &str = "'/opt/my tools/shellkeep' hook";
+
+/// Without the shell prefix, which daemon/tests/e2e/hook_prefix.rs covers.
+fn install(host: &Host) -> anyhow::Result<Outcome> {
+    Ok(super::install(host, false)?.outcome)
+}
+
+fn uninstall(host: &Host) -> anyhow::Result<Outcome> {
+    Ok(super::uninstall(host)?.outcome)
+}
 
 fn group(commands: &[&str]) -> Value {
     let handlers: Vec<_> = commands.iter().map(|command| json!({"type": "command", "command": command})).collect();
@@ -76,7 +85,7 @@ fn docker_mode_writes_the_docker_run_form_and_moves_to_a_new_image() {
     host.set("MCP_RUN_COMPRESS_INSTALL_MODE", "docker");
     for image in ["registry.example/hooks:1", "shellkeep:2"] {
         host.set("MCP_RUN_COMPRESS_IMAGE", image);
-        install(host).unwrap();
+        assert!(super::install(host, true).unwrap().notes[0].contains("Docker"));
         assert_eq!(settings(host), on_both_events(&format!("docker run --rm -i --network none {image} hook")));
     }
     host.set("MCP_RUN_COMPRESS_IMAGE", "--privileged x");
@@ -89,7 +98,8 @@ fn docker_mode_writes_the_docker_run_form_and_moves_to_a_new_image() {
 fn a_windows_path_is_written_for_git_bash() {
     let host = &mut scratch(Os::Windows).host;
     host.daemon = r"C:\Program Files\shellkeep.exe".into();
-    assert_eq!([install(host).unwrap(), install(host).unwrap()], [Outcome::Changed, Outcome::Unchanged]);
+    assert!(super::install(host, true).unwrap().notes[0].contains("on Windows"));
+    assert_eq!(install(host).unwrap(), Outcome::Unchanged);
     assert_eq!(settings(host), on_both_events("'C:/Program Files/shellkeep.exe' hook"));
 }
 
