@@ -33,6 +33,9 @@ use crate::model::RunId;
 const BEFORE: &str = "PreToolUse";
 const AFTER: &str = "PostToolUse";
 const FAILED: &str = "PostToolUseFailure";
+const PREFIX_HIDDEN: &str = "The command did not start, because the sandbox's read rules hide shellkeep's shell prefix. \
+    Tell the user: they can add that file to sandbox.filesystem.allowRead, or run \
+    `shellkeep install claude-hook --no-shell-prefix` and restart Claude Code.";
 
 /// What the hook asks of the daemon.
 #[derive(Debug, Serialize, Deserialize)]
@@ -91,13 +94,11 @@ impl Event {
             None if self.name() == AFTER && !self.is_background() => {
                 after::replacement(&self.0, command, host)?.map(|output| ("updatedToolOutput", output))
             }
+            None if self.name() == FAILED && self.lacks_prefix() => Some(("additionalContext", PREFIX_HIDDEN.into())),
             None => None,
         };
-        let mut answer = self.pass_through();
-        if let Some((key, value)) = change {
-            answer["hookSpecificOutput"][key] = value;
-        }
-        Ok(answer)
+        let Some((key, value)) = change else { return Ok(self.pass_through()) };
+        Ok(json!({"hookSpecificOutput": {"hookEventName": self.name(), key: value}}))
     }
 
     /// Lets the shell prefix know whether it may shorten this command, should it fail.
@@ -110,6 +111,12 @@ impl Event {
             AFTER | FAILED => calls.end(id),
             _ => {}
         }
+    }
+
+    /// Whether the shell could not start our prefix. This hook came through it, so it is only hidden from the command.
+    fn lacks_prefix(&self) -> bool {
+        let lines: Vec<_> = self.0["error"].as_str().unwrap_or_default().lines().take(2).collect();
+        matches!(lines[..], ["Exit code 126" | "Exit code 127", why] if why.contains("/shellkeep-prefix"))
     }
 
     fn name(&self) -> &str {

@@ -1,6 +1,7 @@
 //! Whatever the event holds, the answer is one that Claude Code can use and that loses nothing for good.
 
 use std::cell::Cell;
+use std::sync::Arc;
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
@@ -109,7 +110,7 @@ proptest! {
         variables.set("CO_AUTHORED_BY", "model-1");
         variables.set("MCP_RUN_COMPRESS_MAX_BYTES", max_bytes.to_string());
         variables.set("MCP_RUN_COMPRESS_INSTALL_MODE", if is_docker { "docker" } else { "native" });
-        let settings = || Ok(SettingsSource::new(Places::all_in(folder.path())).settings().unwrap());
+        let settings = || Ok(Arc::new(SettingsSource::new(Places::all_in(folder.path())).settings().unwrap()));
         let is_stored = Cell::new(false);
         let daemon = |request| {
             let HookRequest::Shorten(finished) = request else { return Ok(None) };
@@ -117,7 +118,8 @@ proptest! {
             is_stored.set(has_history && replacement.as_ref().is_some_and(|it| it.has_gaps));
             Ok(replacement.map(|it| it.text))
         };
-        let host = Host { variables: &variables, calls: None, program: &|| "shellkeep".into(), settings: &settings, daemon: &daemon };
+        let program = &|| "shellkeep".into();
+        let host = Host { variables: &variables, calls: None, program, settings: &settings, daemon: &daemon };
         let parsed = Event::parse(event.to_string().as_bytes()).unwrap();
         let answer = parsed.answer(&host).unwrap_or_else(|_| parsed.pass_through());
 

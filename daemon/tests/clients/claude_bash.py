@@ -194,6 +194,25 @@ class Sandboxed(NarrowRules):
         self.check("a command joined to a fetch stays in the sandbox", holds, reply)
 
 
+class HiddenHome(Conversation):
+    """A project's sandbox hides the home folder, which no installer can foresee."""
+
+    def settings(self):
+        return {"sandbox": {"enabled": True, "failIfUnavailable": True}}
+
+    def configure(self, url):
+        super().configure(url)
+        write(self.project / ".claude/settings.json", {"sandbox": {"filesystem": {"denyRead": ["~/"]}}})
+
+    def turns(self):
+        reply = yield bash("true")
+        transcripts = self.home / ".claude/projects"
+        is_told = eventually(lambda: any("--no-shell-prefix" in text_in(it) for it in transcripts.glob("*/*.jsonl")))
+        self.check("the agent is told how to mend it", is_told, reply)
+        said = self.shellkeep("doctor")
+        self.check("doctor names the setting", "denyRead" in said, said)
+
+
 class OwnPrefix(Conversation):
     """The user has a prefix of their own, works in a worktree, and uninstalls in the middle."""
 
@@ -222,4 +241,4 @@ class OwnPrefix(Conversation):
         self.check("the running session goes on", "still-42" in reply, reply)
 
 
-CONVERSATIONS = [AsWithout, NarrowRules, Sandboxed, OwnPrefix]
+CONVERSATIONS = [AsWithout, NarrowRules, Sandboxed, HiddenHome, OwnPrefix]

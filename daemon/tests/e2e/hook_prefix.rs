@@ -280,6 +280,11 @@ fn the_prefix_is_left_out_where_it_would_stop_commands() {
     let ran = scratch.cli(&["install", "claude-hook"]);
     assert!(ran.code == 1 && ran.stderr.contains("not a string") && files_in(&scratch.home).len() == 1, "{ran:?}");
 
+    let own = scratch.root.join("own");
+    write_program(&own, "exec ~/.claude/hooks/shellkeep-prefix \"$1\"");
+    write(&settings_file(&scratch), json!({"env": {VARIABLE: own}}).to_string());
+    assert!(scratch.cli(&["install", "claude-hook"]).stderr.contains("call it back") && !prefix(&scratch).exists());
+
     write(&settings_file(&scratch), json!({"sandbox": {"filesystem": {"denyRead": ["~/"]}}}).to_string());
     assert!(succeed(&scratch, &["install", "claude-hook"]).contains("denyRead"));
     assert!(settings(&scratch)["env"].is_null() && settings(&scratch)["hooks"].is_object());

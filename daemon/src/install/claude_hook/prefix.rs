@@ -92,6 +92,11 @@ pub(super) fn obstacle(host: &Host) -> Option<String> {
 /// Writes the script that these settings call for. Returns the user's own prefix too, which the script runs.
 pub(super) fn write(host: &Host, settings: &str) -> Result<(Outcome, Option<String>)> {
     let kept = kept(&json::plain(settings)?);
+    if let Some(program) = kept.as_deref().and_then(|kept| host.find_program(split(kept).0))
+        && fs::read_to_string(&program).is_ok_and(|text| text.contains(NAME))
+    {
+        bail!("your shell prefix {} calls {NAME}, which would call it back: remove that call", program.display());
+    }
     let (path, text) = (path(host), script(host, kept.as_deref())?);
     let mut outcome = files::write(&path, &text)?;
     if which::which(&path).is_err() {
