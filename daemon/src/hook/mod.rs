@@ -33,8 +33,9 @@ use crate::model::RunId;
 const BEFORE: &str = "PreToolUse";
 const AFTER: &str = "PostToolUse";
 const FAILED: &str = "PostToolUseFailure";
-const PREFIX_HIDDEN: &str = "The command did not start, because the sandbox's read rules hide shellkeep's shell prefix. \
-    Tell the user: they can add that file to sandbox.filesystem.allowRead, or run \
+/// What the agent is told when no sandboxed command can start.
+const PREFIX_HIDDEN: &str = "The command did not start, because the sandbox's read rules hide shellkeep's shell \
+    prefix. Tell the user: they can add that file to sandbox.filesystem.allowRead, or run \
     `shellkeep install claude-hook --no-shell-prefix` and restart Claude Code.";
 
 /// What the hook asks of the daemon.
