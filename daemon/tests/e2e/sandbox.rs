@@ -67,12 +67,9 @@ fn a_folder_too_wide_to_protect_anything_must_be_asked_for() {
     scratch.set("SHELLKEEP_HOME", scratch.root.join("own/state"));
     scratch.bash("mkdir ../own");
     for folder in [Path::new("/"), &scratch.root, &scratch.home, &scratch.root.join("own")] {
-        let shim = run(scratch.command(SHIM).current_dir(folder).arg("--sandbox"), b"");
+        let mut client = Client::connect(scratch.command(SHIM).current_dir(folder).arg("--sandbox"));
+        client.run("true").has("--allowed-dir").error();
         let direct = run(scratch.command(SHELLKEEP).current_dir(folder).args(["run", "--sandbox", "true"]), b"");
-        assert!(
-            shim.code != 0 && shim.stderr.lines().count() == 1 && shim.stderr.contains("--allowed-dir"),
-            "{shim:?}"
-        );
         assert!(direct.code != 0 && direct.stdout.contains("--allowed-dir"), "{direct:?}");
     }
     let at_home = |flags: &[&str]| Client::connect(scratch.command(SHIM).current_dir(&scratch.home).args(flags));

@@ -37,7 +37,7 @@ fn client_entry(report: &mut Report, host: &Host, name: &str, entry: &Found) {
     let Found { command, args, program } = entry;
     let (text, fix) = (format!("{name} runs {command}"), format!("run `shellkeep install client {name}`"));
     // Only the client knows what its own variables stand for.
-    let is_literal = |word: &String| !word.contains("${");
+    let is_literal = |word: &String| !(word.contains("${") || word.starts_with('$') || word.contains("{env:"));
     match program {
         _ if !is_literal(command) => report.ok("client", text),
         None => {
