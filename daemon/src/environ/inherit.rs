@@ -1,6 +1,7 @@
 //! Which of a client's variables a command gets, and which of the user's shell's.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use super::{Variables, path};
 use crate::model::Login;
@@ -47,6 +48,8 @@ const NOT_TAKEN: &[&str] = &[
     "_", "SHLVL", "PWD", "OLDPWD", "TERM", "COLUMNS", "LINES", "TTY", "GPG_TTY", "PS1", "PS2", "PS3", "PS4", "PROMPT_COMMAND",
     // These would have a shell run or read a command otherwise than the rules judged it.
     "BASH_ENV", "ENV", "BASH_FUNC_*", "SHELLOPTS", "BASHOPTS",
+    // With this, `cd` prints its folder, into the result of any `$(cd … && …)`.
+    "CDPATH",
     // `shellkeep` inside a command must reach the daemon that runs it.
     "SHELLKEEP_*",
 ];
@@ -71,10 +74,11 @@ impl Variables {
         self.set("PATH", path::merged(self.get("PATH").unwrap_or_default(), login.path.as_ref()));
         self.retain(|name, value| !value.is_empty() || !LOCALE.iter().any(|locale| name == *locale));
         let has_locale = self.has_locale();
-        let is_outranked = |name: &str| {
-            (has_locale && LOCALE.contains(&name)) || self.iter().any(|(own, _)| own.eq_ignore_ascii_case(name))
+        let would_outrank = |name: &str, value: &str| {
+            (has_locale && LOCALE.contains(&name))
+                || self.iter().any(|own| own.0.eq_ignore_ascii_case(name) && own.1 != value)
         };
-        let missing: Vec<_> = login.variables.iter().filter(|(name, _)| !is_outranked(name)).collect();
+        let missing: Vec<_> = login.variables.iter().filter(|(name, value)| !would_outrank(name, value)).collect();
         missing.into_iter().for_each(|(name, value)| self.set(name, value));
     }
 
@@ -95,8 +99,11 @@ pub(super) fn taken_from(mut variables: BTreeMap<String, String>) -> Login {
     let path = variables.remove("PATH").unwrap_or_default();
     variables.retain(|name, _| !is_listed(NOT_TAKEN, name) && !is_listed(HOST_INTERNALS, name));
     let pairs: Vec<_> = variables.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect();
-    let withheld: Vec<_> = redact::secret_looking(&pairs).into_iter().map(str::to_owned).collect();
-    variables.retain(|name, _| !withheld.contains(name));
+    let suspects: Vec<_> = redact::secret_looking(&pairs).into_iter().map(str::to_owned).collect();
+    // Whatever its name, a variable that names a file here only says where a secret is.
+    let is_file = |value: &Path| value.is_absolute() && value.exists();
+    let (withheld, variables) =
+        variables.into_iter().partition(|(name, value)| suspects.contains(name) && !is_file(value.as_ref()));
     Login { path, variables, withheld, ..Login::default() }
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, BufRead, BufReader, Read};
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
 use super::startup::Account;
@@ -17,15 +18,15 @@ const ASK_VARIABLES: &str =
 const ASK_NAMES: &[(&str, &str, &str)] = &[
     (
         "bash",
-        "builtin compgen -a",
-        "(shopt -s extdebug; IFS=$'\\n'; builtin declare -F -- '' $(builtin compgen -A function))",
+        "set +e; builtin compgen -a",
+        "(shopt -s extdebug; IFS=$'\\n'; builtin declare -F -- $(builtin compgen -A function))",
     ),
     (
         "zsh",
-        "builtin print -rl -- ${(k)aliases}",
+        "set +e; builtin print -rl -- ${(k)aliases}",
         r#"for f in ${(k)functions}; do builtin print -r -- "$f 0 ${functions_source[$f]}"; done"#,
     ),
-    ("fish", "abbr --list", "functions --names | string split ', '"),
+    ("fish", "true", "functions --names | string split ', '"),
 ];
 
 /// These lines set the parts of the answer apart from each other, and from banners.
@@ -66,7 +67,7 @@ pub(super) fn start(account: &Account, mode: Mode) -> io::Result<Child> {
     };
     let mut command = Command::new(&account.shell);
     command.args(flags).arg("-c").arg(question + ASK_VARIABLES).env_clear().envs(account.variables.iter());
-    command.current_dir(if account.home.is_dir() { &account.home } else { std::path::Path::new("/") });
+    command.current_dir(if account.home.is_dir() { &account.home } else { Path::new("/") });
     sys::detach(command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()));
     command.spawn()
 }
@@ -75,7 +76,7 @@ pub(super) fn start(account: &Account, mode: Mode) -> io::Result<Child> {
 /// ever.
 pub(super) fn answer(account: &Account, output: impl Read) -> Option<Answer> {
     let mut output = BufReader::new(output.take(MAX_CHATTER));
-    let (mut definitions, mut is_alias) = (BTreeMap::new(), None);
+    let (mut definitions, mut is_alias, skips_bashrc) = (BTreeMap::new(), None, account.login_skips_bashrc());
     for line in output.by_ref().split(b'\n').map_while(Result::ok) {
         match (&*String::from_utf8_lossy(&line), is_alias) {
             (ALIASES, _) => is_alias = Some(true),
@@ -86,9 +87,13 @@ pub(super) fn answer(account: &Account, output: impl Read) -> Option<Answer> {
                 if !line.is_empty() && !line.starts_with('_') && definitions.len() < MAX_DEFINITIONS =>
             {
                 let mut parts = line.splitn(3, ' ');
-                let (name, file) = (parts.next()?, parts.nth(1).filter(|file| account.can_source(file.as_ref())));
-                let (shell, file) = (account.shell_name().to_owned(), file.map(str::to_owned));
-                definitions.entry(name.to_owned()).or_insert(Definition { shell, is_alias, file });
+                let (name, file) = (parts.next()?, parts.nth(1).map(Path::new));
+                let needs_login = !skips_bashrc || file.is_some_and(|file| account.is_bash_profile(file));
+                let (shell, file) = (
+                    account.shell_name().to_owned(),
+                    file.filter(|file| account.can_source(file)).map(|file| file.display().to_string()),
+                );
+                definitions.entry(name.to_owned()).or_insert(Definition { shell, is_alias, needs_login, file });
             }
             _ => {}
         }

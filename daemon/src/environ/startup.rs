@@ -59,10 +59,22 @@ impl Account {
     /// A login bash reads `.bashrc` only if its profile says so. A terminal on a desktop reads it all the same, after
     /// the profile, and that is where installers such as nvm's write.
     pub fn login_skips_bashrc(&self) -> bool {
-        let profile = || BASH_PROFILES.iter().find_map(|name| std::fs::read(self.home.join(name)).ok());
-        let names_it = |line: &str| line.contains("bashrc") && !line.trim_start().starts_with('#');
-        self.shell_name() == "bash"
-            && !profile().is_some_and(|text| String::from_utf8_lossy(&text).lines().any(names_it))
+        if self.shell_name() != "bash" {
+            return false;
+        }
+        let read =
+            |name: &&str| std::fs::read(self.home.join(name)).ok().map(|it| String::from_utf8_lossy(&it).into_owned());
+        let names =
+            |text: &str, file| text.lines().any(|line| line.contains(file) && !line.trim_start().starts_with('#'));
+        let mut profile = BASH_PROFILES.iter().find_map(read).unwrap_or_default();
+        if names(&profile, ".profile") {
+            profile.extend(read(&".profile"));
+        }
+        !names(&profile, "bashrc")
+    }
+
+    pub fn is_bash_profile(&self, file: &Path) -> bool {
+        BASH_PROFILES.iter().any(|name| file == self.home.join(name))
     }
 
     /// Whether a command could get a function by sourcing this file. A start-up file mostly does nothing there.

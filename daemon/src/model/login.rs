@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Default)]
 pub struct Login {
     /// Which shell and home it is for.
     pub key: String,
@@ -14,8 +14,9 @@ pub struct Login {
     pub path: String,
     /// The other exported variables that a command may get. None is secret-looking.
     pub variables: BTreeMap<String, String>,
-    /// The names of those that were left out for looking secret. They are not stored.
-    pub withheld: Vec<String>,
+    /// Those that look secret. They are never stored, and serve only to mask what a command prints after it has read
+    /// the start-up files itself.
+    pub withheld: BTreeMap<String, String>,
     /// The names that work in the user's terminal, and that no command has.
     pub definitions: BTreeMap<String, Definition>,
     /// How it was found, in words.
@@ -30,6 +31,8 @@ pub struct Definition {
     pub shell: String,
     /// Otherwise it is a function.
     pub is_alias: bool,
+    /// An interactive shell has it only if that is a login shell too.
+    pub needs_login: bool,
     /// The file that a command can source to get it, if one is known.
     pub file: Option<String>,
 }

@@ -1,6 +1,9 @@
 //! Judges which environment variables may hold a secret, for a caller that would rather lose one than keep a secret.
 
 use std::ffi::OsStr;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use super::Secrets;
 use super::names::is_secret_name;
@@ -8,11 +11,30 @@ use super::names::is_secret_name;
 /// The shortest run of characters that can be told for random.
 const SHORTEST_RANDOM: usize = 16;
 
+/// Names that are too common in output to mask by, but reason enough not to store a value.
+static DOUBTFUL_NAME: LazyLock<Regex> =
+    LazyLock::new(|| pattern("(?i-u)pass|phrase|mnemonic|(^|_)(pin|seed|salt|otp|totp)(_|$)"));
+
+/// A user and a password outside a URL: `me:pw@proxy`, Oracle's `me/pw@db`, and curl's `-u me:pw`.
+static LOGIN: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r#"(^|[ =,;"'])[[:word:]][[:word:].%+-]*(:[^ /@][^ @]*|/[^ /@]+)@|(^| )(-[uU]|--(proxy-)?user)[ =]?[^ ]+:[^ ]"#,
+    )
+});
+
+fn pattern(text: &str) -> Regex {
+    Regex::new(text).expect("the pattern is valid")
+}
+
 /// The names of the variables that have a secret's name, hold a secret or a password, or hold what may be a key.
 pub fn secret_looking<'a>(variables: &[(&'a str, &'a str)]) -> Vec<&'a str> {
     let secrets = Secrets::of_environment(variables.iter().map(|(name, value)| (OsStr::new(name), OsStr::new(value))));
     let is_suspect = |(name, value): &&(&str, &str)| {
-        is_secret_name(name) || holds_random_text(value) || secrets.mask_command(value) != *value
+        is_secret_name(name)
+            || DOUBTFUL_NAME.is_match(name)
+            || LOGIN.is_match(value)
+            || holds_random_text(value)
+            || secrets.mask_command(value) != *value
     };
     variables.iter().filter(is_suspect).map(|(name, _)| *name).collect()
 }
@@ -55,6 +77,13 @@ mod tests {
             ("POSTGRES_PASSWORD", "postgres"),
             ("COPY", "prefix canary-word"),
             ("https_proxy", "http://me:pw@proxy:3128"),
+            ("http_proxy", "me:pw@proxy:3128"),
+            ("DB", "root:pw@tcp(localhost:3306)/db"),
+            ("ORACLE_CONN", "app/pw@orcl"),
+            ("CURL_OPTS", "-s -u me:pw"),
+            ("DBPASS", "word"),
+            ("VAULT_PIN", "1234"),
+            ("SEED_PHRASE", "some plain words"),
             ("ODBC", "Server=db;Password=canary3333"),
             ("TOOL_OPTS", "--verbose --password=abc"),
             ("VAULT_SESSION", "q3ZrT8bW1xLm0aKd7YpE2vNc5HsU9gJf4RiO6tXw+/A="),
@@ -79,6 +108,11 @@ mod tests {
             ("GOPRIVATE", "code.example/team1/*,code.example/team2/backend-services"),
             ("https_proxy", "http://proxy.example:3128"),
             ("LS_COLORS", "rs=0:di=01;34:ln=01;36:*.tar=01;31"),
+            ("LDFLAGS", "-L/opt/homebrew/opt/openssl@3/lib"),
+            ("PKG_CONFIG_PATH", "/opt/lib:/opt/homebrew/opt/openssl@3/lib"),
+            ("DOCKER_HOST_2", "ssh://me@box"),
+            ("EMAIL", "me@example.com"),
+            ("PIPENV_VENV_IN_PROJECT", "1"),
             ("LANG", "en_US.UTF-8"),
             ("AWS_PROFILE", "team-dev-123456789012-admin"),
         ];

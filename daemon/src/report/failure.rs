@@ -216,11 +216,15 @@ fn not_found(name: Option<&str>, record: &Record, login: Option<&Login>) -> Fail
     Failure::CommandNotFound { name: name.map(|name| text::one_line(name, 60)), definition, similar }
 }
 
-fn about_definition(name: &str, Definition { shell, is_alias, file }: &Definition, record: &Record) -> String {
+fn about_definition(
+    name: &str,
+    Definition { shell, is_alias, needs_login, file }: &Definition,
+    record: &Record,
+) -> String {
     let kind = if *is_alias { "an alias" } else { "a function" };
     let way = match file.as_deref().filter(|_| *shell == record.shell).and_then(|file| shlex::try_quote(file).ok()) {
         Some(file) => format!("Load it first: `. {file}; {name} …`"),
-        None => format!("Use `{shell} -ic '{name} …'`"),
+        None => format!("Use `{shell} -{}ic '{name} …'`", if *needs_login { "l" } else { "" }),
     };
     format!("`{name}` is {kind} of the user's {shell}, not a program, and commands do not load those. {way}.")
 }

@@ -19,6 +19,8 @@ pub(super) struct Folders {
     pub root: Option<OsText>,
     /// Where that led at the time. Without it, the project is where the client started us.
     pub project: Option<OsText>,
+    /// The first root that held the folder where the client started us.
+    pub start_root: Option<OsText>,
     pub news: Option<RootNews>,
 }
 
@@ -42,7 +44,15 @@ pub enum RootNews {
 impl Folders {
     pub fn starting_in(directory: PathBuf) -> Self {
         let directory = OsText(directory.into());
-        Self { directory, follows_root: true, roots: Vec::new(), root: None, project: None, news: None }
+        Self {
+            directory,
+            follows_root: true,
+            roots: Vec::new(),
+            root: None,
+            project: None,
+            start_root: None,
+            news: None,
+        }
     }
 
     pub fn choose(&mut self, directory: PathBuf) {

@@ -29,18 +29,26 @@ fn follow(folders: &mut Folders, listed: &[PathBuf], start: &Path, mut scope: Sc
     if earlier == folders.roots {
         return;
     }
-    let has_new_first = !earlier.is_empty() && !earlier.contains(&folders.roots[0]);
-    let spelled = project_among(listed, start, has_new_first);
+    let still_followed =
+        folders.root.as_ref().filter(|root| earlier.first() == folders.roots.first() && folders.roots.contains(root));
+    if still_followed.is_some() {
+        return;
+    }
+    let spelled = if earlier.is_empty() { first_project(listed, start) } else { &listed[0] };
     let (root, directory) = (paths::real(spelled), paths::real(folders.directory.0.as_ref()));
-    let target = if start.starts_with(&root) { start } else { &root };
+    // Some clients name `/` or the home folder when they have no project. Neither session nor sandbox may grow to that.
+    let is_too_wide = scope.sandbox().precious_in(&root).is_some();
+    // A worktree that the client started in, and has left, may lie inside the new root too.
+    let is_start_root = start.starts_with(&root)
+        && (is_too_wide || folders.start_root.get_or_insert_with(|| OsText(root.clone().into())).0 == root);
+    let target = if is_start_root && start.is_dir() { start } else { &root };
     let known_directory = scope.known_path(&directory).to_string_lossy().into_owned();
     if target != start && scope.check_folder(None, target).is_err() {
         let root = spelled.to_string_lossy().into_owned();
         folders.news = Some(RootNews::Forbidden { root, directory: known_directory });
         return;
     }
-    // Some clients name `/` or the home folder when they have no project. The sandbox must not grow to that.
-    let project = if scope.sandbox().precious_in(&root).is_some() { target } else { &root };
+    let project = if is_too_wide { target } else { &root };
     let has_changed = project != scope.project;
     (folders.project, folders.root) = (Some(OsText(project.into())), Some(OsText(spelled.into())));
     scope.root = Some(spelled.clone());
@@ -57,8 +65,8 @@ fn follow(folders: &mut Folders, listed: &[PathBuf], start: &Path, mut scope: Sc
 }
 
 /// The first root, unless the client started us in another, as an editor with several folders may. That reason is void
-/// once the client has moved: into a new first root, or one that lies inside the folder where it started us.
-fn project_among<'a>(listed: &'a [PathBuf], start: &Path, has_new_first: bool) -> &'a PathBuf {
-    let has_moved = has_new_first || paths::real(&listed[0]).starts_with(start);
+/// if the first lies inside the folder where we were started: the client has moved there since.
+fn first_project<'a>(listed: &'a [PathBuf], start: &Path) -> &'a PathBuf {
+    let has_moved = paths::real(&listed[0]).starts_with(start);
     listed.iter().find(|root| !has_moved && start.starts_with(paths::real(root))).unwrap_or(&listed[0])
 }

@@ -24,7 +24,7 @@ impl Store {
                     detected_at: time(row.get(4)?),
                     variables: serde_json::from_str(&row.get::<_, String>(5)?).unwrap_or_default(),
                     definitions: serde_json::from_str(&row.get::<_, String>(6)?).unwrap_or_default(),
-                    withheld: Vec::new(),
+                    withheld: Default::default(),
                 })
             })?;
             Ok(entries.collect::<rusqlite::Result<_>>()?)

@@ -27,7 +27,13 @@ pub struct RawArguments(pub Map<String, Value>);
 impl RawArguments {
     /// `T` must deny unknown fields: ignoring `cwd` would run a command in the wrong place.
     pub fn parse<T: DeserializeOwned>(mut self) -> Result<T, String> {
-        self.0.retain(|name, value| !IGNORED.contains(&name.as_str()) && !is_blank::<T>(name, value));
+        self.0.retain(|name, value| !IGNORED.contains(&name.as_str()) && !value.is_null());
+        let blanks: Vec<_> =
+            self.0.iter().filter(|(name, value)| is_blank::<T>(name, value)).map(|it| it.0.clone()).collect();
+        // A call that fills no other place means its `wait: 0`, and asks for what is new without waiting.
+        if blanks != ["wait"] || !self.0["wait"].is_number() {
+            self.0.retain(|name, _| !blanks.contains(name));
+        }
         let mut given = Value::Object(self.0);
         loop {
             let error = match serde_path_to_error::deserialize(&given) {

@@ -45,6 +45,9 @@ fn a_blank_that_means_something_is_kept() {
     let mut client = scratch.connect(&[]);
     assert_eq!(client.run_with("cat", json!({"stdin": "0"})).ok(), "0");
     client.run_with("cat", json!({"stdin": 0})).has("Invalid argument `stdin`").error();
+    let run = client.run("echo seen");
+    client.output(&run, json!({"wait": 0, "until": null})).has("(no new output)");
+    assert_eq!(client.output(&run, json!({"wait": 0, "until": ""})).ok(), "seen\n");
     let asking = client.run_with("read line; echo got-$line-", json!({"interactive": true}));
     client.call_on("send_input", &asking, json!({"input": "", "until": "got"})).has("got--");
 }
@@ -62,7 +65,8 @@ fn an_unknown_tool_is_a_protocol_error() {
 fn replies_keep_to_what_each_client_passes_on() {
     let scratch = Scratch::with_settings("[limits]\nreply_bytes = 200000");
     let units = |reply: &Reply| reply.text.encode_utf16().count();
-    let clients: [(&str, &dyn Fn(&Reply) -> bool); 6] = [
+    type Fits<'a> = &'a dyn Fn(&Reply) -> bool;
+    let clients: [(&str, Fits); 6] = [
         ("claude-code", &|it| units(it) <= if it.is_error { 9_999 } else { 50_000 }),
         ("codex-mcp-client", &|it| it.text.len() <= 11_900),
         ("codex-mcp-client exec-1", &|it| json!(it.text).to_string().len() <= 39_900),

@@ -148,7 +148,7 @@ fn on_a_full_disk_commands_still_give_their_verdict_and_history_recovers() {
     client.run("rm $SHELLKEEP_HOME/filler").ok();
     eventually("the runs to be stored", || scratch.status()["stored"] == 4);
     assert_eq!(client.output(&full, json!({"startLine": -1})).ok(), "error: last\n");
-    client.output(&full, json!({"wait": 0.001})).has("the disk was full");
+    client.output(&full, json!({"wait": 0})).has("the disk was full");
     scratch.stop();
 }
 

@@ -101,8 +101,9 @@ fn zsh_and_fish_give_their_path() {
 
 #[test]
 fn one_shell_reads_the_profile_and_then_what_is_interactive() {
-    for profile in ["PATH=$HOME/brew:$PATH\n. ~/.bashrc", "PATH=$HOME/brew:$PATH\n# . ~/.bashrc"] {
-        let scratch = Scratch::new();
+    for rest in [". ~/.bashrc", "# . ~/.bashrc", ". ~/.profile", ". ~/.bashrc; set -eu"] {
+        let (scratch, profile) = (Scratch::new(), format!("PATH=$HOME/brew:$PATH\n{rest}"));
+        write(&scratch.home.join(".profile"), ". ~/.bashrc");
         install_hello(&scratch.home.join("brew"), "brew");
         install_hello(&scratch.home.join("managed"), "managed");
         write_program(&scratch.home.join("brew/manager"), r#"echo "PATH=$HOME/managed:\$PATH""#);
@@ -129,11 +130,13 @@ fn a_bashrc_that_replaces_or_stalls_the_shell_leaves_what_the_profile_gives() {
 fn exported_variables_fill_in_what_the_client_did_not_pass() {
     let scratch = Scratch::new();
     let profile = "export JAVA_HOME=/jdk BOTH=shell LINES_OF=$'a\\nb=c' LC_ALL=C https_proxy=http://shell PAGER=less \
-                   BASH_ENV=~/hooks SHELLKEEP_HOME=/elsewhere; UNEXPORTED=1; f() { :; }; export -f f; echo >>~/logins";
+                   CDPATH=/ http_proxy=http://same BASH_ENV=~/hooks SHELLKEEP_HOME=/elsewhere; UNEXPORTED=1; f() { :; }; export -f f; echo >>~/logins";
     write(&scratch.home.join(".bash_profile"), profile);
-    let mut client = answered(&scratch, &[("BOTH", "client"), ("HTTPS_PROXY", "http://client")]);
-    let show = "echo $JAVA_HOME $BOTH $LINES_OF $PAGER $LC_ALL $https_proxy $UNEXPORTED $BASH_ENV $(type -t f)";
+    let mut client =
+        answered(&scratch, &[("BOTH", "client"), ("HTTPS_PROXY", "http://client"), ("HTTP_PROXY", "http://same")]);
+    let show = "echo $JAVA_HOME $BOTH $LINES_OF $PAGER $LC_ALL $https_proxy $UNEXPORTED $CDPATH $BASH_ENV $(type -t f)";
     assert_eq!(client.run(show).ok(), "/jdk client a b=c cat\n");
+    assert_eq!(client.run("echo $http_proxy").ok(), "http://same\n");
     client.run_with("unset JAVA_HOME", json!({"persist": true})).ok();
     assert_eq!(client.run("echo ${JAVA_HOME-unset}").ok(), "unset\n");
 
@@ -148,11 +151,13 @@ fn exported_variables_fill_in_what_the_client_did_not_pass() {
 #[test]
 fn secret_looking_variables_are_neither_taken_nor_stored() {
     let scratch = Scratch::new();
-    let profile = "export DEMO_TOKEN=canary-one DB=postgres://app:canary-two@db PLAIN=marker-word
+    let profile =
+        "export DEMO_TOKEN=canary-one DB=postgres://app:canary-two@db PLAIN=marker-word DEMO_CREDENTIALS=/etc/passwd
         export SERVICE=9f8a7c1e4b2d6f30a5c8e1b7d4f2a690 LATER=canary-one; alias login='tool --password canary-three'";
     write(&scratch.home.join(".bash_profile"), profile);
     let mut client = answered(&scratch, &[]);
-    assert_eq!(client.run("compgen -e | grep -E '^(DEMO|DB|SERVICE|LATER|PLAIN)'").ok(), "PLAIN\n");
+    assert_eq!(client.run("compgen -e | grep -E '^(DEMO|DB|SERVICE|LATER|PLAIN)'").ok(), "DEMO_CREDENTIALS\nPLAIN\n");
+    assert_eq!(client.run(". ~/.bash_profile; echo $LATER").ok(), "[REDACTED]\n");
     eventually("the cache", || scratch.state_holds("marker-word"));
     scratch.stop();
     assert!(!["canary", "9f8a7c1e", "DEMO_TOKEN"].iter().any(|secret| scratch.state_holds(secret)));
@@ -167,7 +172,7 @@ fn check_hints(shell: &str, files: &[(&str, &str)], function_hint: &str) {
     write_program(&scratch.project.join("script"), "gitt use");
     let mut client = answered(&scratch, &[]);
     assert_eq!(client.run("echo $FRUIT").ok(), "fig\n");
-    client.run("gi").has(&format!("of the user's {shell}, not a program")).has(&format!("`{shell} -ic 'gi …'`"));
+    client.run("gi").has(&format!("of the user's {shell}, not a program")).has("ic 'gi …'`");
     for command in ["gitt use", "./script"] {
         let failed = client.run(command);
         failed.has(&format!("`gitt` is a function of the user's {shell}")).lacks("Did you mean");
@@ -187,12 +192,13 @@ fn an_alias_or_function_gets_a_hint_that_works() {
     check_hints("bash", &[FUNCTION, (".bashrc", RC)], "/my tools/gitt.sh'; gitt …`");
     let inline = format!("export FRUIT=fig; alias gi=git; {}", FUNCTION.1);
     check_hints("bash", &[(".bashrc", &inline)], "`bash -ic 'gitt …'`");
+    check_hints("bash", &[(".bash_profile", &inline)], "`bash -lic 'gitt …'`");
 }
 
 #[test]
 #[ignore = "needs zsh and fish"]
 fn zsh_and_fish_give_their_variables_and_names() {
-    check_hints("zsh", &[FUNCTION, (".zshrc", RC)], "`zsh -ic 'gitt …'`");
+    check_hints("zsh", &[FUNCTION, (".zshrc", RC)], "`zsh -lic 'gitt …'`");
     let config = "set -gx FRUIT fig; alias gi='git status'; function gitt; echo using $argv; end";
-    check_hints("fish", &[(".config/fish/config.fish", config)], "`fish -ic 'gitt …'`");
+    check_hints("fish", &[(".config/fish/config.fish", config)], "`fish -lic 'gitt …'`");
 }

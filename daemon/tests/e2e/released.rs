@@ -69,8 +69,8 @@ fn a_failed_run_of_every_release_has_its_kind() {
         let mut client = scratch.connect(&[]);
         for (status, kind) in [("timed_out", "TIMEOUT"), ("failed", "COMMAND_FAILED"), ("lost", "EXECUTION_ERROR")] {
             let run = &scratch.json(&["history", "--json", "--status", status])[0];
-            let reply = client
-                .call("get_command_output", serde_json::json!({"executionId": run["executionId"], "wait": 0.001}));
+            let reply =
+                client.call("get_command_output", serde_json::json!({"executionId": run["executionId"], "wait": 0}));
             assert!(reply.ok().starts_with(kind), "{}", reply.text);
         }
     });

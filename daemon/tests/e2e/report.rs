@@ -96,6 +96,6 @@ fn a_reply_that_crossed_its_cancellation_has_shown_nothing() {
     let call = client.begin("get_command_output", json!({"executionId": run.id(), "wait": 50}));
     client.finish(call).has("precious");
     client.notify("notifications/cancelled", json!({"requestId": call}));
-    client.output(&run, json!({"wait": 0.001})).has("precious");
-    client.output(&run, json!({"wait": 0.001})).has("(no new output)");
+    client.output(&run, json!({"wait": 0})).has("precious");
+    client.output(&run, json!({"wait": 0})).has("(no new output)");
 }

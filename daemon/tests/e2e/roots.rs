@@ -62,9 +62,23 @@ fn the_folder_that_the_client_started_us_in_stays_while_it_is_in_the_project() {
         }
         open(&mut client, &[&tree, &scratch.root]);
         is_in(&mut client, &tree, &moved(&tree));
+        open(&mut client, &[&tree, &scratch.root, &other]);
+        is_in(&mut client, &tree, "");
         open(&mut client, &[&scratch.project]);
         is_in(&mut client, &part, &moved(&part));
     }
+}
+
+#[test]
+fn a_client_that_started_in_a_worktree_is_followed_out_of_it() {
+    let scratch = Scratch::new();
+    scratch.bash("mkdir tree");
+    let tree = scratch.project.join("tree");
+    let mut client = connect(&scratch, STATELESS, &tree, &[]);
+    open(&mut client, &[&tree]);
+    is_in(&mut client, &tree, "");
+    open(&mut client, &[&scratch.project]);
+    is_in(&mut client, &scratch.project, &moved(&scratch.project));
 }
 
 #[test]

@@ -234,5 +234,5 @@ fn until_waits_on_for_a_child_and_a_peek_hides_nothing_from_it() {
     eventually("the shell to end", || scratch.history()[0]["childrenRunning"] == true);
     scratch.open("go");
     client.finish(waiting).has("3\n[line 3 matches");
-    client.output(&run, json!({"wait": 0.001})).has("1\n2\n3\n");
+    client.output(&run, json!({"wait": 0})).has("1\n2\n3\n");
 }

@@ -72,7 +72,8 @@ fn login(report: &mut Report, variables: &mut Variables) {
     }
     let mut text = format!("{} more from there fill in what a client does not pass", login.variables.len());
     if !login.withheld.is_empty() {
-        text += &format!("; these look secret, so only the client can pass them: {}", login.withheld.join(", "));
+        let names: Vec<_> = login.withheld.keys().map(String::as_str).collect();
+        text += &format!("; these look secret, so only the client can pass them: {}", names.join(", "));
     }
     report.ok("variables", text);
     variables.fill_in(&login);
