@@ -156,7 +156,7 @@ impl ServerHandler for Handler {
             reply = AssertUnwindSafe(calling).catch_unwind() => reply.unwrap_or_else(|_| Ok(Reply::error(PANICKED))),
             never = send_progress(&context, call.began) => never,
         };
-        self.tools.after_call();
+        self.tools.compare_settings();
         let mut reply = reply.map_err(error)?;
         self.deliver(&mut reply, &context);
         Ok(result(reply).into())

@@ -36,7 +36,8 @@ impl ToolList {
         Ok(specs)
     }
 
-    pub fn after_call(&self) {
+    /// Wakes [`Self::follow`] if the settings were other ones when last read.
+    pub fn compare_settings(&self) {
         let now = self.session.last_settings();
         let before = std::mem::replace(&mut *self.settings.lock(), now.clone());
         if before.zip(now).is_some_and(|(before, now)| !Arc::ptr_eq(&before, &now)) {
@@ -54,6 +55,9 @@ impl ToolList {
                 session.daemon.settings_watch.watch([&*owners].into_iter().chain(session.options().config.as_deref()))
             };
             let _watched = self.session.blocking(watch).await;
+            // The watch cannot tell of an edit that came just before it.
+            self.session.blocking(|session| drop(session.settings())).await;
+            self.compare_settings();
             // A list from before the watch, as from an earlier daemon, may be out of date already.
             if (has_changed || self.session.memory.listed_tools().is_some())
                 && let Ok(specs) = self.specs().await

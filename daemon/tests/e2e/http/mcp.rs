@@ -48,8 +48,9 @@ impl<'a> Remote<'a> {
                 "io.modelcontextprotocol/clientInfo": {"name": "e2e", "version": "1"},
                 "io.modelcontextprotocol/clientCapabilities": capabilities,
             });
-            headers.extend(["MCP-Protocol-Version: 2026-07-28", "Mcp-Method: tools/call"].map(String::from));
-            headers.push(format!("Mcp-Name: {}", message["params"]["name"].as_str().unwrap()));
+            headers.push("MCP-Protocol-Version: 2026-07-28".to_owned());
+            headers.push(format!("Mcp-Method: {}", message["method"].as_str().unwrap()));
+            headers.extend(message["params"]["name"].as_str().map(|name| format!("Mcp-Name: {name}")));
         }
         let headers: Vec<_> = headers.iter().map(String::as_str).chain(USUAL).collect();
         self.site.begin(&format!("POST {}", self.path), &headers, &message.to_string())
@@ -191,6 +192,20 @@ fn a_root_moves_a_session_unless_the_url_names_its_folder() {
         let reply = text(remote.post(json!({"id": 1, "method": "tools/call", "params": params})));
         assert_eq!(reply.lines().next(), Some(folder));
     }
+}
+
+#[test]
+fn a_listener_hears_of_new_settings_and_its_session_ends_with_its_stream() {
+    let scratch = Scratch::with_settings(ON);
+    let site = Site::of(&scratch);
+    let listen =
+        json!({"id": 1, "method": "subscriptions/listen", "params": {"notifications": {"toolsListChanged": true}}});
+    let mut stream = Answer::on(Remote { site: &site, path: "/mcp", session: None }.post(listen));
+    assert_eq!(stream.event().unwrap().1["method"], "notifications/subscriptions/acknowledged");
+    scratch.settings(&format!("{ON}\n[commands]\ntimeout = 41"));
+    assert_eq!(stream.event().unwrap().1["method"], "notifications/tools/list_changed");
+    drop(stream);
+    eventually("the session to end", || scratch.status()["sessions"] == 0);
 }
 
 #[test]
