@@ -140,7 +140,7 @@ fn each_command_has_its_own_clients_limits_and_priority() {
     let (scratch, show) = (Scratch::new(), "ulimit -Sa; ulimit -Ha; ps -o nice= -p $$");
     let show = if cfg!(target_os = "linux") { "ulimit -Sa; ulimit -Ha; nice" } else { show };
     // The first client starts the daemon, which must not pass its limits on to the others.
-    for start in ["ulimit -Sn 200 -Ss 4000 -Sf 50; exec", "exec", "ulimit -n 300 -t 1000 -f 50; exec nice -n 7"] {
+    for start in ["ulimit -Sn 200 -Ss 4000 -Sf 50; exec", "exec", "ulimit -n 100 -t 1000 -f 50; exec nice -n 7"] {
         let mut client = Client::connect(scratch.command("bash").args(["-c", &format!("{start} \"$0\""), SHIM]));
         let expected = scratch.bash(&format!("{start} bash -c '{show}'"));
         assert_eq!(client.run(show).ok(), expected);
