@@ -123,8 +123,8 @@ async fn answer(call: &Call, arguments: RawArguments) -> Result<Reply, RpcError>
     }
     let timeout =
         timeout.filter(|it| (1..=i32::MAX.into()).contains(it)).map(|it| Duration::from_secs(it.unsigned_abs()));
-    let working_dir = working_directory.filter(|folder| !folder.is_empty());
-    let command = Command { text: command, working_dir, shell: Some(SHELL), timeout, ..Command::default() };
+    let command =
+        Command { text: command, working_dir: working_directory, shell: Some(SHELL), timeout, ..Command::default() };
     let outcome = match execute::run(call, command).await {
         Ok(outcome) => outcome,
         Err(NotRun::Blocked(record, why)) => return Ok(refusal(&record, &why)),

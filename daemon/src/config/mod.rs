@@ -19,4 +19,4 @@ pub use layer::Layer;
 pub use settings::{Sandbox, Settings, ShellSettings};
 pub use source::{Base, Overlay, SettingsSource, read_text};
 pub use values::{Address, Bytes, List, Seconds};
-pub use watch::FileWatch;
+pub use watch::{FileWatch, Watched};

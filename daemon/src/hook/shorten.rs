@@ -24,19 +24,20 @@ pub(super) fn shorten(mut finished: Finished, host: &Host) -> Result<Option<Stri
         finished.program = (host.program)();
         (host.daemon)(HookRequest::Shorten(finished.clone()))
     });
+    let mut is_masked = false;
     let shown = match answer {
         Some(Ok(shown)) => shown,
         Some(Err(error)) if finished.copy.is_none() && !finished.is_all_in_file => return Err(error),
         _ => {
             // Before shortening, which could cut a secret in half and so hide it from the mask.
             if finished.output.len() > SHORT_OUTPUT {
-                finished.output = masked(&finished, host)?;
+                (finished.output, is_masked) = (masked(&finished, host)?, true);
             }
             finished.shorten(&*(host.settings)()?, None).map(|replacement| replacement.text)
         }
     };
     if let Some(copy) = finished.copy.as_ref().filter(|copy| shown.as_ref().is_some_and(|text| text.contains(*copy))) {
-        let output = masked(&finished, host)?;
+        let output = if is_masked { finished.output } else { masked(&finished, host)? };
         copies::write(Path::new(copy), output.as_bytes()).with_context(|| format!("cannot write {copy}"))?;
     }
     Ok(shown)

@@ -63,26 +63,17 @@ impl Handler {
         Arc::clone(&self.toolset).resources().ok_or_else(none)
     }
 
-    fn quirks(&self, context: &RequestContext<RoleServer>) -> Quirks {
-        Quirks::of(context, &self.session.client.variables)
-    }
-
-    fn begin_call(&self, context: &RequestContext<RoleServer>) -> Call {
+    fn begin_call(&self, context: &RequestContext<RoleServer>) -> (Call, Quirks) {
+        let quirks = Quirks::of(context, &self.session.client.variables);
         let (session, leaving) = (Arc::clone(&self.session), self.leaving.clone());
-        Call {
-            session,
-            cancelled: context.ct.clone(),
-            leaving,
-            began: Instant::now(),
-            limit: self.quirks(context).limit,
-        }
+        (Call { session, cancelled: context.ct.clone(), leaving, began: Instant::now(), limit: quirks.limit }, quirks)
     }
 
     /// Records a reply that is about to be sent. A cancelled request's is not sent.
-    fn deliver(&self, reply: &mut Reply, context: &RequestContext<RoleServer>) {
+    fn deliver(&self, reply: &mut Reply, context: &RequestContext<RoleServer>, quirks: Quirks) {
         if !context.ct.is_cancelled()
             && let Some(delivery) = deliver(&self.session, reply)
-            && !self.quirks(context).cancels_answered_calls
+            && !quirks.cancels_answered_calls
         {
             let mut delivered = self.delivered.lock();
             delivered.push_front((context.id.clone(), delivery));
@@ -131,9 +122,8 @@ impl ServerHandler for Handler {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let listed = AssertUnwindSafe(self.tools.list()).catch_unwind().await;
-        let specs =
-            listed.unwrap_or_else(|_| Err(PANICKED.to_owned())).map_err(|it| ErrorData::internal_error(it, None))?;
+        let internal = |message| RpcError { code: ErrorCode::INTERNAL_ERROR.0, message };
+        let specs = survive(async { self.tools.list().await.map_err(internal) }).await?;
         Ok(ListToolsResult::with_all_items(specs.iter().map(tool).collect()))
     }
 
@@ -142,7 +132,7 @@ impl ServerHandler for Handler {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let call = self.begin_call(&context);
+        let (call, quirks) = self.begin_call(&context);
         if self.toolset.needs_roots(&request.name) {
             match self.roots.for_call(&request, &context).await {
                 Ok(roots) if self.session.knows_roots(&roots) => {}
@@ -158,7 +148,7 @@ impl ServerHandler for Handler {
         };
         self.tools.compare_settings();
         let mut reply = reply.map_err(error)?;
-        self.deliver(&mut reply, &context);
+        self.deliver(&mut reply, &context, quirks);
         Ok(result(reply).into())
     }
 
@@ -189,9 +179,9 @@ impl ServerHandler for Handler {
         request: ReadResourceRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<ReadResourceResponse, ErrorData> {
-        let (resources, call, uri) = (self.resources()?, self.begin_call(&context), request.uri.clone());
+        let (resources, (call, quirks), uri) = (self.resources()?, self.begin_call(&context), request.uri.clone());
         let (mut reply, mime_type) = survive(call.blocking(move |call| resources.read(call, &uri))).await?;
-        self.deliver(&mut reply, &context);
+        self.deliver(&mut reply, &context, quirks);
         Ok(ReadResourceResult::new(vec![ResourceContents::text(reply.text, request.uri).with_mime_type(mime_type)])
             .into())
     }

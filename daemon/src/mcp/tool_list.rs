@@ -7,7 +7,7 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use tokio::sync::watch;
 
-use crate::config::Settings;
+use crate::config::{Settings, Watched};
 use crate::session::Session;
 use crate::tools::{ToolSpec, Toolset};
 
@@ -17,7 +17,7 @@ const SETTLE: Duration = Duration::from_millis(100);
 pub(super) struct ToolList {
     session: Arc<Session>,
     toolset: Arc<dyn Toolset>,
-    /// The settings that the last call or listing found.
+    /// The settings that were last read.
     settings: Mutex<Option<Arc<Settings>>>,
     /// Is told when a call finds other settings, which covers a file that could not be watched.
     found_changed: watch::Sender<()>,
@@ -50,13 +50,7 @@ impl ToolList {
         let (mut written, mut found) = (self.session.daemon.settings_watch.subscribe(), self.found_changed.subscribe());
         let (mut has_changed, mut announced) = (false, None);
         loop {
-            let watch = |session: &Arc<Session>| {
-                let owners = session.daemon.places.settings_file();
-                session.daemon.settings_watch.watch([&*owners].into_iter().chain(session.options().config.as_deref()))
-            };
-            let _watched = self.session.blocking(watch).await;
-            // The watch cannot tell of an edit that came just before it.
-            self.session.blocking(|session| drop(session.settings())).await;
+            let _watched = self.session.blocking(|session| watch_settings(session)).await;
             self.compare_settings();
             // A list from before the watch, as from an earlier daemon, may be out of date already.
             if (has_changed || self.session.memory.listed_tools().is_some())
@@ -79,6 +73,15 @@ impl ToolList {
         let toolset = Arc::clone(&self.toolset);
         self.session.blocking(move |session| Ok(toolset.list(&session.scope_with_known_login()?))).await
     }
+}
+
+/// Also reads the settings, since the watch cannot tell of an edit that came just before it. Blocks.
+fn watch_settings(session: &Session) -> Watched {
+    let owners = session.daemon.places.settings_file();
+    let watched =
+        session.daemon.settings_watch.watch([&*owners].into_iter().chain(session.options().config.as_deref()));
+    let _ = session.settings();
+    watched
 }
 
 fn hash(specs: &[ToolSpec]) -> u64 {

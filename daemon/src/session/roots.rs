@@ -26,12 +26,9 @@ impl Session {
 
 fn follow(folders: &mut Folders, listed: &[PathBuf], start: &Path, mut scope: Scope) {
     let earlier = std::mem::replace(&mut folders.roots, listed.iter().map(|root| OsText(root.into())).collect());
-    if earlier == folders.roots {
-        return;
-    }
-    let still_followed =
-        folders.root.as_ref().filter(|root| earlier.first() == folders.roots.first() && folders.roots.contains(root));
-    if still_followed.is_some() {
+    let is_still_listed = folders.root.as_ref().is_some_and(|root| folders.roots.contains(root));
+    // A root that is added or removed further down the list is no move.
+    if earlier == folders.roots || (is_still_listed && earlier.first() == folders.roots.first()) {
         return;
     }
     let spelled = if earlier.is_empty() { first_project(listed, start) } else { &listed[0] };
@@ -54,7 +51,7 @@ fn follow(folders: &mut Folders, listed: &[PathBuf], start: &Path, mut scope: Sc
     scope.root = Some(spelled.clone());
     let known_target = scope.known_path(target).to_string_lossy().into_owned();
     if target == directory {
-        // Any news that is still untold is no longer true.
+        // Session and client are together again, so untold news of their parting is dropped.
         folders.news.take_if(|news| !matches!(news, RootNews::Followed { .. }));
     } else if folders.follows_root || !directory.is_dir() {
         (folders.directory, folders.follows_root) = (OsText(target.into()), true);

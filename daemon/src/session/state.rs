@@ -146,17 +146,17 @@ impl Session {
 
     /// What to mask in this command and its output. `None` when masking is off.
     pub fn secrets(&self, scope: &Scope, command: &str) -> Option<Secrets> {
+        if !scope.settings.history.mask_secrets {
+            return None;
+        }
         let login = self.known_login();
+        let withheld = login.iter().flat_map(|it| &it.withheld).map(|(name, value)| (name.as_ref(), value.as_ref()));
         let is_replaced = |name: &str, value| scope.variables.get(name) != Some(value);
         let replaced =
             self.client.variables.iter().filter(|(name, value)| name.to_str().is_none_or(|it| is_replaced(it, *value)));
-        scope.settings.history.mask_secrets.then(|| {
-            let withheld =
-                login.iter().flat_map(|it| &it.withheld).map(|(name, value)| (name.as_ref(), value.as_ref()));
-            let mut secrets = Secrets::of_environment(scope.variables.iter().chain(replaced).chain(withheld));
-            secrets.add_from_command(command);
-            secrets
-        })
+        let mut secrets = Secrets::of_environment(scope.variables.iter().chain(replaced).chain(withheld));
+        secrets.add_from_command(command);
+        Some(secrets)
     }
 
     /// Does blocking work on the session, off the async thread.

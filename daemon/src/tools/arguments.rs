@@ -27,6 +27,7 @@ pub struct RawArguments(pub Map<String, Value>);
 impl RawArguments {
     /// `T` must deny unknown fields: ignoring `cwd` would run a command in the wrong place.
     pub fn parse<T: DeserializeOwned>(mut self) -> Result<T, String> {
+        // Some clients send null for every argument that the model left out.
         self.0.retain(|name, value| !IGNORED.contains(&name.as_str()) && !value.is_null());
         let blanks: Vec<_> =
             self.0.iter().filter(|(name, value)| is_blank::<T>(name, value)).map(|it| it.0.clone()).collect();
@@ -56,7 +57,7 @@ impl RawArguments {
     }
 }
 
-/// Whether a value only fills the place of one. Some clients and models give every argument, with null, zero or nothing
+/// Whether a value only fills the place of one. Some clients and models give every argument, with zero or nothing
 /// in those that they have no use for. Zero is blank only where a number is wanted: as a search it is a digit.
 fn is_blank<T: DeserializeOwned>(name: &str, value: &Value) -> bool {
     let takes = |sample: Value| {
@@ -64,8 +65,7 @@ fn is_blank<T: DeserializeOwned>(name: &str, value: &Value) -> bool {
         error.is_none_or(|error| !error.to_string().starts_with("invalid type"))
     };
     match value {
-        Value::Null => true,
-        Value::Bool(_) => false,
+        Value::Null | Value::Bool(_) => false,
         Value::Number(number) => number.as_f64() == Some(0.0) && takes(json!(1)),
         Value::String(text) => text.is_empty() || (text == "0" && takes(json!(1)) && !takes(json!("1"))),
         Value::Array(items) => items.is_empty(),

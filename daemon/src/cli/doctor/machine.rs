@@ -59,9 +59,9 @@ fn shells(report: &mut Report, scope: &Scope) {
 
 /// Asks the user's shell afresh, as a daemon without a cache would.
 fn login(report: &mut Report, variables: &mut Variables) {
-    let paths = Logins::new(Vec::new(), drop);
-    let login = paths.get(variables);
-    paths.close();
+    let logins = Logins::new(Vec::new(), drop);
+    let login = logins.get(variables);
+    logins.close();
     let text = format!("{} folders from {}", std::env::split_paths(&login.path).count(), login.source);
     if Logins::is_fallback(&login) {
         let fix =

@@ -51,11 +51,10 @@ pub async fn call(dialect: Arc<Wcli0>, call: &Call, arguments: RawArguments) -> 
     let given: Arguments = arguments.parse().map_err(RpcError::bad_argument)?;
     let max_lines = count("maxOutputLines", given.max_output_lines, MOST_LINES).map_err(RpcError::refused)?;
     let timeout = count("timeout, in seconds,", given.timeout, LONGEST_TIMEOUT).map_err(RpcError::refused)?;
-    let working_dir = given.working_dir.filter(|folder| !folder.is_empty());
-    let names_folder = working_dir.is_some();
+    let names_folder = given.working_dir.is_some();
     let command = Command {
         text: given.command,
-        working_dir: working_dir.map(|folder| dialect.local_path(Some(given.shell), &folder)),
+        working_dir: given.working_dir.map(|folder| dialect.local_path(Some(given.shell), &folder)),
         shell: Some(given.shell),
         profile: given.profile,
         timeout: timeout.map(Duration::from_secs),

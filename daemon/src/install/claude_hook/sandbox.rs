@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::settings_path;
 use crate::install::{Host, json, settings_file};
+use crate::shells::paths;
 
 /// Says which setting hides the script from sandboxed commands, of the user's and those of the project here.
 pub(super) fn hidden(host: &Host, script: &Path) -> Option<String> {
@@ -14,9 +15,7 @@ pub(super) fn hidden(host: &Host, script: &Path) -> Option<String> {
     let all: Vec<_> = [settings_path(host)].into_iter().chain(project).filter_map(read).collect();
     let covers = |entry: &str| {
         let entry = entry.trim_end_matches('*');
-        script
-            .starts_with(entry.strip_prefix('~').map_or(entry.into(), |it| host.home.join(it.trim_start_matches('/'))))
-            && !entry.is_empty()
+        !entry.is_empty() && script.starts_with(paths::with_home(entry, Some(&host.home)))
     };
     let lists = |settings: &Value, key: &str| {
         let entries = settings["sandbox"]["filesystem"][key].as_array().into_iter().flatten();
