@@ -49,8 +49,7 @@ fn shorten(session: &Session, mut finished: Finished) -> Result<Option<Shortened
     let (settings, mut command) = (&scope.settings, finished.command.clone());
     // Before shortening, which could cut a secret in half and so hide it from the mask.
     if let Some(secrets) = session.secrets(&scope, &command) {
-        finished.output = String::from_utf8_lossy(&secrets.mask(finished.output.as_bytes())).into_owned();
-        command = secrets.mask_command(&command);
+        command = finished.mask(secrets);
     }
     // A run under rules must not be able to write history of its own making.
     let can_store = settings.history.enabled
@@ -65,6 +64,7 @@ fn shorten(session: &Session, mut finished: Finished) -> Result<Option<Shortened
     let record = Record {
         id,
         command,
+        marks: finished.marks,
         directory: paths::real(&client.directory.join(finished.directory.unwrap_or_default())),
         shell: Kind::Bash.name().to_owned(),
         session: finished.session.map_or_else(|| client.id.clone(), |name| text::one_line(&name, 64)),

@@ -52,6 +52,7 @@ pub(super) fn replacement(event: &Value, command: &str, host: &Host) -> Result<O
         // Claude Code explains the codes that it does not take for failures, such as grep's 1, but never gives them.
         exit_code: (response["interrupted"] != true && response["returnCodeInterpretation"].is_null()).then_some(0),
         output,
+        marks: 0,
         file: file.map(str::to_owned),
         is_all_in_file,
         copy: folder.and_then(|folder| copies::new_path(&folder)),

@@ -5,9 +5,12 @@ use serde::{Deserialize, Serialize};
 use crate::compress::{Compressor, Request, Shown};
 use crate::config::Settings;
 use crate::model::{Chunk, Place, RunId, Source};
+use crate::redact::{self, Secrets};
 
 /// The least room, beside the note, in which anything useful can be shown.
 const LEAST_ROOM: usize = 64;
+/// Added to a text that holds marks, so that the agent does not take them for what a file says.
+const MASK_NOTE: &str = "[secret values were masked; the files that they came from hold the real ones]";
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -19,6 +22,9 @@ pub struct Finished {
     pub is_interrupted: bool,
     pub exit_code: Option<i32>,
     pub output: String,
+    /// The highest mark that [`Self::mask`] has given.
+    #[serde(skip)]
+    pub marks: u32,
     /// Where Claude Code has saved a large stdout.
     pub(super) file: Option<String>,
     pub(super) is_all_in_file: bool,
@@ -39,18 +45,28 @@ pub struct Replacement {
 }
 
 impl Finished {
+    /// Masks the output, and returns the masked command, whose secrets are numbered first as in any run.
+    pub fn mask(&mut self, mut secrets: Secrets) -> String {
+        let command = secrets.mask_command(&self.command);
+        self.output = String::from_utf8_lossy(&secrets.mask(self.output.as_bytes())).into_owned();
+        self.marks = secrets.highest_mark();
+        command
+    }
+
     /// `None` if the output is best left alone. `id` is what it would be stored as, if it can be stored.
     pub fn shorten(&self, settings: &Settings, id: Option<RunId>) -> Option<Replacement> {
         let note = self.fetch_note(settings, id);
-        let room = self.max_bytes.checked_sub(note.as_ref().map_or(0, |note| note.len() + 1));
+        let budget = self.max_bytes.checked_sub(if self.marks > 0 { MASK_NOTE.len() + 1 } else { 0 })?;
+        let room = budget.checked_sub(note.as_ref().map_or(0, |note| note.len() + 1));
         let room = room.filter(|&room| room >= LEAST_ROOM && settings.compress)?;
         // Output that fits needs no note unless it shrinks.
-        let fits = self.output.len() <= self.max_bytes && !self.is_partial;
-        let Shown { mut text, gaps, .. } =
-            self.compress(settings, if fits { self.max_bytes } else { room }, note.is_some());
+        let fits = self.output.len() <= budget && !self.is_partial;
+        let Shown { mut text, gaps, .. } = self.compress(settings, if fits { budget } else { room }, note.is_some());
+        if redact::marks_in(&text).any(|number| number <= self.marks) {
+            add_line(&mut text, MASK_NOTE);
+        }
         if !gaps.is_empty() || self.is_partial {
-            text += if text.ends_with('\n') { "" } else { "\n" };
-            text += &note?;
+            add_line(&mut text, &note?);
         }
         // Without a replacement, a filed output is shown only as a short preview.
         let gains = text.len() < self.output.len() || self.file.is_some();
@@ -89,4 +105,9 @@ impl Finished {
         };
         Some(format!("[{way}]"))
     }
+}
+
+fn add_line(text: &mut String, line: &str) {
+    *text += if text.ends_with('\n') { "" } else { "\n" };
+    *text += line;
 }

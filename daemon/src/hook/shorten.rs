@@ -31,25 +31,26 @@ pub(super) fn shorten(mut finished: Finished, host: &Host) -> Result<Option<Stri
         _ => {
             // Before shortening, which could cut a secret in half and so hide it from the mask.
             if finished.output.len() > SHORT_OUTPUT {
-                (finished.output, is_masked) = (masked(&finished, host)?, true);
+                mask(&mut finished, host)?;
+                is_masked = true;
             }
             finished.shorten(&*(host.settings)()?, None).map(|replacement| replacement.text)
         }
     };
-    if let Some(copy) = finished.copy.as_ref().filter(|copy| shown.as_ref().is_some_and(|text| text.contains(*copy))) {
-        let output = if is_masked { finished.output } else { masked(&finished, host)? };
-        copies::write(Path::new(copy), output.as_bytes()).with_context(|| format!("cannot write {copy}"))?;
+    if let Some(copy) = finished.copy.take().filter(|copy| shown.as_ref().is_some_and(|text| text.contains(copy))) {
+        if !is_masked {
+            mask(&mut finished, host)?;
+        }
+        copies::write(Path::new(&copy), finished.output.as_bytes()).with_context(|| format!("cannot write {copy}"))?;
     }
     Ok(shown)
 }
 
-fn masked(finished: &Finished, host: &Host) -> Result<String> {
-    if !(host.settings)()?.history.mask_secrets {
-        return Ok(finished.output.clone());
+fn mask(finished: &mut Finished, host: &Host) -> Result<()> {
+    if (host.settings)()?.history.mask_secrets {
+        finished.mask(Secrets::of_environment(host.variables.iter()));
     }
-    let mut secrets = Secrets::of_environment(host.variables.iter());
-    secrets.add_from_command(&finished.command);
-    Ok(String::from_utf8_lossy(&secrets.mask(finished.output.as_bytes())).into_owned())
+    Ok(())
 }
 
 /// Reads a file in which Claude Code has an output.

@@ -1,4 +1,4 @@
-//! A run's folder: its header, its exit record, its spool and its keeper's lock.
+//! A run's folder: its header, its exit record, its spool, its count of marks and its keeper's lock.
 //!
 //! Keepers of one version meet daemons of the next. A new field needs a default; any other change needs a new
 //! [`LAYOUT`], with the old one still read.
@@ -18,6 +18,8 @@ use crate::sys;
 const LAYOUT: &str = "v1";
 const HEADER: &str = "run.json";
 const EXIT: &str = "exit.json";
+/// Its length is the highest mark in the output. A length changes in one step, and needs no room on the disk.
+const MARKS: &str = "marks";
 const LOCK: &str = "lock";
 
 /// What is known of a run from its start.
@@ -26,6 +28,9 @@ pub struct Header {
     pub id: RunId,
     /// With secrets masked.
     pub command: String,
+    /// The highest mark in `command`.
+    #[serde(default)]
+    pub marks: u32,
     pub directory: String,
     pub shell: String,
     pub session: String,
@@ -46,6 +51,7 @@ impl Header {
         Record {
             id: self.id,
             command: self.command.clone(),
+            marks: self.marks,
             directory: self.directory.clone().into(),
             shell: self.shell.clone(),
             session: self.session.clone(),
@@ -80,6 +86,11 @@ impl RunFolder {
         self.read(EXIT)
     }
 
+    /// The highest mark in the output that has been spooled so far.
+    pub fn marks(&self) -> u32 {
+        fs::metadata(self.0.join(MARKS)).map_or(0, |file| file.len().try_into().unwrap_or(u32::MAX))
+    }
+
     /// Whether the keeper lives. Once it does not, nothing here changes any more.
     pub fn has_keeper(&self) -> bool {
         File::open(self.0.join(LOCK)).is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
@@ -106,6 +117,11 @@ impl RunFolder {
         let lock = sys::private_file().open(self.0.join(LOCK))?;
         lock.lock()?;
         Ok(lock)
+    }
+
+    /// The file for [`Self::marks`], which only a run with a secret needs.
+    pub(super) fn create_marks(&self) -> io::Result<File> {
+        sys::private_file().open(self.0.join(MARKS))
     }
 
     pub(super) fn draft_header(&self) -> io::Result<Draft> {

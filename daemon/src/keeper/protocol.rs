@@ -63,6 +63,9 @@ pub struct Conclusion {
     /// The whole output, if it is complete, short and text, so that the reply need not wait for the disk.
     #[serde(default)]
     pub short_output: Option<String>,
+    /// The highest mark in the output so far.
+    #[serde(default)]
+    pub marks: u32,
 }
 
 /// The end of an output that the disk would not take.
@@ -81,6 +84,6 @@ impl Unsaved {
 
 impl Conclusion {
     pub fn of(exit: Exit) -> Self {
-        Self { exit, children_running: false, state: None, unsaved: None, short_output: None }
+        Self { exit, children_running: false, state: None, unsaved: None, short_output: None, marks: 0 }
     }
 }

@@ -1,11 +1,13 @@
 //! Carries a command's output through the maskers into the spool.
 
+use std::fs::File;
 use std::io::{self, ErrorKind};
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
 
 use parking_lot::Mutex;
 
+use super::folder::RunFolder;
 use super::inbox::Message;
 use super::protocol::Unsaved;
 use crate::model::Stream;
@@ -21,11 +23,14 @@ const READ_SIZE: usize = 64 << 10;
 const SHORT_OUTPUT: usize = 1000;
 
 pub(super) struct Sink {
+    folder: RunFolder,
     spool: SpoolWriter,
+    /// `None` when masking is off.
     secrets: Option<Secrets>,
     /// One for each stream.
-    maskers: Option<[Masker; 2]>,
+    maskers: [Masker; 2],
     masked: Vec<u8>,
+    marks_file: Option<File>,
     /// For each stream, the start of a character whose other bytes have not come. A reader would see half of it.
     unfinished: [Vec<u8>; 2],
     /// A copy of the output, until it is no longer short.
@@ -35,20 +40,21 @@ pub(super) struct Sink {
 }
 
 impl Sink {
-    pub fn new(spool: SpoolWriter, secrets: Option<Secrets>) -> Self {
-        let maskers = secrets.as_ref().map(maskers);
-        let (masked, unfinished) = Default::default();
-        Self { spool, secrets, maskers, masked, unfinished, short: Some(Vec::new()), announced: false }
+    pub fn new(folder: RunFolder, spool: SpoolWriter, secrets: Option<Secrets>) -> Self {
+        let (maskers, masked, unfinished, marks_file) = Default::default();
+        let short = Some(Vec::new());
+        Self { folder, spool, secrets, maskers, masked, marks_file, unfinished, short, announced: false }
     }
 
     /// Adds the passwords in typed text to what is masked: the text is often a command, and the terminal echoes it.
     pub fn expect_echo(&mut self, keys: &str) {
-        let Some(mut secrets) = self.secrets.clone() else { return };
-        secrets.add_from_command(&keys.replace('\r', "\n"));
-        if self.secrets.as_ref() != Some(&secrets) {
-            self.release(Masker::finish);
-            (self.maskers, self.secrets) = (Some(maskers(&secrets)), Some(secrets));
+        if let Some(secrets) = &mut self.secrets {
+            secrets.add_from_command(&keys.replace('\r', "\n"));
         }
+    }
+
+    pub fn highest_mark(&self) -> u32 {
+        self.secrets.as_ref().map_or(0, Secrets::highest_mark)
     }
 
     fn write(&mut self, stream: Stream, bytes: &[u8]) {
@@ -68,24 +74,38 @@ impl Sink {
     }
 
     fn pass_on(&mut self, stream: Stream, bytes: &[u8]) {
-        if self.maskers.is_none() {
+        if self.secrets.is_none() {
             return store(&mut self.spool, &mut self.short, stream, bytes);
         }
-        self.through_masker(stream, |masker, out| masker.push(bytes, out));
+        self.through_masker(stream, |masker, secrets, out| masker.push(secrets, bytes, out));
     }
 
     /// Lets go of what the maskers hold back, as far as `release` does. Returns whether that was anything.
-    pub fn release(&mut self, release: fn(&mut Masker, &mut Vec<u8>)) -> bool {
+    pub fn release(&mut self, release: fn(&mut Masker, &mut Secrets, &mut Vec<u8>)) -> bool {
         self.through_masker(Stream::Stdout, release) | self.through_masker(Stream::Stderr, release)
     }
 
-    fn through_masker(&mut self, stream: Stream, step: impl FnOnce(&mut Masker, &mut Vec<u8>)) -> bool {
+    fn through_masker(&mut self, stream: Stream, step: impl FnOnce(&mut Masker, &mut Secrets, &mut Vec<u8>)) -> bool {
+        let Some(secrets) = &mut self.secrets else { return false };
+        let before = secrets.highest_mark();
         self.masked.clear();
-        if let Some(maskers) = &mut self.maskers {
-            step(&mut maskers[stream as usize], &mut self.masked);
+        step(&mut self.maskers[stream as usize], secrets, &mut self.masked);
+        if secrets.highest_mark() > before {
+            // Before the output, so that no reader sees a mark that is not counted. If this fails, the conclusion still
+            // has the count.
+            let _ = self.save_highest_mark();
         }
         store(&mut self.spool, &mut self.short, stream, &self.masked);
         !self.masked.is_empty()
+    }
+
+    fn save_highest_mark(&mut self) -> io::Result<()> {
+        let highest = self.highest_mark();
+        let file = match &mut self.marks_file {
+            Some(file) => file,
+            None => self.marks_file.insert(self.folder.create_marks()?),
+        };
+        file.set_len(highest.into())
     }
 
     pub fn short_output(&mut self) -> Option<String> {
@@ -96,10 +116,6 @@ impl Sink {
         let chunk = Some(self.spool.unsaved()).filter(|chunk| !chunk.bytes.is_empty())?;
         Some(Unsaved { offset: chunk.start.offset, first_line: chunk.start.line, bytes: chunk.bytes.to_vec() })
     }
-}
-
-fn maskers(secrets: &Secrets) -> [Masker; 2] {
-    [Masker::new(secrets), Masker::new(secrets)]
 }
 
 fn unfinished_length(bytes: &[u8]) -> usize {

@@ -15,7 +15,7 @@ use super::protocol::{Conclusion, Event, Order, Spec};
 use super::sink::{self, Sink};
 use super::supervise::Supervisor;
 use crate::model::{Cause, Exit, Stream};
-use crate::redact::{Masker, Secrets};
+use crate::redact::Secrets;
 use crate::shells::{NO_PROGRAMS_FROM_FOLDER, Reporting};
 use crate::spool::SpoolWriter;
 use crate::sys::{self, Launch, ReportChannel, Streams, Tree, Wiring, Writer};
@@ -64,7 +64,7 @@ pub fn main(folder: PathBuf) -> io::Result<()> {
         }
     };
     spool.set_cap(spec.output_cap);
-    let sink = Arc::new(Mutex::new(Sink::new(spool, spec.secrets.take())));
+    let sink = Arc::new(Mutex::new(Sink::new(folder, spool, spec.secrets.take())));
     let open_streams = 1 + usize::from(streams.errors.is_some());
     let keyboard = start_threads(&tree, streams, &mut spec, &sink, &inbox).inspect_err(|_| tree.kill())?;
     Supervisor::new(tree, link, sink, keyboard, report, exit_draft).run(
@@ -89,7 +89,7 @@ fn prepare(folder: &RunFolder, inbox: &Sender<Message>) -> io::Result<Prepared> 
 /// In a new process, the first use of the masker and of the JSON code costs a tenth of a short command. A keeper that
 /// is started ahead has time to spare for it.
 fn rehearse() {
-    Masker::new(&Secrets::default()).push(b"rehearsal\n", &mut Vec::new());
+    Secrets::default().mask(b"rehearsal\n");
     let ended = Event::Ended(Conclusion::of(Exit::without_code(Cause::Lost, Utc::now())));
     let _ = std::hint::black_box(serde_json::to_vec(&ended));
     let _ = std::hint::black_box(serde_json::from_slice::<Spec>(REHEARSAL));

@@ -187,8 +187,9 @@ impl Supervisor {
         let _ = draft.publish(&exit);
         let mut sink = self.sink.lock();
         let (unsaved, short_output) = (sink.unsaved(), sink.short_output().filter(|_| !children_running));
+        let marks = sink.highest_mark();
         drop(sink);
-        let conclusion = Conclusion { exit, children_running, state, unsaved, short_output };
+        let conclusion = Conclusion { exit, children_running, state, unsaved, short_output, marks };
         self.link.send(&Event::Ended(conclusion.clone()));
         self.conclusion = Some(conclusion);
     }

@@ -144,6 +144,10 @@ pub struct Record {
     /// The disk would not take the end of the output.
     #[serde(skip)]
     pub disk_was_full: bool,
+    /// The highest number that masking has put into the command or the output so far, or 0 if it has masked nothing.
+    /// A mark with a higher number is text that the command really held or printed.
+    #[serde(skip)]
+    pub marks: u32,
     /// The store keeps these only for a run that did not succeed.
     #[serde(skip)]
     pub conditions: Conditions,

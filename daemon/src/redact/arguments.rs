@@ -206,7 +206,8 @@ mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 
-    use crate::redact::{MASK, Secrets};
+    use crate::redact::Secrets;
+    use crate::redact::secrets::tests::written_and_masked;
 
     /// Each secret is between `«` and `»`.
     const WITH_SECRETS: &[&str] = &[
@@ -251,9 +252,8 @@ mod tests {
     #[test]
     fn passwords_in_commands_are_masked() {
         for case in WITH_SECRETS {
-            let parts = case.split(['«', '»']).enumerate();
-            let expected: String = parts.map(|(index, part)| if index % 2 == 1 { MASK } else { part }).collect();
-            assert_eq!(Secrets::default().mask_command(&case.replace(['«', '»'], "")), expected);
+            let (command, expected) = written_and_masked(case);
+            assert_eq!(Secrets::default().mask_command(&command), expected);
             assert_eq!(Secrets::default().mask_command(&expected), expected);
         }
     }

@@ -3,23 +3,22 @@
 //! Every secret is a span of the stream, found without regard to the others, and spans that overlap become one mask.
 //! That is why the result does not depend on how the stream was split.
 
-use std::ops::Range;
-
-use memchr::memmem::Finder;
+use std::cmp::Reverse;
 
 use super::colours::Colours;
-use super::formats::{self, LONGEST_PREFIX, LOOK_BEHIND, Undecided};
-use super::{MASK, Secrets};
+use super::findings::{Findings, Span, Undecided};
+use super::formats::{self, LONGEST_PREFIX, LOOK_BEHIND};
+use super::marks::{Identity, mark};
+use super::secrets::Secrets;
 
 /// Large inputs are scanned in blocks that stay in the processor's cache.
 const BLOCK: usize = 64 * 1024;
 /// The longest possible start of a secret that a quiet stream shows, since so few bytes give nothing away.
 const HARMLESS_TAIL: usize = 3;
 
-/// Masks one stream. All positions count from the start of `window`.
+/// Masks one stream of a run, whose [`Secrets`] every call is given. All positions count from the start of `window`.
 #[derive(Default)]
 pub struct Masker {
-    values: Vec<Finder<'static>>,
     /// The end of the stream so far.
     window: Vec<u8>,
     /// Every secret that starts before this has been found.
@@ -28,93 +27,96 @@ pub struct Masker {
     written: usize,
     /// The end of the last mask written.
     masked: usize,
-    /// Secrets found and not yet written.
-    spans: Vec<Range<usize>>,
-    undecided: Vec<Undecided>,
+    /// What has been found and not yet written.
+    findings: Findings,
     colours: Colours,
 }
 
 impl Masker {
     /// Masks a whole text, and also these parts of it.
-    pub(super) fn mask_with_spans(secrets: &Secrets, text: &[u8], spans: Vec<Range<usize>>) -> Vec<u8> {
-        let (mut masker, mut masked) = (Masker { window: text.to_vec(), spans, ..Masker::new(secrets) }, Vec::new());
-        masker.finish(&mut masked);
+    pub(super) fn mask_with_spans(secrets: &mut Secrets, text: &[u8], spans: Vec<Span>) -> Vec<u8> {
+        let findings = Findings { spans, ..Findings::default() };
+        let (mut masker, mut masked) = (Masker { window: text.to_vec(), findings, ..Masker::default() }, Vec::new());
+        masker.finish(secrets, &mut masked);
         masked
     }
 
-    pub fn new(secrets: &Secrets) -> Masker {
-        let values = secrets.values().map(|value| Finder::new(value).into_owned()).collect();
-        Masker { values, ..Masker::default() }
-    }
-
     /// Appends to `out` all of the stream that is now safe to show.
-    pub fn push(&mut self, bytes: &[u8], out: &mut Vec<u8>) {
+    pub fn push(&mut self, secrets: &mut Secrets, bytes: &[u8], out: &mut Vec<u8>) {
         for block in bytes.chunks(BLOCK) {
             self.slide();
             self.colours.take_out(block, &mut self.window);
-            self.scan(false);
-            let hold_from = self.undecided.iter().map(|open| open.hold_from).min();
-            self.write(hold_from.unwrap_or(self.window.len()), out);
+            self.scan(secrets, false);
+            let hold_from = self.findings.undecided.iter().map(|open| open.hold_from).min();
+            self.write(secrets, hold_from.unwrap_or(self.window.len()), out);
         }
     }
 
     /// Call when the stream has gone quiet. Releases a tail too short to matter, so that a prompt shows in full. If it
     /// was the start of a secret after all, the rest is still masked.
-    pub fn idle(&mut self, out: &mut Vec<u8>) {
+    pub fn idle(&mut self, secrets: &mut Secrets, out: &mut Vec<u8>) {
         let is_harmless = |open: &&Undecided| {
             let (before, tail) = self.window.split_at(open.hold_from);
             let is_port = before.ends_with(b":") && tail.len() <= 5 && tail.iter().all(u8::is_ascii_digit);
             tail.len() <= HARMLESS_TAIL || is_port || formats::is_public_prefix(tail)
         };
-        let hold_from = self.undecided.iter().filter(|open| !is_harmless(open)).map(|open| open.hold_from).min();
-        self.write(hold_from.unwrap_or(self.window.len()), out);
+        let hold_from =
+            self.findings.undecided.iter().filter(|open| !is_harmless(open)).map(|open| open.hold_from).min();
+        self.write(secrets, hold_from.unwrap_or(self.window.len()), out);
     }
 
     /// Call at the end of the stream. Releases everything held back.
-    pub fn finish(&mut self, out: &mut Vec<u8>) {
+    pub fn finish(&mut self, secrets: &mut Secrets, out: &mut Vec<u8>) {
         self.colours.finish(&mut self.window);
-        self.scan(true);
-        self.write(self.window.len(), out);
+        self.scan(secrets, true);
+        self.write(secrets, self.window.len(), out);
     }
 
-    fn scan(&mut self, is_complete: bool) {
+    fn scan(&mut self, secrets: &Secrets, is_complete: bool) {
         let window = self.window.as_slice();
-        self.undecided.clear();
-        formats::scan(window, self.scanned, is_complete, &mut self.spans, &mut self.undecided);
-        for finder in &self.values {
-            let value = finder.needle();
+        self.findings.undecided.clear();
+        formats::scan(window, self.scanned, is_complete, &mut self.findings);
+        for value in secrets.values() {
+            let finder = memchr::memmem::Finder::new(value);
             let mut from = self.scanned;
             while let Some(start) = finder.find(&window[from..]).map(|offset| from + offset) {
-                self.spans.push(start..start + value.len());
+                self.findings.spans.push(Span {
+                    range: start..start + value.len(),
+                    identity: Identity::of(value),
+                    is_known: true,
+                });
                 from = start + 1;
             }
             let from = from.max(window.len().saturating_sub(value.len()));
             let begun = (from..window.len()).filter(|&start| window[start] == value[0] && !is_complete);
             let begun =
                 begun.filter(|&start| window.len() - start < value.len() && value.starts_with(&window[start..]));
-            self.undecided.extend(begun.map(|start| Undecided { rescan_from: start, hold_from: start }));
+            self.findings.undecided.extend(begun.map(|start| Undecided { rescan_from: start, hold_from: start }));
         }
         let split_prefix = window.len().saturating_sub(LONGEST_PREFIX).max(self.scanned);
-        self.scanned = self.undecided.iter().map(|open| open.rescan_from).fold(split_prefix, usize::min);
+        self.scanned = self.findings.undecided.iter().map(|open| open.rescan_from).fold(split_prefix, usize::min);
     }
 
     /// Writes the text before `end`, and the masks that start before it.
-    fn write(&mut self, end: usize, out: &mut Vec<u8>) {
-        self.spans.sort_unstable_by_key(|span| (span.start, span.end));
-        self.spans.dedup();
-        let due = self.spans.partition_point(|span| span.start < end);
-        for span in self.spans.drain(..due) {
+    fn write(&mut self, secrets: &mut Secrets, end: usize, out: &mut Vec<u8>) {
+        // Of the spans that become one mask, the first in this order gives it its number.
+        self.findings
+            .spans
+            .sort_unstable_by_key(|it| (it.range.start, Reverse(it.range.end), !it.is_known, it.identity));
+        self.findings.spans.dedup();
+        let due = self.findings.spans.partition_point(|span| span.range.start < end);
+        for Span { range: span, identity, .. } in self.findings.spans.drain(..due) {
             if span.end <= self.written {
                 continue;
             }
             if span.start >= self.masked {
                 self.colours.put_back(&self.window, self.written, span.start.max(self.written), out);
-                out.extend_from_slice(MASK.as_bytes());
+                out.extend_from_slice(mark(secrets.marks.number(identity)).as_bytes());
             }
             (self.written, self.masked) = (span.end, span.end);
         }
         // Codes inside a mask wait for text, or for the end, so that they land after the whole of it.
-        if self.written < end || (self.written == self.window.len() && self.undecided.is_empty()) {
+        if self.written < end || (self.written == self.window.len() && self.findings.undecided.is_empty()) {
             self.colours.put_back(&self.window, self.written, end.max(self.written), out);
             self.written = end.max(self.written);
         }
@@ -128,8 +130,8 @@ impl Masker {
         self.scanned -= done;
         self.written -= done;
         self.masked = self.masked.saturating_sub(done);
-        for span in &mut self.spans {
-            *span = span.start - done..span.end - done;
+        for span in &mut self.findings.spans {
+            span.range = span.range.start - done..span.range.end - done;
         }
     }
 }
@@ -150,20 +152,20 @@ mod tests {
     fn colour_codes_inside_a_secret_do_not_hide_it() {
         let coloured = "a \x1b[1mcanary-\x1b[01;31m\x1b[K0000\x1b[m\x1b[K-1111\x1b[0m \x1b[2Jb\x1b[";
         for step in 1..=coloured.len() {
-            let (mut masker, mut out) = (Masker::new(&secrets()), Vec::new());
-            coloured.as_bytes().chunks(step).for_each(|piece| masker.push(piece, &mut out));
-            masker.finish(&mut out);
-            assert_eq!(out, b"a \x1b[1m[REDACTED]\x1b[01;31m\x1b[K\x1b[m\x1b[K\x1b[0m \x1b[2Jb\x1b[");
+            let (mut masker, mut secrets, mut out) = (Masker::default(), secrets(), Vec::new());
+            coloured.as_bytes().chunks(step).for_each(|piece| masker.push(&mut secrets, piece, &mut out));
+            masker.finish(&mut secrets, &mut out);
+            assert_eq!(out, b"a \x1b[1m[REDACTED:1]\x1b[01;31m\x1b[K\x1b[m\x1b[K\x1b[0m \x1b[2Jb\x1b[");
         }
     }
 
     /// What has been shown after each piece and a pause.
     fn shown(pieces: &[&str]) -> Vec<String> {
-        let mut masker = Masker::new(&secrets());
+        let (mut masker, mut secrets) = (Masker::default(), secrets());
         let show = |piece: &&str| {
             let mut out = Vec::new();
-            masker.push(piece.as_bytes(), &mut out);
-            masker.idle(&mut out);
+            masker.push(&mut secrets, piece.as_bytes(), &mut out);
+            masker.idle(&mut secrets, &mut out);
             String::from_utf8(out).unwrap()
         };
         pieces.iter().map(show).collect()
@@ -171,9 +173,9 @@ mod tests {
 
     #[test]
     fn a_secret_written_in_pieces_is_masked_despite_pauses() {
-        assert_eq!(shown(&["is canary-0", "000-1111\n"]), ["is ", "[REDACTED]\n"]);
-        assert_eq!(shown(&["ca", "n", "a", "ry-0000-1111\n"]), ["ca", "n", "", "[REDACTED]\n"]);
-        assert_eq!(shown(&["ghp_", &"a".repeat(18), &"b".repeat(18), "\n"]), ["ghp_", "", "", "[REDACTED]\n"]);
+        assert_eq!(shown(&["is canary-0", "000-1111\n"]), ["is ", "[REDACTED:1]\n"]);
+        assert_eq!(shown(&["ca", "n", "a", "ry-0000-1111\n"]), ["ca", "n", "", "[REDACTED:1]\n"]);
+        assert_eq!(shown(&["ghp_", &"a".repeat(18), &"b".repeat(18), "\n"]), ["ghp_", "", "", "[REDACTED:1]\n"]);
     }
 
     #[test]
@@ -186,17 +188,17 @@ mod tests {
 
     #[test]
     fn secrets_that_overlap_become_one_mask() {
-        assert_eq!(masked(&secrets(), "canary-0000-1111-canary ababababab."), "[REDACTED] [REDACTED].");
-        assert_eq!(masked(&secrets(), "x://canary-0000-1111:pw@host"), "x://[REDACTED]:[REDACTED]@host");
+        assert_eq!(masked(&secrets(), "canary-0000-1111-canary ababababab."), "[REDACTED:1] [REDACTED:2].");
+        assert_eq!(masked(&secrets(), "x://canary-0000-1111:pw@host"), "x://[REDACTED:1]:[REDACTED:2]@host");
     }
 
     #[test]
     fn little_is_held_back_whatever_follows_a_prefix() {
         for start in ["eyJ", "ghp_", "x://u:", "-----BEGIN PRIVATE KEY-----\n", ""] {
-            let (mut masker, mut out) = (Masker::new(&secrets()), Vec::new());
-            masker.push(start.as_bytes(), &mut out);
+            let (mut masker, mut secrets, mut out) = (Masker::default(), secrets(), Vec::new());
+            masker.push(&mut secrets, start.as_bytes(), &mut out);
             for _ in 0..10 {
-                masker.push(&b"ab".repeat(2048), &mut out);
+                masker.push(&mut secrets, &b"ab".repeat(2048), &mut out);
                 assert!(masker.window.len() < formats::LOOK_AHEAD + 2 * 4096, "{start}");
             }
         }
@@ -218,17 +220,17 @@ mod tests {
         #[test]
         fn splitting_never_changes_the_result(stream in stream(), sizes in prop::collection::vec(1..40usize, 1..5)) {
             let whole = secrets().mask(&stream);
-            let (mut masker, mut out) = (Masker::new(&secrets()), Vec::new());
-            let (mut pausing, mut paused) = (Masker::new(&secrets()), Vec::new());
+            let (mut masker, mut secrets, mut out) = (Masker::default(), secrets(), Vec::new());
+            let (mut pausing, mut same, mut paused) = (Masker::default(), secrets.clone(), Vec::new());
             let mut rest = stream.as_slice();
             for size in sizes.iter().cycle().take(stream.len()) {
                 let Some(piece) = rest.split_off(..rest.len().min(*size)).filter(|piece| !piece.is_empty()) else { break };
-                masker.push(piece, &mut out);
-                pausing.push(piece, &mut paused);
-                pausing.idle(&mut paused);
+                masker.push(&mut secrets, piece, &mut out);
+                pausing.push(&mut same, piece, &mut paused);
+                pausing.idle(&mut same, &mut paused);
             }
-            masker.finish(&mut out);
-            pausing.finish(&mut paused);
+            masker.finish(&mut secrets, &mut out);
+            pausing.finish(&mut same, &mut paused);
 
             prop_assert_eq!(String::from_utf8_lossy(&out), String::from_utf8_lossy(&whole));
             let lines = |text: &[u8]| memchr::memchr_iter(b'\n', text).count();

@@ -5,17 +5,17 @@
 
 mod arguments;
 mod colours;
+mod findings;
 mod formats;
+mod marks;
 mod masker;
 mod names;
 mod secrets;
 mod variables;
 mod words;
 
+pub use marks::{mark, marks_in};
 pub use masker::Masker;
 pub use names::is_secret_name;
 pub use secrets::Secrets;
 pub use variables::secret_looking;
-
-/// What stands in place of a secret.
-pub const MASK: &str = "[REDACTED]";

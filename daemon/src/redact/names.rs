@@ -60,8 +60,8 @@ pub(super) fn is_distinctive(value: &[u8]) -> bool {
 
 /// Whether a value is plainly no secret, whatever its name says.
 pub(super) fn is_switch_or_path(value: &[u8]) -> bool {
-    let switches = ["", "0", "1", "true", "false", "yes", "no", "on", "off", "none", "null", super::MASK];
-    is_among(value, &switches) || is_path(value)
+    let switches = ["", "0", "1", "true", "false", "yes", "no", "on", "off", "none", "null"];
+    is_among(value, &switches) || is_path(value) || value.starts_with(super::marks::OPENING.as_bytes())
 }
 
 fn is_path(value: &[u8]) -> bool {

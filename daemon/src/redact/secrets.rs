@@ -6,6 +6,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::findings::Span;
+use super::marks::Marks;
 use super::names::{is_distinctive, is_secret_name};
 use super::{Masker, arguments, formats};
 
@@ -18,6 +20,7 @@ const SHORTEST_LINE: usize = 16;
 #[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Secrets {
     values: BTreeSet<Vec<u8>>,
+    pub(super) marks: Marks,
 }
 
 impl Secrets {
@@ -44,25 +47,26 @@ impl Secrets {
     }
 
     /// The command without its password arguments, however short, and without anything that [`Self::mask`] hides.
-    pub fn mask_command(&self, command: &str) -> String {
-        let command = command.as_bytes();
-        let mut secrets = self.clone();
+    pub fn mask_command(&mut self, command: &str) -> String {
         let mut spans = Vec::new();
-        for argument in arguments::find(command) {
-            secrets.add(&argument.value);
-            spans.push(argument.source);
+        for argument in arguments::find(command.as_bytes()) {
+            self.add(&argument.value);
+            spans.push(Span::found(argument.source, &argument.value));
         }
-        let masked = Masker::mask_with_spans(&secrets, command, spans);
-        String::from_utf8_lossy(&masked).into_owned()
+        String::from_utf8_lossy(&Masker::mask_with_spans(self, command.as_bytes(), spans)).into_owned()
     }
 
     /// The bytes with these values and well-known token formats masked.
-    pub fn mask(&self, bytes: &[u8]) -> Vec<u8> {
-        let mut masked = Vec::with_capacity(bytes.len());
-        let mut masker = Masker::new(self);
-        masker.push(bytes, &mut masked);
-        masker.finish(&mut masked);
+    pub fn mask(&mut self, bytes: &[u8]) -> Vec<u8> {
+        let (mut masker, mut masked) = (Masker::default(), Vec::with_capacity(bytes.len()));
+        masker.push(self, bytes, &mut masked);
+        masker.finish(self, &mut masked);
         masked
+    }
+
+    /// The highest number that a mark has been given, or 0 if nothing has been masked.
+    pub fn highest_mark(&self) -> u32 {
+        self.marks.highest
     }
 
     pub(super) fn values(&self) -> impl Iterator<Item = &[u8]> {
@@ -99,7 +103,20 @@ pub(super) mod tests {
     }
 
     pub fn masked(secrets: &Secrets, text: &str) -> String {
-        String::from_utf8(secrets.mask(text.as_bytes())).unwrap()
+        String::from_utf8(secrets.clone().mask(text.as_bytes())).unwrap()
+    }
+
+    /// A case whose secrets are between `«` and `»`, as it is written and as it is masked.
+    pub fn written_and_masked(case: &str) -> (String, String) {
+        let (mut seen, mut masked) = (Vec::new(), String::new());
+        for (index, part) in case.split(['«', '»']).enumerate() {
+            if index % 2 == 1 && !seen.contains(&part) {
+                seen.push(part);
+            }
+            let number = seen.iter().position(|secret| *secret == part).filter(|_| index % 2 == 1);
+            masked += &number.map_or_else(|| part.to_owned(), |number| crate::redact::mark(number as u32 + 1));
+        }
+        (case.replace(['«', '»'], ""), masked)
     }
 
     #[test]
@@ -116,8 +133,8 @@ pub(super) mod tests {
         let dump = variables.map(|(_, value)| value).join(" ") + " canary2222";
         assert_eq!(
             masked(&secrets_of(&variables), &dump),
-            "[REDACTED] postgres://app:[REDACTED]@db/app Server=db;Password=[REDACTED];Database=app \
-             /home/ada/project false /etc/keys/google.json postgres [REDACTED]"
+            "[REDACTED:1] postgres://app:[REDACTED:2]@db/app Server=db;Password=[REDACTED:3];Database=app \
+             /home/ada/project false /etc/keys/google.json postgres [REDACTED:2]"
         );
     }
 
@@ -125,25 +142,26 @@ pub(super) mod tests {
     fn a_value_of_several_lines_is_masked_line_by_line() {
         let secrets = secrets_of(&[("APP_SECRET", "{\n  first-canary-0000-1111\n  second-canary-0000-1111\n}\n")]);
         let on_a_terminal = "{\r\n  first-canary-0000-1111\r\n  second-canary-0000-1111\r\n}\r\n";
-        assert_eq!(masked(&secrets, on_a_terminal), "{\r\n  [REDACTED]\r\n  [REDACTED]\r\n}\r\n");
+        assert_eq!(masked(&secrets, on_a_terminal), "{\r\n  [REDACTED:1]\r\n  [REDACTED:2]\r\n}\r\n");
     }
 
     #[test]
     fn a_long_value_is_one_mask() {
         let value: String = (0..2000).map(|number| format!("k{number}")).collect();
-        assert_eq!(masked(&secrets_of(&[("BIG_SECRET", &value)]), &format!("<{value}>")), "<[REDACTED]>");
+        assert_eq!(masked(&secrets_of(&[("BIG_SECRET", &value)]), &format!("<{value}>")), "<[REDACTED:1]>");
     }
 
     #[test]
     fn password_arguments_are_masked_in_the_output_too() {
         let mut secrets = Secrets::default();
         secrets.add_from_command("login --password='canary 2222' --token abc");
-        assert_eq!(masked(&secrets, "bad password canary 2222, abc"), "bad password [REDACTED], abc");
+        assert_eq!(masked(&secrets, "bad password canary 2222, abc"), "bad password [REDACTED:1], abc");
     }
 
     #[test]
     fn values_survive_serde_and_stay_out_of_debug() {
-        let secrets = secrets_of(&[("DEMO_TOKEN", "canary-0000-1111")]);
+        let mut secrets = secrets_of(&[("DEMO_TOKEN", "canary-0000-1111")]);
+        secrets.mask_command("login --token abc");
         assert_eq!(format!("{secrets:?}"), "Secrets(1 hidden)");
         assert_eq!(serde_json::from_str::<Secrets>(&serde_json::to_string(&secrets).unwrap()).unwrap(), secrets);
     }

@@ -34,7 +34,7 @@ pub fn secret_looking<'a>(variables: &[(&'a str, &'a str)]) -> Vec<&'a str> {
             || DOUBTFUL_NAME.is_match(name)
             || LOGIN.is_match(value)
             || holds_random_text(value)
-            || secrets.mask_command(value) != *value
+            || secrets.clone().mask_command(value) != *value
     };
     variables.iter().filter(is_suspect).map(|(name, _)| *name).collect()
 }

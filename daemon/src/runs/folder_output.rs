@@ -37,7 +37,12 @@ impl FolderOutput {
         while let Some(chunk) = output.next_chunk(counted_to, &mut buffer)? {
             *extent = chunk.extent();
         }
-        Ok((Record { extent: *extent, ..run.record_in(&output.phase) }, Arc::new(output)))
+        let mut record = Record { extent: *extent, ..run.record_in(&output.phase) };
+        // Read after the spool was opened, so that the count covers all of this output.
+        if output.short().is_none() {
+            record.marks = record.marks.max(run.folder.marks());
+        }
+        Ok((record, Arc::new(output)))
     }
 
     fn conclusion(&self) -> Option<&Conclusion> {

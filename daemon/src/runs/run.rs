@@ -79,7 +79,7 @@ impl Run {
         self.is_shown_whole.store(true, Ordering::Relaxed);
     }
 
-    /// The record in this phase, without the size of the output.
+    /// The record in this phase, without what only the folder knows: the size of the output, and its latest marks.
     pub fn record_in(&self, Phase { conclusion, is_finished }: &Phase) -> Record {
         let exit = conclusion.as_ref().map(|conclusion| &conclusion.exit);
         Record {
@@ -92,6 +92,7 @@ impl Run {
             children_running: exit.is_some() && !is_finished,
             signal: exit.and_then(|exit| exit.signal),
             disk_was_full: conclusion.as_ref().is_some_and(|conclusion| conclusion.unsaved.is_some()),
+            marks: conclusion.as_ref().map_or(0, |conclusion| conclusion.marks).max(self.header.marks),
             ..self.header.record()
         }
     }

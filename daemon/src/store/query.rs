@@ -15,7 +15,7 @@ pub const SHORTEST_INDEXED: usize = 3;
 pub(super) const LOOKED_UP_SINGLY: usize = 1000;
 
 const RECORD: &str = "SELECT id, command, directory, shell, session, status, exit_code, started_at, ended_at, bytes,
-    lines, raw_bytes, shown_bytes, fetched_bytes, reason, stages, signal, disk_was_full, conditions
+    lines, raw_bytes, shown_bytes, fetched_bytes, reason, stages, signal, disk_was_full, conditions, marks
     FROM runs LEFT JOIN savings ON run = id WHERE id = ?";
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -172,6 +172,7 @@ fn record(row: &Row) -> rusqlite::Result<Record> {
         children_running: false,
         signal: row.get(16)?,
         disk_was_full: row.get(17)?,
+        marks: row.get(19)?,
         conditions: serde_json::from_str(row.get_ref(18)?.as_str_or_null()?.unwrap_or("{}")).unwrap_or_default(),
     })
 }

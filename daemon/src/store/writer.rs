@@ -65,8 +65,8 @@ impl Writer {
         let row_bytes = ROW_BYTES + record.command.len() + conditions.as_ref().map_or(0, String::len);
         let weight = row_bytes + self.add_chunks(record.id, output)? + searchable.len() * INDEX_FACTOR;
         let insert = "INSERT INTO runs (id, status, exit_code, started_at, ended_at, bytes, lines, weight, directory,
-                      shell, session, reason, stages, command, signal, disk_was_full, conditions)
-                      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+                      shell, session, reason, stages, command, signal, disk_was_full, conditions, marks)
+                      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
         self.connection.prepare_cached(insert)?.execute(params![
             record.id.0,
             record.status.name(),
@@ -85,6 +85,7 @@ impl Writer {
             record.signal,
             record.disk_was_full,
             conditions,
+            record.marks,
         ])?;
         Ok(true)
     }

@@ -56,7 +56,7 @@ impl JsonReply {
         let about = if let NotRun::Blocked(record, _) = why {
             Self::about(record, LONGEST_COMMAND)
         } else {
-            let secrets = Secrets::of_environment(session.client.variables.iter());
+            let mut secrets = Secrets::of_environment(session.client.variables.iter());
             let command = secrets.mask_command(text::start(command, MASKED_COMMAND));
             Self::default().printed_by(text::start(&command, LONGEST_COMMAND), session)
         };

@@ -167,7 +167,7 @@ class NarrowRules(Conversation):
         self.check_failure(reply)
         yield from self.fetch("a failure", reply)
         copy = Path(copy_in(reply))
-        is_safe = "[REDACTED]" in text_in(copy) and "canary" not in text_in(copy) and copy.stat().st_mode & 0o077 == 0
+        is_safe = "[REDACTED:1]" in text_in(copy) and "canary" not in text_in(copy) and copy.stat().st_mode & 0o077 == 0
         self.check("the copy is masked and private", is_safe, reply)
         yield from self.gains_nothing(f"grep {OMITTED} {copy}")
 

@@ -166,6 +166,16 @@ fn a_log_on_stderr_is_shortened_and_stored_too() {
 }
 
 #[test]
+fn a_text_says_that_values_were_masked_only_if_it_holds_our_marks() {
+    let scratch = ready(Scratch::new());
+    for (password, is_masked) in [("figJam1234", true), ("[REDACTED:1]", false)] {
+        let log = format!("error: cannot reach redis://a:{password}@h\n{}", passing_tests(300));
+        let text = shown(&scratch, &after("cargo test", &log));
+        assert!(text.contains("a:[REDACTED:1]@h") && text.contains("values were masked") == is_masked, "{text}");
+    }
+}
+
+#[test]
 fn secrets_are_masked_in_history() {
     let mut scratch = ready(Scratch::new());
     scratch.set("DEMO_TOKEN", "canary-0000-1111");

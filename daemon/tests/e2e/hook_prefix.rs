@@ -99,7 +99,8 @@ fn a_failure_is_shortened_stored_and_copied_with_its_secrets_masked() {
     let command = format!("echo \"error: $DEMO_TOKEN\" 'x'; {FAILING}");
     let (status, text) = call(&scratch, &command);
     assert!(status.code() == Some(3) && text.contains("NEEDLE") && text.len() < 2000, "{text}");
-    let whole = format!("error: [REDACTED] x\n{}", log());
+    assert!(text.contains("\n[secret values were masked; "), "{text}");
+    let whole = format!("error: [REDACTED:1] x\n{}", log());
     assert!(scratch.bash(hint(&text)) == whole && fs::read_to_string(file_in(&text)).unwrap() == whole);
     assert_eq!(file_in(&text).parent().unwrap(), scratch.root.join("temp"));
     let run = &scratch.history()[0];

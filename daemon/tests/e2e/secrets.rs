@@ -4,7 +4,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use serde_json::json;
 
-use crate::harness::{Scratch, eventually, files_in};
+use crate::harness::{Scratch, eventually, files_in, gate, write};
 
 #[test]
 fn a_secret_variable_is_masked_in_replies_spool_and_store() {
@@ -12,13 +12,13 @@ fn a_secret_variable_is_masked_in_replies_spool_and_store() {
     scratch.set("DEMO_TOKEN", "canary-0000-1111");
     let mut client = scratch.connect(&["--debug"]);
     let hash = "3f786850e387550fdab836ed7e6dc881de23001b";
-    assert_eq!(client.run(&format!("echo $DEMO_TOKEN {hash}")).ok(), format!("[REDACTED] {hash}\n"));
-    assert_eq!(client.run("printf %s ${DEMO_TOKEN:0:9}; sleep 0.4; echo ${DEMO_TOKEN:9}").ok(), "[REDACTED]\n");
-    assert_eq!(client.run("echo $DEMO_TOKEN | grep --color=always 0000").ok(), "[REDACTED]\n");
+    assert_eq!(client.run(&format!("echo $DEMO_TOKEN {hash}")).ok(), format!("[REDACTED:1] {hash}\n"));
+    assert_eq!(client.run("printf %s ${DEMO_TOKEN:0:9}; sleep 0.4; echo ${DEMO_TOKEN:9}").ok(), "[REDACTED:1]\n");
+    assert_eq!(client.run("echo $DEMO_TOKEN | grep --color=always 0000").ok(), "[REDACTED:1]\n");
     let live = client.run_with("env; echo up; sleep 300", json!({"background": true}));
-    client.output(&live, json!({"until": "^up", "search": "DEMO"})).has("DEMO_TOKEN=[REDACTED]");
+    client.output(&live, json!({"until": "^up", "search": "DEMO"})).has("DEMO_TOKEN=[REDACTED:");
     client.run_with("export NEW_SECRET=$(echo second-2222 | tr s c)", json!({"persist": true}));
-    assert_eq!(client.run("echo $NEW_SECRET").ok(), "[REDACTED]\n");
+    assert_eq!(client.run("echo $NEW_SECRET").ok(), "[REDACTED:1]\n");
     client.run_with("export PATH=$PATH:/$DEMO_TOKEN", json!({"persist": true}));
     client.run("false").error();
     scratch.history();
@@ -33,7 +33,7 @@ fn a_password_argument_is_masked_even_in_a_refusal() {
         client.run(command).lacks("canary");
     }
     client.run_with("true --password=canary2222", json!({"workingDir": "missing"})).lacks("canary");
-    assert_eq!(scratch.history()[2]["command"], "true --password=[REDACTED]");
+    assert_eq!(scratch.history()[2]["command"], "true --password=[REDACTED:1]");
     assert!(!scratch.state_holds("canary"));
 }
 
@@ -43,8 +43,34 @@ fn a_password_in_a_typed_command_is_masked_in_its_echo() {
     let mut client = scratch.connect(&[]);
     let shell = client.run_with("bash --norc", json!({"interactive": true}));
     let typed = json!({"input": "export API_KEY=canary3333; echo is $API_KEY", "until": "^is"});
-    client.call_on("send_input", &shell, typed).has("API_KEY=[REDACTED]").has("\nis [REDACTED]");
+    client.call_on("send_input", &shell, typed).has("API_KEY=[REDACTED:1]").has("\nis [REDACTED:1]");
     assert!(!scratch.state_holds("canary"));
+}
+
+/// The highest mark of each stored run, oldest first.
+fn stored_marks(scratch: &Scratch) -> Vec<u32> {
+    eventually("the runs to end", || scratch.history().iter().all(|run| run["status"] != "running"));
+    scratch.stop();
+    let database = rusqlite::Connection::open(scratch.state.join("history.db")).unwrap();
+    let mut marks = database.prepare("SELECT marks FROM runs ORDER BY id").unwrap();
+    marks.query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect()
+}
+
+#[test]
+fn a_run_counts_the_marks_that_masking_gave_and_no_others() {
+    let scratch = Scratch::new();
+    write(&scratch.project.join("urls"), "x://a:figJam1234@h\nx://a:figJam5678@h\n");
+    let mut client = scratch.connect(&["--deny", "rm"]);
+    client.run("echo '[RED''ACTED:1]'").has("[REDACTED:1]");
+    client.run("rm --password=figJam1234").error();
+    client.run("cat urls; true --token figJam5678").has("x://a:[REDACTED:2]@h\nx://a:[REDACTED:1]@h\n");
+    client.run("cat urls; seq 5000").ok();
+    // No daemon hears this run's conclusion.
+    client.run_with(&format!("{}; cat urls; touch done", gate("go")), json!({"background": true}));
+    scratch.stop();
+    scratch.open("go");
+    eventually("the run to end", || scratch.project.join("done").exists());
+    assert_eq!(stored_marks(&scratch), [0, 1, 2, 2, 2]);
 }
 
 #[test]

@@ -101,7 +101,7 @@ fn profiles_set_variables_and_get_config_shows_no_values() {
         "[profiles.ci]\nshells = ['bash']\nenv = { FRUIT = '${BASE}-${NONE}$X', API_TOKEN = 'canary-0000-1111' }",
     );
     assert_eq!(client.tools()[0]["inputSchema"]["properties"]["profile"]["enum"], json!(["ci"]));
-    assert_eq!(client.run_with("echo $FRUIT $API_TOKEN", json!({"profile": "ci"})).ok(), "fig-$X [REDACTED]\n");
+    assert_eq!(client.run_with("echo $FRUIT $API_TOKEN", json!({"profile": "ci"})).ok(), "fig-$X [REDACTED:1]\n");
     client.run_with("true", json!({"profile": "ci", "shell": "sh"})).has("is for bash, not sh").error();
     client.run_with("true", json!({"profile": "cd"})).has("The profiles are: ci").error();
 

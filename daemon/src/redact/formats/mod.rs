@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, Input, MatchKind};
 
+use super::findings::{Findings, Span, Undecided};
 use shapes::{Reader, Shape};
 use table::FORMATS;
 #[cfg(test)]
@@ -33,22 +34,8 @@ static PREFIXES: LazyLock<(AhoCorasick, Vec<Shape>)> = LazyLock::new(|| {
     (searcher, shapes)
 });
 
-/// A possible secret that the bytes so far neither confirm nor rule out.
-pub(super) struct Undecided {
-    /// Where to look again when more has come.
-    pub rescan_from: usize,
-    /// The first byte that may turn out to be secret.
-    pub hold_from: usize,
-}
-
-/// Adds to `spans` the secrets whose prefix starts at or after `from`.
-pub(super) fn scan(
-    text: &[u8],
-    mut from: usize,
-    is_complete: bool,
-    spans: &mut Vec<Range<usize>>,
-    undecided: &mut Vec<Undecided>,
-) {
+/// Finds the secrets whose prefix starts at or after `from`.
+pub(super) fn scan(text: &[u8], mut from: usize, is_complete: bool, findings: &mut Findings) {
     let (searcher, shapes) = &*PREFIXES;
     while let Some(prefix) = searcher.find(Input::new(text).range(from..)) {
         from = prefix.start() + 1;
@@ -56,8 +43,13 @@ pub(super) fn scan(
         if shape.must_start_a_word() && !ends_between_words(&text[..prefix.start()]) {
             continue;
         }
-        if let Err(hold_from) = shape.read(Reader::new(text, prefix.end(), is_complete), spans) {
-            undecided.push(Undecided { rescan_from: prefix.start(), hold_from });
+        let mut ranges = Vec::new();
+        if let Err(hold_from) = shape.read(Reader::new(text, prefix.end(), is_complete), &mut ranges) {
+            findings.undecided.push(Undecided { rescan_from: prefix.start(), hold_from });
+        }
+        for range in ranges {
+            let value = shape.value(&text[prefix.range()], &text[range.clone()]);
+            findings.spans.push(Span::found(range, &value));
         }
     }
 }

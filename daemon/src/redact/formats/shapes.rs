@@ -31,6 +31,16 @@ impl Shape {
         matches!(self, Shape::Token { .. })
     }
 
+    /// The value that a masked part stands for, as a variable would hold it.
+    pub fn value(self, prefix: &[u8], masked: &[u8]) -> Vec<u8> {
+        match self {
+            // `ghp_` belongs to its token, and `Bearer ` does not.
+            Shape::Token { .. } if !prefix.ends_with(b" ") => [prefix, masked].concat(),
+            Shape::UrlPassword => percent_encoding::percent_decode(masked).collect(),
+            _ => masked.to_vec(),
+        }
+    }
+
     pub fn read(self, mut reader: Reader, spans: &mut Vec<Range<usize>>) -> Reading<()> {
         match self {
             Shape::Token { extra, shortest, check } => {

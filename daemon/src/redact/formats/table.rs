@@ -110,9 +110,9 @@ fn is_base64_length(body: &[u8]) -> bool {
 #[cfg(test)]
 pub(super) mod tests {
     use super::*;
+    use crate::redact::Secrets;
     use crate::redact::formats::LONGEST_PREFIX;
-    use crate::redact::secrets::tests::masked;
-    use crate::redact::{MASK, Secrets};
+    use crate::redact::secrets::tests::{masked, written_and_masked};
 
     /// A sample as printed, and as masked.
     fn expand(sample: &str) -> (String, String) {
@@ -120,9 +120,7 @@ pub(super) mod tests {
             0 => part.to_owned(),
             _ => "aB3xY7q".chars().cycle().take(part.parse().unwrap()).collect(),
         });
-        let filled: String = filled.collect();
-        let parts = filled.split(['«', '»']).enumerate();
-        (filled.replace(['«', '»'], ""), parts.map(|(index, part)| if index % 2 == 1 { MASK } else { part }).collect())
+        written_and_masked(&filled.collect::<String>())
     }
 
     pub fn samples() -> Vec<(String, String)> {

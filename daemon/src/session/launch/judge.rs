@@ -25,15 +25,15 @@ pub(super) fn judge(session: &Session, resolved: &Resolved) -> Result<Allowed, N
     let Resolved { command, scope, shell, grant, directory, path_source } = resolved;
     let verdict = scope.judge(shell.kind, &command.text, directory, command.interactive);
     let text = if verdict.is_ok() { &command.text } else { clipped(&command.text) };
-    let secrets = session.secrets(scope, text);
-    let masked = |text: &str| secrets.as_ref().map_or_else(|| text.to_owned(), |secrets| secrets.mask_command(text));
-    let path = scope.variables.get("PATH").unwrap_or_default().as_encoded_bytes();
-    let path =
-        String::from_utf8_lossy(&secrets.as_ref().map_or_else(|| path.to_vec(), |it| it.mask(path))).into_owned();
+    let mut secrets = session.secrets(scope, text);
+    let masked_command = masked(&mut secrets, text);
+    // With a copy, since the run's marks count only what is in its command and its output.
+    let path = masked(&mut secrets.clone(), &scope.variables.get("PATH").unwrap_or_default().to_string_lossy());
     let usual_timeout = scope.settings.shells.get(&shell.kind).filter(|_| !command.open_ended).map(|it| it.timeout.0);
     let header = Header {
         id: session.daemon.runs.next_id(),
-        command: masked(text),
+        command: masked_command,
+        marks: highest_mark(&secrets),
         directory: directory.to_string_lossy().into_owned(),
         shell: shell.kind.name().to_owned(),
         session: session.client.id.clone(),
@@ -56,11 +56,20 @@ pub(super) fn judge(session: &Session, resolved: &Resolved) -> Result<Allowed, N
         format!("PATH (from {source}): {path}\ncwd: {}\ncommand: {}", header.directory, header.command)
     });
     let Err(mut refusal) = verdict else { return Ok(Allowed { header, secrets }) };
-    let (reason, ended_at) = (Some(masked(&refusal.to_string())), Some(header.started_at));
     if let Refusal::Rule(rule) = &mut refusal {
-        rule.part = masked(&rule.part);
+        rule.part = masked(&mut secrets, &rule.part);
     }
-    Err(NotRun::Blocked(Record { status: Status::Blocked, reason, ended_at, ..header.record() }.into(), refusal.into()))
+    let (reason, ended_at) = (Some(masked(&mut secrets, &refusal.to_string())), Some(header.started_at));
+    let record = Record { status: Status::Blocked, reason, ended_at, marks: highest_mark(&secrets), ..header.record() };
+    Err(NotRun::Blocked(record.into(), refusal.into()))
+}
+
+fn masked(secrets: &mut Option<Secrets>, text: &str) -> String {
+    secrets.as_mut().map_or_else(|| text.to_owned(), |secrets| secrets.mask_command(text))
+}
+
+fn highest_mark(secrets: &Option<Secrets>) -> u32 {
+    secrets.as_ref().map_or(0, Secrets::highest_mark)
 }
 
 /// The start of a long command. It ends at a space, so that no secret is cut in half and then missed by the mask.
