@@ -59,7 +59,10 @@ fn word(n: u64) -> String {
 }
 
 fn compressor(command: &str) -> Compressor {
-    Compressor::new(&Filters::builtin(), Request { command, budget: 24_000, max_lines: None, compress: true })
+    Compressor::new(
+        &Filters::builtin(),
+        Request { command, budget: 24_000, max_lines: None, compress: true, on_terminal: false },
+    )
 }
 
 /// The time spent in the compressor alone. The input is made a read at a time, so that it takes no memory.

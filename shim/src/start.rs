@@ -19,7 +19,7 @@ Flags apply to this connection only. They can tighten the settings file's rules,
   --allowed-dir DIR       Work only in this folder and below (repeatable)
   --sandbox               Let commands write only in the allowed folders (Linux)
   --no-network            Let commands make no TCP connection (Linux)
-  --timeout SECONDS       End a command after this long, unless the call says otherwise [30]
+  --timeout SECONDS       End a command after this long, unless the call says otherwise [600]
   --reply-within SECONDS  Reply with the output so far after this long [50]
   --no-compress           Do not shorten logs, unless the call asks for it
   --json                  Reply with a JSON object

@@ -31,7 +31,7 @@ impl Compress {
         let open = |path: &PathBuf| File::open(path).with_context(|| format!("cannot read {}", path.display()));
         let stderr = self.stderr.as_ref().map(open).transpose()?;
         let budget = settings.limits.reply_bytes.count();
-        let request = Request { command: &self.command, budget, max_lines: None, compress: true };
+        let request = Request { command: &self.command, budget, max_lines: None, compress: true, on_terminal: false };
         let mut compressor = Compressor::new(&settings.filters, request);
         let streams = [Box::new(io::stdin()) as Box<dyn Read>].into_iter().chain(stderr.map(|it| Box::new(it) as _));
         feed(&mut compressor, streams)?;

@@ -108,8 +108,8 @@ fn not_run(call: &Call, why: &NotRun, command: &str) -> Reply {
     object.into_reply()
 }
 
-fn plain(report: &Report, Excerpt { stdout, stderr, omission, .. }: &Excerpt) -> Reply {
-    let (record, failure) = (&report.record, report.failure());
+fn plain(report: &Report, excerpt: &Excerpt) -> Reply {
+    let (record, failure, Excerpt { stdout, stderr, .. }) = (&report.record, report.failure(), excerpt);
     let mut text = match failure {
         Some(failure) => {
             let (kind, code) = (failure.kind(), record.exit_code.unwrap_or(-1));
@@ -119,11 +119,12 @@ fn plain(report: &Report, Excerpt { stdout, stderr, omission, .. }: &Excerpt) ->
             format!("❌ {kind} (exit {code})\n{}{streams}", message(failure, record))
         }
         None if !stderr.trim().is_empty() => format!("{stdout}\n[stderr]: {}", stderr.trim()),
-        None if stdout.is_empty() && record.status != Status::Running => "(no output)".to_owned(),
+        None if excerpt.stands_for_nothing() && record.status != Status::Running => "(no output)".to_owned(),
+        None if stdout.is_empty() => stderr.clone(),
         None => stdout.clone(),
     };
-    report.notes(*omission, &ONE_TOOL).iter().for_each(|note| text.push_note(note));
-    text.extend(failure.and_then(|failure| advice(failure, record)).map(|advice| format!("\n\n💡 {advice}")));
+    report.notes(excerpt, &ONE_TOOL).iter().for_each(|note| text.push_note(note));
+    text.extend(failure.and_then(|failure| advice(failure, report)).map(|advice| format!("\n\n💡 {advice}")));
     Reply { is_error: failure.is_some(), ..Reply::text(text) }
 }
 
@@ -133,7 +134,7 @@ fn object(report: &Report, excerpt: &Excerpt) -> JsonReply {
         let is_our_error = matches!(failure, Failure::TimedOut(_) | Failure::NotStarted(_) | Failure::Lost);
         object.raw_error = is_our_error.then(|| failure.message());
         object.error_message = Some(message(failure, &report.record));
-        object.hint = advice(failure, &report.record).or(object.hint);
+        object.hint = advice(failure, report).or(object.hint);
     }
     object
 }
@@ -152,8 +153,8 @@ fn message(failure: &Failure, record: &Record) -> String {
     }
 }
 
-fn advice(failure: &Failure, record: &Record) -> Option<String> {
-    let ours = failure.advice(record, &ONE_TOOL);
+fn advice(failure: &Failure, report: &Report) -> Option<String> {
+    let ours = report.advice(&ONE_TOOL);
     match failure {
         Failure::CommandNotFound { .. } => Some(format!("{NOT_FOUND_HINT} {}", ours?)),
         Failure::TimedOut(_) => Some(format!("`timeout` is in milliseconds, and can be up to {LONGEST_TIMEOUT_MS}.")),

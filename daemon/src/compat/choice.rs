@@ -5,9 +5,12 @@ use std::sync::Arc;
 
 use super::setup::Setup;
 use super::{bun_terminal, mcp_run, wcli0};
+use crate::config::{Conventions, Seconds};
 use crate::tools::Toolset;
 
 const NAMES: &str = "bun-terminal, wcli0 or mcp-run";
+/// All three tools kill a command after 30 seconds, and call any exit code but 0 a failure.
+const CONVENTIONS: Conventions = Conventions { timeout: Seconds::whole(30), knows_answers: false };
 /// What `bunx`, `bun` and `npx` took before the tool's own flags.
 const LAUNCHER_WORDS: [&str; 5] = ["--bun", "-y", "--yes", "run", "x"];
 
@@ -24,6 +27,9 @@ pub fn dialect(flags: &[OsString], setup: &mut Setup) -> Result<Option<Arc<dyn T
         _ if is_mcp_run => mcp_run::set_up(&flags, setup),
         other => Err(format!("--compat takes {NAMES}, not {other:.40?}")),
     });
+    if toolset.is_some() {
+        setup.options.conventions = CONVENTIONS;
+    }
     setup.warnings.extend(mcp_run::unused_variables(setup.variables, is_mcp_run));
     toolset.transpose()
 }

@@ -12,6 +12,7 @@ pub(super) const ONE_TOOL: Directions = Directions {
     omitted: "executionId {id}: run `shellkeep output {id} --lines 1-{lines}` for any of these lines",
     binary: "some bytes are not text, executionId {id}: run `shellkeep output {id} --raw`",
     after_timeout: "Give a longer timeout.",
+    to_answer: "pipe its answers in, or use its option for running without questions",
     about_sandbox: "The sandbox may be the cause.",
     status_label: "that command: ",
 };

@@ -40,7 +40,8 @@ impl FetchCommand {
         let (scope, entry) = call.find(self.id).await.map_err(RpcError::bad_argument)?;
         let mut occasion = Occasion::Read;
         if self.follow {
-            occasion = Occasion::Update(wait(&entry, Goal::END, &call.deadline(scope.settings.reply_within.0)).await);
+            wait(&entry, Goal::END, &call.deadline(scope.settings.reply_within.0)).await;
+            occasion = Occasion::Update;
         }
         let answer = move |call: &Call| {
             let report = call.report(entry, occasion, scope.settings)?;
@@ -55,13 +56,14 @@ impl FetchCommand {
             return Ok(Excerpt { is_summary: false, ..summary });
         }
         let (id, selection) = (self.id, self.part.selection());
-        let Excerpt { mut stdout, detail: next, .. } = report.page(selection, Room::bytes(budget), self.raw)?;
+        let Excerpt { mut stdout, detail: next, omission, endings, .. } =
+            report.page(selection, Room::bytes(budget), self.raw)?;
         if let Some(Resume { line, offset }) = next {
             let lines = format!("--lines {line}-{}", selection.last_line.min(report.record.extent.lines));
             let (raw, part) =
                 (if self.raw { " --raw" } else { "" }, offset.map_or(lines, |it| format!("--offset {it}")));
             stdout.push_note(&format!("executionId {id}: run `shellkeep output {id}{raw} {part}` to go on"));
         }
-        Ok(Excerpt::of(stdout))
+        Ok(Excerpt { omission, endings, ..Excerpt::of(stdout) })
     }
 }

@@ -161,7 +161,7 @@ fn lay_out(report: &Report, excerpt: &Excerpt) -> Reply {
         _ => report.record.exit_code.unwrap_or(-1).to_string(),
     };
     let (mut text, notes) =
-        (sections(&code, [&excerpt.stdout, &excerpt.stderr, &error]), report.notes(excerpt.omission, &ONE_TOOL));
+        (sections(&code, [&excerpt.stdout, &excerpt.stderr, &error]), report.notes(excerpt, &ONE_TOOL));
     text.extend((!notes.is_empty()).then_some('\n'));
     notes.iter().for_each(|note| text.push_note(note));
     Reply { is_error: report.failure().is_some(), ..Reply::text(text) }

@@ -6,6 +6,7 @@ use super::capture::{ErrorPatterns, Window};
 use super::filters::{Filters, Selection};
 use super::plan::{Input, Shown, Strategy};
 use super::weights::TOO_SHORT_TO_GAIN;
+use crate::text::Returns;
 
 /// What was run, and how much of its output a reply may hold.
 #[derive(Debug, Clone, Copy)]
@@ -17,13 +18,23 @@ pub struct Request<'a> {
     pub max_lines: Option<usize>,
     /// When false the output is only normalised, and past a cap its start and end are kept.
     pub compress: bool,
+    pub on_terminal: bool,
+}
+
+/// How the carriage returns in a command's output are read, by everything that shows it.
+pub fn returns_of(command: &str, on_terminal: bool) -> Returns {
+    let of_command = || Selection::from_command(&Filters::builtin(), command).returns();
+    if on_terminal { Returns::Overwrite } else { catch_panic(of_command).unwrap_or_default() }
 }
 
 /// Takes output as it arrives, in bounded memory. It borrows nothing and is `Send`.
 pub struct Compressor {
     filters: Filters,
-    /// The command that picks the filters. `None` with compression off.
-    command: Option<String>,
+    command: String,
+    compress: bool,
+    on_terminal: bool,
+    /// Most output has none, and then the command need not be read to know what they mean.
+    has_met_return: bool,
     budget: usize,
     max_lines: usize,
     window: Window,
@@ -39,7 +50,10 @@ impl Compressor {
         };
         Self {
             filters: filters.clone(),
-            command: request.compress.then(|| request.command.to_owned()),
+            command: request.command.to_owned(),
+            compress: request.compress,
+            on_terminal: request.on_terminal,
+            has_met_return: false,
             budget: request.budget,
             max_lines: request.max_lines.unwrap_or(usize::MAX),
             window: Window::new(request.budget, request.compress.then(error_patterns)),
@@ -49,6 +63,9 @@ impl Compressor {
     /// Takes the next bytes, cut anywhere. `first_line` is the stored line number of the first of them. Only a line
     /// feed ends a line: a jump in the numbers does not.
     pub fn feed(&mut self, first_line: u64, bytes: &[u8]) {
+        if !self.has_met_return && memchr::memchr(b'\r', bytes).is_some() {
+            (self.has_met_return, self.window.returns) = (true, returns_of(&self.command, self.on_terminal));
+        }
         self.window.feed(first_line, bytes);
     }
 
@@ -59,28 +76,19 @@ impl Compressor {
 
     /// Makes the reply. `exit_code` is `None` while the command still runs.
     pub fn finish(self, exit_code: Option<i32>) -> Shown {
-        let raw_bytes = self.window.raw_bytes;
-        let mut shown = self.shorten(exit_code != Some(0));
-        // A reply is never longer than the output, but U+FFFD takes three bytes where it stands for one.
-        if shown.text.len() as u64 > raw_bytes {
-            shown.text = shown.text.replace(char::REPLACEMENT_CHARACTER, "?");
-        }
-        shown
-    }
-
-    fn shorten(self, failed: bool) -> Shown {
-        let Self { filters, command, budget, max_lines, window } = self;
+        let Self { filters, command, compress, budget, max_lines, window, .. } = self;
         let whole = window.whole(max_lines);
-        let may_gain = whole.as_ref().is_none_or(|text| text.len() > TOO_SHORT_TO_GAIN);
-        let mut selection =
-            command.filter(|_| may_gain).and_then(|it| catch_panic(|| Selection::from_command(&filters, &it)));
-        if let Some(text) = whole.filter(|_| selection.as_ref().is_none_or(Selection::passes_whole)) {
-            return Shown { text: text.into_owned(), gaps: Vec::new(), filter: selection.and_then(|it| it.names()) };
+        let may_gain = compress && whole.as_ref().is_none_or(|(text, _)| text.len() > TOO_SHORT_TO_GAIN);
+        let mut selection = may_gain.then(|| catch_panic(|| Selection::from_command(&filters, &command))).flatten();
+        if let Some((text, endings)) = whole.filter(|_| selection.as_ref().is_none_or(Selection::passes_whole)) {
+            let filter = selection.and_then(|it| it.names());
+            return Shown { text: text.into_owned(), gaps: Vec::new(), filter, endings };
         }
-        let input = Input { output: &window.finish(), budget, max_lines, failed };
+        let input = Input { output: &window.finish(), budget, max_lines, failed: exit_code != Some(0) };
         let compressed = selection.as_mut().and_then(|it| catch_panic(|| Strategy::choose(input, it).apply(input)));
         let filter = selection.filter(|_| compressed.is_some()).and_then(|it| it.names());
-        Shown { filter, ..compressed.unwrap_or_else(|| Strategy::uncompressed(input).apply(input)) }
+        let shown = compressed.unwrap_or_else(|| Strategy::uncompressed(input).apply(input));
+        Shown { filter, endings: input.output.endings, ..shown }
     }
 }
 

@@ -25,6 +25,7 @@ mod score;
 mod tests;
 mod weights;
 
-pub use compressor::{Compressor, Request};
+pub use compressor::{Compressor, Request, returns_of};
+pub use failure::telling_line;
 pub use filters::{FilterError, Filters};
 pub use plan::Shown;

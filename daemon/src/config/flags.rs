@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::Parser;
 use serde::{Deserialize, Serialize};
 
-use super::{Commands, Layer, List, RuleKeys, SandboxKeys, Seconds, SettingsFile};
+use super::{Commands, Conventions, Layer, List, RuleKeys, SandboxKeys, Seconds, SettingsFile};
 use crate::environ::Variables;
 use crate::policy::Rule;
 use crate::shells::paths;
@@ -66,6 +66,7 @@ pub struct Options {
     /// The file that `--config` names. It is read anew when it changes, and comes before `layers`.
     pub config: Option<PathBuf>,
     pub layers: Vec<Layer>,
+    pub conventions: Conventions,
     pub json: bool,
     pub debug: bool,
 }
@@ -121,7 +122,13 @@ impl Flags {
             return Err(format!("--allowed-dir {} is not a folder", missing.display()));
         }
         let config = self.config.as_ref().map(|file| cwd.join(paths::with_home(&file.to_string_lossy(), home)));
-        Ok(Options { config, layers: vec![layer], json: self.json, debug: self.debug })
+        Ok(Options {
+            config,
+            layers: vec![layer],
+            conventions: Conventions::default(),
+            json: self.json,
+            debug: self.debug,
+        })
     }
 }
 

@@ -16,7 +16,7 @@ mod tests;
 pub use file::{Commands, History, Http, Limits, Profile, RuleKeys, SandboxKeys, SettingsFile, ShellKeys};
 pub use flags::{ALLOW_VARIABLE, Flags, Options, ShimFlags, parse_flags};
 pub use layer::Layer;
-pub use settings::{Sandbox, Settings, ShellSettings};
+pub use settings::{Conventions, Sandbox, Settings, ShellSettings};
 pub use source::{Base, Overlay, SettingsSource, read_text};
 pub use values::{Address, Bytes, List, Seconds};
 pub use watch::{FileWatch, Watched};

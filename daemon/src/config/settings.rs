@@ -8,11 +8,26 @@ use crate::compress::Filters;
 use crate::policy::Policy;
 use crate::shells::{Kind, paths};
 
-const DEFAULT_TIMEOUT: Seconds = Seconds::whole(30);
 /// When a call returns with the output so far. Some clients give up on a call after 60 seconds.
 const DEFAULT_REPLY_WITHIN: Seconds = Seconds::whole(50);
 
+/// What holds unless the settings say otherwise, and differs between shellkeep's tools and those that it stands in for.
+#[derive(Clone, Copy, Debug)]
+pub struct Conventions {
+    pub timeout: Seconds,
+    /// Exit 1 is no failure where it is an answer, as `grep`'s is.
+    pub knows_answers: bool,
+}
+
+impl Default for Conventions {
+    /// A call hands its run over long before this timeout, which is only there to end a run that hangs.
+    fn default() -> Self {
+        Self { timeout: Seconds::whole(600), knows_answers: true }
+    }
+}
+
 pub struct Settings {
+    pub conventions: Conventions,
     pub default_shell: Option<Kind>,
     pub timeout: Seconds,
     pub reply_within: Seconds,
@@ -56,7 +71,7 @@ pub struct Sandbox {
 }
 
 impl Settings {
-    pub fn new(base: &Base, further: &[&Layer]) -> Result<Self, String> {
+    pub fn new(base: &Base, further: &[&Layer], conventions: Conventions) -> Result<Self, String> {
         let owner = &base.layer.keys;
         let layers: Vec<&Layer> = [&base.layer].into_iter().chain(further.iter().copied()).collect();
         let limits = owner.limits.clone().unwrap_or_default();
@@ -64,7 +79,7 @@ impl Settings {
         layers.iter().try_for_each(|layer| check_timeouts(layer, limits.timeout))?;
 
         let latest_first = || layers.iter().rev().map(|layer| &layer.keys);
-        let usual_timeout = if limits.timeout < DEFAULT_TIMEOUT { limits.timeout } else { DEFAULT_TIMEOUT };
+        let usual_timeout = if limits.timeout < conventions.timeout { limits.timeout } else { conventions.timeout };
         let policy = |shell| Policy { layers: layers.iter().map(|layer| layer.rules(shell)).collect() };
         let shell = |kind: Kind| {
             let own = || latest_first().filter_map(|keys| keys.shells.get(&kind));
@@ -82,6 +97,7 @@ impl Settings {
         };
         let may_widen = if owner.sandbox.enabled { &layers[..1] } else { &layers[..] };
         Ok(Self {
+            conventions,
             default_shell: latest_first().find_map(|keys| keys.commands.shell),
             timeout: latest_first().find_map(|keys| keys.commands.timeout).unwrap_or(usual_timeout),
             reply_within: latest_first().find_map(|keys| keys.commands.reply_within).unwrap_or(DEFAULT_REPLY_WITHIN),

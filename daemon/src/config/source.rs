@@ -7,7 +7,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use shellkeep_link::Places;
 
-use super::{Layer, Options, Settings, SettingsFile};
+use super::{Conventions, Layer, Options, Settings, SettingsFile};
 use crate::compress::Filters;
 
 /// The owner's settings file and filters.
@@ -32,7 +32,7 @@ impl SettingsSource {
 
     /// The owner's settings alone.
     pub fn settings(&self) -> Result<Settings, String> {
-        Settings::new(&*self.base()?, &[])
+        Settings::new(&*self.base()?, &[], Conventions::default())
     }
 
     /// The owner's files, parsed. One that cannot be read or understood is an error, never the defaults.
@@ -100,7 +100,7 @@ impl Overlay {
         });
         let config = config.transpose()?;
         let further: Vec<&Layer> = config.iter().chain(&self.options.layers).collect();
-        let settings = Arc::new(Settings::new(&base, &further)?);
+        let settings = Arc::new(Settings::new(&base, &further, self.options.conventions)?);
         *last = Some(Resolved { base, config_text, settings: Arc::clone(&settings) });
         Ok(settings)
     }

@@ -98,5 +98,5 @@ fn a_shell_replaces_the_allow_list_and_adds_denials() {
     let settings = resolve(owner, "", &[]).unwrap();
     let (zsh, rules) = (&settings.shells[&Kind::Zsh], |list| crate::policy::Rule::parse_list(list).unwrap());
     assert_eq!((&zsh.policy.layers[0].allow, &zsh.policy.layers[0].deny), (&Some(rules("git")), &rules("rm,git push")));
-    assert_eq!((zsh.timeout, settings.shells[&Kind::Bash].timeout), (Seconds::whole(5), Seconds::whole(30)));
+    assert_eq!((zsh.timeout, settings.shells[&Kind::Bash].timeout), (Seconds::whole(5), Seconds::whole(600)));
 }

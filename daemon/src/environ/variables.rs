@@ -21,11 +21,15 @@ const UNATTENDED: &[(&str, &str)] = &[
     ("EDITOR", "false"),
     ("GIT_EDITOR", "true"),
     ("GIT_SEQUENCE_EDITOR", "true"),
-    ("TERM", "dumb"),
 ];
 
-/// Variables that turn prompts off. They are left out on a terminal, where the agent can answer.
-const NO_PROMPTS: &[(&str, &str)] = &[
+/// Our terminal shows only lines, which this tells its programs.
+const ON_TERMINAL: &[(&str, &str)] = &[("TERM", "dumb")];
+
+/// Variables that turn prompts off, where the agent cannot answer them. Programs see for themselves that a pipe is no
+/// terminal, so `TERM` can name one that has all that `tput` may be asked for: its failure ends a `set -e` script.
+const ON_PIPES: &[(&str, &str)] = &[
+    ("TERM", "xterm-256color"),
     ("GIT_TERMINAL_PROMPT", "0"),
     ("GCM_INTERACTIVE", "never"),
     ("GH_PROMPT_DISABLED", "1"),
@@ -89,7 +93,7 @@ impl Variables {
             command.contains("core.editor=") || command.split_whitespace().any(|word| word.starts_with("editor="));
         let outranking =
             [("VISUAL", true), ("GIT_SEQUENCE_EDITOR", command.contains("editor=")), ("GIT_EDITOR", names_editor)];
-        for (name, value) in UNATTENDED.iter().chain(if on_terminal { &[] } else { NO_PROMPTS }) {
+        for (name, value) in UNATTENDED.iter().chain(if on_terminal { ON_TERMINAL } else { ON_PIPES }) {
             self.set(name, value);
             if cfg!(windows) {
                 self.share_with_wsl(name);

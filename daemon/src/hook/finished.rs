@@ -74,7 +74,7 @@ impl Finished {
     }
 
     fn compress(&self, settings: &Settings, budget: usize, compress: bool) -> Shown {
-        let request = Request { command: &self.command, budget, max_lines: None, compress };
+        let request = Request { command: &self.command, budget, max_lines: None, compress, on_terminal: false };
         let mut compressor = Compressor::new(&settings.filters, request);
         let (mut place, mut buffer) = (Place::START, Vec::new());
         while let Ok(Some(chunk)) = self.whole().next_chunk(&mut place, &mut buffer) {

@@ -56,6 +56,7 @@ impl Header {
             shell: self.shell.clone(),
             session: self.session.clone(),
             started_at: self.started_at,
+            on_terminal: self.interactive,
             conditions: self.conditions.clone(),
             ..Record::default()
         }

@@ -16,7 +16,7 @@ use super::sink::{self, Sink};
 use super::supervise::Supervisor;
 use crate::model::{Cause, Exit, Stream};
 use crate::redact::Secrets;
-use crate::shells::{NO_PROGRAMS_FROM_FOLDER, Reporting};
+use crate::shells::{NO_PROGRAMS_FROM_FOLDER, Reporting, TERMINFO, write_terminfo};
 use crate::spool::SpoolWriter;
 use crate::sys::{self, Launch, ReportChannel, Streams, Tree, Wiring, Writer};
 
@@ -103,8 +103,7 @@ fn read_spec() -> Option<Spec> {
 
 fn launch(spec: &mut Spec, folder: &RunFolder) -> io::Result<(Tree, Streams, Option<ReportChannel>)> {
     spec.shell.kind.check(&spec.command, spec.directory.0.as_ref()).map_err(io::Error::other)?;
-    // A trap costs the shell a fork, so it is only set where it can tell us something.
-    let wants_report = spec.wants_state || (spec.shell.kind.reports_stages() && spec.command.contains('|'));
+    let wants_report = spec.wants_state || spec.shell.kind.has_more_to_tell(&spec.command);
     let report = wants_report.then(|| ReportChannel::open(&folder.0)).transpose()?;
     let report_path = report.as_ref().map(ReportChannel::path);
     let mut environment: Vec<_> = spec.environment.drain(..).map(|(name, value)| (name.0, value.0)).collect();
@@ -118,6 +117,9 @@ fn launch(spec: &mut Spec, folder: &RunFolder) -> io::Result<(Tree, Streams, Opt
     let invocation = spec.shell.invocation(&spec.command, on_terminal, reporting);
     let invocation = invocation.or_else(|_| spec.shell.invocation(&spec.command, on_terminal, None))?;
     environment.extend(invocation.variables);
+    if on_terminal && cfg!(unix) {
+        environment.extend(write_terminfo(&folder.0).map(|folder| (TERMINFO.into(), folder.into())));
+    }
     if cfg!(windows) && spec.header.grant.policy.layers.iter().any(|rules| rules.allow.is_some()) {
         environment.push((NO_PROGRAMS_FROM_FOLDER.0.into(), NO_PROGRAMS_FROM_FOLDER.1.into()));
     }

@@ -178,11 +178,12 @@ impl Supervisor {
         // A shell that a signal ended has not finished its report.
         let by_itself = self.cause.is_none() && self.ending.is_some_and(|(ending, _)| ending.signal.is_none());
         let report = self.report.take().filter(|_| by_itself).map(|report| report.finish(Report::is_whole));
-        let Report { stages, state } = Report::parse(&report.unwrap_or_default());
+        let Report { stages, state, trace } = Report::parse(&report.unwrap_or_default());
         let cause = self.cause.take().unwrap_or(Cause::Exited);
         let code = if cause == Cause::TimedOut { Some(TIMEOUT_EXIT_CODE) } else { self.ending.map(|(it, _)| it.code) };
         let signal = self.ending.and_then(|(ending, _)| ending.signal);
-        let exit = Exit { cause, code, signal, ended_at: self.ending.map_or_else(Utc::now, |(_, time)| time), stages };
+        let exit =
+            Exit { cause, code, signal, ended_at: self.ending.map_or_else(Utc::now, |(_, time)| time), stages, trace };
         // On a full disk the daemon that is listening still learns the result.
         let _ = draft.publish(&exit);
         let mut sink = self.sink.lock();

@@ -10,6 +10,6 @@ mod source;
 pub use id::{IdSource, RunId};
 pub use login::{Definition, Login};
 pub use output::{Chunk, Extent, Place, Position, Stream};
-pub use record::{Cause, Conditions, Exit, Record, Status, TIMEOUT_EXIT_CODE};
+pub use record::{Cause, Conditions, Exit, Record, Status, TIMEOUT_EXIT_CODE, Trace};
 pub use savings::Savings;
 pub use source::{Source, decode_spans, encode_span};

@@ -70,6 +70,20 @@ pub struct Exit {
     /// The exit codes of the last pipeline's stages.
     #[serde(default)]
     pub stages: Vec<i32>,
+    #[serde(default)]
+    pub trace: Trace,
+}
+
+/// What was seen of a command as it ran, that its output and its exit code do not show.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Trace {
+    /// The last simple command that the shell ran is one whose exit 1 is an answer, such as `grep`. Only bash tells.
+    pub ends_in_query: bool,
+    /// git asked for an editor for the list of a rebase's steps, and got none.
+    pub skipped_rebase_list: bool,
+    /// The same for any other text, such as a commit's message.
+    pub skipped_editor: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -84,7 +98,7 @@ pub enum Cause {
 
 impl Exit {
     pub fn without_code(cause: Cause, ended_at: DateTime<Utc>) -> Self {
-        Self { cause, code: None, signal: None, ended_at, stages: Vec::new() }
+        Self { cause, code: None, signal: None, ended_at, stages: Vec::new(), trace: Trace::default() }
     }
 
     pub fn status(&self) -> Status {
@@ -106,6 +120,8 @@ pub struct Conditions {
     pub is_sandboxed: bool,
     /// stdout and stderr had a pipe each.
     pub has_split_streams: bool,
+    /// It had neither a terminal nor `stdin`, so any question got end of file.
+    pub has_no_input: bool,
     /// With secrets masked.
     pub path: String,
     /// What last set that PATH, if it is known.
@@ -148,6 +164,10 @@ pub struct Record {
     /// A mark with a higher number is text that the command really held or printed.
     #[serde(skip)]
     pub marks: u32,
+    #[serde(skip)]
+    pub on_terminal: bool,
+    #[serde(skip)]
+    pub trace: Trace,
     /// The store keeps these only for a run that did not succeed.
     #[serde(skip)]
     pub conditions: Conditions,

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::selection::Selection;
 use crate::model::{Chunk, Place, Position, Source};
-use crate::text;
+use crate::text::{self, Returns};
 
 /// A longer line comes in several pieces.
 pub(super) const LONGEST_PIECE: usize = 1 << 20;
@@ -43,6 +43,8 @@ impl fmt::Display for Gap {
 pub struct Cursor {
     source: Arc<dyn Source>,
     selection: Selection,
+    /// How those who make text of its bytes read a carriage return.
+    pub(super) returns: Returns,
     /// Keep a last line back until its line feed comes, since more output is expected.
     pub(super) holds_unfinished_line: bool,
     /// `buffer[next..ready]` is what comes next. The rest is the start of a line, or lies past the selection.
@@ -54,15 +56,24 @@ pub struct Cursor {
 }
 
 impl Cursor {
-    pub fn open(source: &Arc<dyn Source>, selection: Selection) -> io::Result<Self> {
-        let mut cursor = Self::new(selection);
+    pub fn open(source: &Arc<dyn Source>, selection: Selection, returns: Returns) -> io::Result<Self> {
+        let mut cursor = Self::new(selection, returns);
         cursor.refresh(Arc::clone(source)).map(|()| cursor)
     }
 
     /// A cursor that has no output until it is refreshed.
-    pub(super) fn new(selection: Selection) -> Self {
+    pub(super) fn new(selection: Selection, returns: Returns) -> Self {
         let (source, buffer) = (Arc::new(Chunk::whole(b"")), Vec::new());
-        Self { source, selection, holds_unfinished_line: false, buffer, next: 0, ready: 0, place: Place::START }
+        Self {
+            source,
+            selection,
+            returns,
+            holds_unfinished_line: false,
+            buffer,
+            next: 0,
+            ready: 0,
+            place: Place::START,
+        }
     }
 
     /// Goes on in a later state of the same output. Nothing is read twice.

@@ -8,7 +8,7 @@ use tokio::sync::Semaphore;
 
 use super::{Cursor, Item, Selection};
 use crate::runs::{Entry, Run};
-use crate::{sys, text};
+use crate::sys;
 
 /// The pause after news of output, which lets a flood gather.
 const BETWEEN_LOOKS: Duration = Duration::from_millis(10);
@@ -34,7 +34,7 @@ pub struct Follow {
 
 impl Follow {
     pub fn new(entry: Entry, selection: Selection, form: Form, threads: Option<Arc<Semaphore>>) -> Self {
-        Self { entry, cursor: Cursor::new(selection), form, has_begun: false, threads }
+        Self { cursor: Cursor::new(selection, entry.returns()), entry, form, has_begun: false, threads }
     }
 
     /// The next item, with the reader to go on with. Nothing is read ahead of what the caller takes.
@@ -63,9 +63,10 @@ impl Follow {
             self.cursor.refresh(self.entry.output()?)?;
             self.cursor.holds_unfinished_line = is_live && self.form.whole_lines;
         }
+        let returns = self.cursor.returns;
         Ok(self.cursor.read()?.map(|item| match item {
             Item::Text(chunk) if self.form.raw => Item::Text(chunk.bytes.to_vec()),
-            Item::Text(chunk) => Item::Text(text::plain(chunk.bytes).into_owned().into_bytes()),
+            Item::Text(chunk) => Item::Text(returns.plain(chunk.bytes).into_owned().into_bytes()),
             Item::Gap(gap) => Item::Gap(gap),
         }))
     }

@@ -5,7 +5,7 @@ use std::{fmt, io};
 
 use super::{Cursor, Deadline, Item, Pattern, Resume};
 use crate::model::{Chunk, Place};
-use crate::text;
+use crate::text::{RETURN_MARK, Returns};
 
 /// This much is read however little time there is, so that a short output always gets a whole answer.
 const ALWAYS_READ: u64 = 4 << 20;
@@ -27,6 +27,8 @@ pub struct Line {
     pub has_start: bool,
     /// The length of the whole line.
     pub bytes: u64,
+    /// The byte of the output that follows it.
+    pub end: u64,
 }
 
 impl Line {
@@ -46,11 +48,17 @@ impl fmt::Display for Line {
     }
 }
 
-pub struct Lines {
-    pub(super) cursor: Cursor,
+/// How bytes become a [`Line`].
+struct Reading {
     /// The most bytes of a line's text.
     width: usize,
     pattern: Option<Pattern>,
+    returns: Returns,
+}
+
+pub struct Lines {
+    pub(super) cursor: Cursor,
+    reading: Reading,
     /// Pass over the lines that do not match.
     pub only_matches: bool,
     deadline: Deadline,
@@ -66,12 +74,13 @@ pub struct Lines {
 impl Lines {
     pub fn new(cursor: Cursor, width: usize, pattern: Option<Pattern>, deadline: Deadline) -> Self {
         let (only_matches, check_deadline_at, skimmed_to, open, stopped_at) = Default::default();
-        Self { cursor, width, pattern, only_matches, deadline, check_deadline_at, skimmed_to, open, stopped_at }
+        let reading = Reading { width, pattern, returns: cursor.returns };
+        Self { cursor, reading, only_matches, deadline, check_deadline_at, skimmed_to, open, stopped_at }
     }
 
     pub fn read(&mut self) -> io::Result<Option<Item<Line>>> {
         while self.stopped_at.is_none() {
-            let mut is_skipped = false;
+            let (mut is_skipped, returns) = (false, self.cursor.returns);
             let skips = |block: Chunk| {
                 if self.only_matches
                     && self.open.is_none()
@@ -79,7 +88,8 @@ impl Lines {
                     && block.ends_line()
                 {
                     self.skimmed_to = block.end();
-                    is_skipped = self.pattern.as_ref().is_none_or(|it| !it.may_match_in(&text::plain(block.bytes)));
+                    is_skipped =
+                        self.reading.pattern.as_ref().is_none_or(|it| !it.may_match_in(&returns.plain(block.bytes)));
                 }
                 is_skipped
             };
@@ -100,7 +110,7 @@ impl Lines {
             if is_skipped || self.stopped_at.is_some() {
                 continue;
             }
-            let line = extend(self.open.take(), piece, self.pattern.as_ref(), self.width);
+            let line = self.reading.extend(self.open.take(), piece);
             let overlap =
                 (!piece.ends_line()).then(|| piece.bytes[piece.bytes.len().saturating_sub(OVERLAP)..].to_vec());
             match overlap.filter(|_| !self.cursor.unread().bytes.is_empty()) {
@@ -115,38 +125,42 @@ impl Lines {
     /// After the last read: the line that the cursor holds back, as far as it has come.
     pub(super) fn unfinished(&self) -> Option<Line> {
         let piece = Some(self.cursor.unread()).filter(|piece| !piece.bytes.is_empty() && self.stopped_at.is_none())?;
-        Some(extend(self.open.clone(), piece, self.pattern.as_ref(), self.width))
+        Some(self.reading.extend(self.open.clone(), piece))
     }
 }
 
-/// The line as it stands with this piece. An enormous one is shown by its first piece that matches, or else its first.
-fn extend(open: Option<(Line, Vec<u8>)>, piece: Chunk, pattern: Option<&Pattern>, width: usize) -> Line {
-    let Some((line, overlap)) = open else {
-        return clip(piece.start.line, piece.start.offset, piece.bytes, 0, pattern, width);
-    };
-    let (bytes, offset) = (line.bytes + piece.bytes.len() as u64, piece.start.offset - overlap.len() as u64);
-    // Matching starts past the first byte, so that `^` does not take it for the start of the line.
-    let later = (!line.is_match && pattern.is_some())
-        .then(|| clip(line.number, offset, &[&overlap, piece.bytes].concat(), 1, pattern, width));
-    Line { bytes, ..later.filter(|later| later.is_match).unwrap_or(line) }
-}
+impl Reading {
+    /// The line as it stands with this piece. An enormous one is shown by its first piece that matches, or else its first.
+    fn extend(&self, open: Option<(Line, Vec<u8>)>, piece: Chunk) -> Line {
+        let Some((line, overlap)) = open else {
+            return self.clip(piece.start.line, piece.start.offset, piece.bytes, 0);
+        };
+        let (bytes, offset) = (line.bytes + piece.bytes.len() as u64, piece.start.offset - overlap.len() as u64);
+        // Matching starts past the first byte, so that `^` does not take it for the start of the line.
+        let later = (!line.is_match && self.pattern.is_some())
+            .then(|| self.clip(line.number, offset, &[&overlap, piece.bytes].concat(), 1));
+        Line { bytes, end: piece.end(), ..later.filter(|later| later.is_match).unwrap_or(line) }
+    }
 
-/// Matches `raw` from the byte at `skip`, and keeps at most `width` bytes of its text.
-fn clip(number: u64, offset: u64, raw: &[u8], skip: usize, pattern: Option<&Pattern>, width: usize) -> Line {
-    let whole = text::plain(raw);
-    let whole = whole.trim_end_matches('\n');
-    let found = pattern.and_then(|pattern| pattern.regex.find_at(whole, whole.ceil_char_boundary(skip)));
-    let far = found.filter(|found| found.end() > width);
-    let start =
-        far.map_or(0, |found| whole.floor_char_boundary(found.start().saturating_sub(BEFORE_MATCH.min(width / 4))));
-    // Taking escapes out only moves text forward. An invalid byte, though, takes three in the text.
-    let raw_start = start - 2 * whole[..start].matches(char::REPLACEMENT_CHARACTER).count();
-    Line {
-        number,
-        text: whole[start..whole.floor_char_boundary(start + width)].to_owned(),
-        is_match: found.is_some(),
-        offset: offset + raw_start as u64,
-        has_start: start + skip == 0,
-        bytes: whole.len() as u64,
+    /// Matches `raw` from the byte at `skip`, and keeps at most `width` bytes of its text.
+    fn clip(&self, number: u64, offset: u64, raw: &[u8], skip: usize) -> Line {
+        let (whole, pattern, width) = (self.returns.plain(raw), self.pattern.as_ref(), self.width);
+        let whole = whole.trim_end_matches('\n');
+        let found = pattern.and_then(|pattern| pattern.regex.find_at(whole, whole.ceil_char_boundary(skip)));
+        let far = found.filter(|found| found.end() > width);
+        let start =
+            far.map_or(0, |found| whole.floor_char_boundary(found.start().saturating_sub(BEFORE_MATCH.min(width / 4))));
+        // Taking escapes out only moves text forward. An invalid byte or a carriage return, though, takes three.
+        let widened = whole[..start].matches(char::REPLACEMENT_CHARACTER).chain(whole[..start].matches(RETURN_MARK));
+        let raw_start = start - 2 * widened.count();
+        Line {
+            number,
+            text: whole[start..whole.floor_char_boundary(start + width)].to_owned(),
+            is_match: found.is_some(),
+            offset: offset + raw_start as u64,
+            has_start: start + skip == 0,
+            bytes: whole.len() as u64,
+            end: offset + raw.len() as u64,
+        }
     }
 }

@@ -5,11 +5,13 @@ use std::sync::Arc;
 
 use super::{Cursor, Item, Selection};
 use crate::model::{Chunk, Position, Source, Stream};
+use crate::text::Returns;
 
 /// Visits the output in order from the byte at `from`, each piece with the stream that it came from. A gap goes with
 /// the stream that follows it. Unless the run told its streams apart, all of it is stdout.
 pub fn by_stream(source: &Arc<dyn Source>, from: u64, mut visit: impl FnMut(Stream, Item<Chunk>)) -> io::Result<()> {
-    let (mut cursor, mut gap) = (Cursor::open(source, Selection::starting_at(Position::Offset(from)))?, None);
+    let rest = Selection::starting_at(Position::Offset(from));
+    let (mut cursor, mut gap) = (Cursor::open(source, rest, Returns::default())?, None);
     while let Some(item) = cursor.read()? {
         let mut rest = match item {
             Item::Text(chunk) => chunk,

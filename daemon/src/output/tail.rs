@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Item, Room, by_stream};
 use crate::model::{Chunk, Source};
-use crate::text;
+use crate::text::Returns;
 
 /// How much more is held than will be shown, since escapes and redrawn lines take up bytes.
 const SPARE_BYTES: usize = 1 << 20;
@@ -33,7 +33,7 @@ struct Ending {
 
 /// Looks only at the output from the byte at `from`. Each stream is sure of half of the room, and may use what the
 /// other leaves.
-pub fn tails(source: &Arc<dyn Source>, from: u64, room: Room) -> io::Result<[Tail; 2]> {
+pub fn tails(source: &Arc<dyn Source>, from: u64, room: Room, returns: Returns) -> io::Result<[Tail; 2]> {
     let (mut endings, max_lines, budget) = (<[Ending; 2]>::default(), room.lines as u64, room.bytes);
     by_stream(source, from, |stream, item| {
         let ending = &mut endings[stream as usize];
@@ -44,9 +44,9 @@ pub fn tails(source: &Arc<dyn Source>, from: u64, room: Room) -> io::Result<[Tai
         }
     })?;
     let [stdout, stderr] = endings;
-    let least = stdout.last(max_lines / 2, budget / 2);
-    let stderr = stderr.last(max_lines - least.shown_lines, budget - least.text.len());
-    Ok([stdout.last(max_lines - stderr.shown_lines, budget - stderr.text.len()), stderr])
+    let least = stdout.last(max_lines / 2, budget / 2, returns);
+    let stderr = stderr.last(max_lines - least.shown_lines, budget - least.text.len(), returns);
+    Ok([stdout.last(max_lines - stderr.shown_lines, budget - stderr.text.len(), returns), stderr])
 }
 
 impl Ending {
@@ -60,8 +60,8 @@ impl Ending {
         }
     }
 
-    fn last(&self, max_lines: u64, budget: usize) -> Tail {
-        let whole = text::plain(&self.bytes);
+    fn last(&self, max_lines: u64, budget: usize, returns: Returns) -> Tail {
+        let (whole, _) = returns.with_endings(&self.bytes);
         let (mut start, mut shown_lines) = (whole.len(), 0);
         for line in whole.split_inclusive('\n').rev() {
             if shown_lines == max_lines || whole.len() - start + line.len() > budget {

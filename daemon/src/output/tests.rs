@@ -30,7 +30,7 @@ impl Written {
     }
 
     fn cursor(&self, selection: Selection) -> Cursor {
-        Cursor::open(&self.source(), selection).unwrap()
+        Cursor::open(&self.source(), selection, crate::text::Returns::Guess).unwrap()
     }
 }
 

@@ -8,20 +8,23 @@ use futures_util::future::OptionFuture;
 use tokio::time::{Instant, sleep_until};
 
 use super::follow::news;
+use super::past::{LONGEST_LINE, Past};
 use super::{Cursor, Deadline, Item, Line, Lines, Pattern, Selection};
 use crate::model::Position;
 use crate::runs::Entry;
 use crate::sys;
+use crate::text::Returns;
 
-/// More than a prompt and the longest line that a terminal takes, so that an echo is seen whole.
-const LONGEST_LINE: usize = 8 << 10;
+/// The latest match is looked for among this many.
+const MOST_MATCHES: usize = 10_000;
+/// How long the lines that were shown before are searched, after a wait that found no new match.
+const OLD_SEARCH_TIME: Duration = Duration::from_secs(1);
 
 /// What ends a wait, beside the end of the command.
 pub struct Goal {
     pub until: Option<Pattern>,
     pub quiet: Option<Quiet>,
-    /// Output before this does not count.
-    pub from: Position,
+    pub since: Since,
     /// Lines that were typed, whose echo is no match.
     pub typed: VecDeque<String>,
     /// Wait for the processes that the command left behind too.
@@ -31,7 +34,24 @@ pub struct Goal {
 impl Goal {
     /// Only the end of the command.
     pub const END: Self =
-        Self { until: None, quiet: None, from: Position::Offset(0), typed: VecDeque::new(), for_children: false };
+        Self { until: None, quiet: None, since: Since::Shown(0), typed: VecDeque::new(), for_children: false };
+}
+
+/// Which output is new to a wait.
+#[derive(Clone, Copy)]
+pub enum Since {
+    Position(Position),
+    /// What follows this many bytes, which the reader has been shown.
+    Shown(u64),
+}
+
+/// What came of a wait's pattern.
+#[derive(Debug)]
+pub enum Until {
+    /// The latest line that matches, since an earlier one may tell of a state that has passed.
+    Matched(Line),
+    /// With the latest line that would have matched, had the reader not been shown it before.
+    Missed(Option<Line>),
 }
 
 /// How long a silence must last to count as the program waiting.
@@ -51,10 +71,40 @@ impl Quiet {
     };
 }
 
+/// `None` if the goal has no pattern.
+pub async fn wait(entry: &Entry, goal: Goal, deadline: &Deadline) -> Option<Until> {
+    let Some(pattern) = goal.until.clone() else {
+        let from = goal.since.position();
+        return watch(entry, goal, from, Returns::default(), deadline).await.map(Until::Matched);
+    };
+    let (entry_read, since) = (entry.clone(), goal.since);
+    let (from, past) = sys::blocking(move || {
+        let past = Past { returns: entry_read.returns(), entry: entry_read, pattern };
+        (if let Since::Shown(shown @ 1..) = since { past.resume(shown).ok() } else { None }, past)
+    })
+    .await;
+    let from = from.map_or(since.position(), Position::Offset);
+    if let Some(line) = watch(entry, goal, from, past.returns, deadline).await {
+        return Some(Until::Matched(line));
+    }
+    let Since::Shown(shown @ 1..) = since else { return Some(Until::Missed(None)) };
+    let deadline = Deadline { at: Instant::now() + OLD_SEARCH_TIME, ..deadline.clone() };
+    Some(Until::Missed(sys::blocking(move || past.latest_match(shown, deadline)).await.ok().flatten()))
+}
+
+impl Since {
+    fn position(self) -> Position {
+        match self {
+            Self::Position(position) => position,
+            Self::Shown(bytes) => Position::Offset(bytes),
+        }
+    }
+}
+
 /// Returns the line that matched, if that is what ended the wait.
-pub async fn wait(entry: &Entry, goal: Goal, deadline: &Deadline) -> Option<Line> {
-    let Goal { until, quiet, from, typed, for_children } = goal;
-    let (has_pattern, mut cursor) = (until.is_some(), Cursor::new(Selection::starting_at(from)));
+async fn watch(entry: &Entry, goal: Goal, from: Position, returns: Returns, deadline: &Deadline) -> Option<Line> {
+    let Goal { until, quiet, typed, for_children, .. } = goal;
+    let (has_pattern, mut cursor) = (until.is_some(), Cursor::new(Selection::starting_at(from), returns));
     cursor.holds_unfinished_line = true;
     let lines = Lines::new(cursor, LONGEST_LINE, until, deadline.clone());
     let mut watcher = Watcher { entry: entry.clone(), lines, typed };
@@ -94,18 +144,22 @@ struct Watcher {
 }
 
 impl Watcher {
-    /// Reads what is new, and returns its first match. An unfinished line is looked at again each time, as it grows.
+    /// Reads what is new, and returns its last match. An unfinished line is looked at again each time, as it grows.
     fn look(&mut self) -> io::Result<Option<Line>> {
         self.lines.cursor.refresh(self.entry.output()?)?;
         self.lines.only_matches = self.typed.is_empty();
-        while let Some(item) = self.lines.read()? {
+        let (mut latest, mut matches) = (None, 0);
+        while matches < MOST_MATCHES
+            && let Some(item) = self.lines.read()?
+        {
             let Item::Text(line) = item else { continue };
             if self.typed.pop_front_if(|typed| is_echo(&line.text, typed)).is_none() && line.is_match {
-                return Ok(Some(line));
+                (latest, matches) = (Some(line), matches + 1);
             }
         }
         let may_be_echo = |text: &str| self.typed.front().is_some_and(|it| is_echo(text, it) || it.starts_with(text));
-        Ok(self.lines.unfinished().filter(|line| line.is_match && !may_be_echo(&line.text)))
+        let unfinished = (matches < MOST_MATCHES).then(|| self.lines.unfinished()).flatten();
+        Ok(unfinished.filter(|line| line.is_match && !may_be_echo(&line.text)).or(latest))
     }
 }
 

@@ -86,6 +86,9 @@ pub enum Property {
     WritesSecondOperand,
     /// With `-i` it rewrites its input.
     EditsInPlace,
+
+    /// Its exit 1 is an answer and no failure. These words after its name say which.
+    ExitOne(&'static str),
 }
 
 /// A row of the table, under one of its program's names.

@@ -182,6 +182,10 @@ pub const TABLE: &[(&str, &[Property])] = &[
     ("gh pr|issue", &[Takes("title= body=")]),
     ("systemctl", &[Leading("H,host= M,machine= q,quiet user system no-pager")]),
 
+    // Queries
+    ("grep|egrep|fgrep|ggrep|zgrep|bzgrep|xzgrep|ugrep|rg|ag|ack|findstr|pgrep, git grep", &[ExitOne("found no match")]),
+    ("diff|gdiff|zdiff|colordiff|cmp, git diff|diff-index|diff-files|diff-tree", &[ExitOne("found differences")]),
+
     // Programs that work on files
     ("cc|c++|clang|clang++|clang-tidy|g++|gcc", &[Versioned]),
     ("cat|head|tail|less|more|grep|rg|sed|wc|ls|du|rm|rmdir|shred|touch|truncate|tee|cp|mv|chmod|chown", &[TakesFiles]),

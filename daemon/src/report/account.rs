@@ -4,21 +4,27 @@ use std::cell::OnceCell;
 use std::io;
 use std::sync::Arc;
 
-use super::failure::Failure;
+use super::clues::{self, Answer, LostState};
+use super::failure::{Failure, last_line};
 use super::limit::Limit;
+use super::news::News;
 use crate::config::Settings;
 use crate::model::{Login, Record, Source};
-use crate::output::Line;
+use crate::output::{Room, Until, tails};
 use crate::runs::Entry;
 use crate::session::RootNews;
+use crate::text::Returns;
+
+/// How much of the end of an output is read for a complaint.
+const LAST_WORDS: Room = Room { lines: 40, bytes: 64 << 10 };
 
 /// Why a run is being reported, which decides how much is said of its status.
 #[derive(Debug, PartialEq)]
 pub enum Occasion {
     /// The reply to the call that started it.
     Start,
-    /// A later reply that tells how it stands, with the line that ended a wait, if one did.
-    Update(Option<Line>),
+    /// A later reply that tells how it stands.
+    Update,
     /// The caller wants only text. The status is told only if that text may not be all.
     Read,
 }
@@ -26,8 +32,8 @@ pub enum Occasion {
 /// Something that the reader should know, and that only its own session can tell.
 #[derive(Debug)]
 pub enum SessionNote {
-    /// The command was `cd` alone, which does nothing for later calls.
-    FolderForgotten,
+    /// The command changed only its own shell, which does nothing for later calls.
+    Forgotten(LostState),
     /// Why `persist` could not do all of its job.
     NotPersisted(String),
     Root(RootNews),
@@ -39,12 +45,18 @@ pub struct Report {
     /// As it stood when the record was taken.
     pub output: Arc<dyn Source>,
     pub occasion: Occasion,
+    /// What came of the pattern that the call waited for.
+    pub until: Option<Until>,
     pub session_notes: Vec<SessionNote>,
+    /// What the session is yet to be told of its other runs.
+    pub news: Option<Arc<News>>,
     pub settings: Arc<Settings>,
     pub limit: Limit,
     /// What the reader's own shell has, which may explain a name that was not found.
     pub login: Option<Arc<Login>>,
-    /// Found when first asked for, since that reads the output.
+    /// These are found when first asked for, since that reads the output.
+    last_words: OnceCell<String>,
+    answer: OnceCell<Option<Answer>>,
     failure: OnceCell<Option<Failure>>,
 }
 
@@ -77,10 +89,14 @@ impl Report {
             record,
             output,
             occasion,
+            until: None,
             session_notes: Vec::new(),
+            news: None,
             settings,
             limit,
             login: None,
+            last_words: OnceCell::new(),
+            answer: OnceCell::new(),
             failure: OnceCell::new(),
         })
     }
@@ -88,11 +104,32 @@ impl Report {
     /// `None` unless the run has failed, and the occasion calls for saying so.
     pub fn failure(&self) -> Option<&Failure> {
         let failure = Some(&self.failure).filter(|_| self.occasion != Occasion::Read)?;
-        failure.get_or_init(|| Failure::of(&self.record, &self.output, self.login.as_deref())).as_ref()
+        let find = || Failure::of(&self.record, &self.output, || self.last_words(), self.login.as_deref());
+        failure.get_or_init(|| self.certain_answer().is_none().then(find).flatten()).as_ref()
+    }
+
+    /// What the exit code may mean, if that is no failure.
+    pub(super) fn answer(&self) -> Option<&Answer> {
+        let answer = Some(&self.answer).filter(|_| self.settings.conventions.knows_answers)?;
+        answer.get_or_init(|| clues::answer(&self.record, || last_line(self.last_words()))).as_ref()
+    }
+
+    pub(super) fn certain_answer(&self) -> Option<&Answer> {
+        self.answer().filter(|answer| answer.is_certain)
+    }
+
+    /// The end of stderr if that was kept apart and has anything, and otherwise the end of the output.
+    pub(super) fn last_words(&self) -> &str {
+        self.last_words.get_or_init(|| {
+            // stderr may have ended long before stdout did.
+            let reach = if self.record.conditions.has_split_streams { u64::MAX } else { LAST_WORDS.bytes as u64 };
+            let from = self.record.extent.bytes.saturating_sub(reach);
+            let [stdout, stderr] = tails(&self.output, from, LAST_WORDS, Returns::Guess).unwrap_or_default();
+            if stderr.text.is_empty() { stdout.text } else { stderr.text }
+        })
     }
 
     pub fn is_on_terminal(&self) -> bool {
-        matches!(&self.entry, Entry::InFolder(run) if run.header.interactive)
-            && (self.record.is_live() || self.occasion == Occasion::Start)
+        self.record.on_terminal && (self.record.is_live() || self.occasion == Occasion::Start)
     }
 }

@@ -1,28 +1,68 @@
 //! The one place that records what an agent was sent. Only the code that sends a reply calls it, so a reply that is
 //! made and then dropped, as a cancelled call's is, has shown nothing.
 
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use super::news::News;
 use super::reply::{Receipt, Reply};
 use crate::model::{RunId, Savings};
+use crate::redact;
 use crate::runs::Entry;
-use crate::session::Session;
+use crate::session::{Left, Session};
 
-/// What a session had seen of a run before a reply.
+/// What a reply has changed in its session's memory.
 pub struct Delivery {
+    before: Option<Known>,
+    news: Option<Arc<News>>,
+}
+
+/// What a session knew of a run.
+struct Known {
     run: RunId,
-    seen_before: u64,
+    seen: u64,
+    furthest_seen: u64,
+    left: Option<Left>,
     is_live: bool,
 }
 
+/// `None` if there is nothing to take back.
 pub fn deliver(session: &Session, reply: &mut Reply) -> Option<Delivery> {
-    let Receipt { entry, is_live, is_first, covers, is_summary, omits_nothing, root_news, hold: _hold } =
-        reply.receipt.take()?;
-    root_news.iter().for_each(|news| session.memory.mark_told(news));
-    let (run, sent_bytes) = (entry.id(), reply.text.len() as u64);
-    let seen_before = session.memory.seen(run);
-    // A page from further on must not hide what lies before it from the next wait.
-    if covers.contains(&seen_before) {
-        session.memory.set_seen(run, covers.end, is_live);
+    let news = reply.news.take().inspect(|news| news.is_told.store(true, Ordering::Relaxed));
+    let marks = news.iter().flat_map(|news| &news.ended).map(|ended| ended.marks).fold(reply.marks, u32::max);
+    if marks > 0 {
+        session.memory.add_shown_marks(redact::marks_in(&reply.text).filter(|number| *number <= marks));
     }
+    let before = reply.receipt.take().map(|receipt| record(session, receipt, &reply.text));
+    (before.is_some() || news.is_some()).then_some(Delivery { before, news })
+}
+
+/// Returns what the session knew before.
+fn record(session: &Session, receipt: Receipt, text: &str) -> Known {
+    let Receipt {
+        entry,
+        left,
+        tells_status,
+        is_first,
+        covers,
+        reach,
+        is_summary,
+        omits_nothing,
+        root_news,
+        hold: _hold,
+    } = receipt;
+    let (memory, run, sent_bytes, is_live) = (&session.memory, entry.id(), text.len() as u64, left.is_some());
+    root_news.iter().for_each(|news| memory.mark_told(news));
+    let (seen, furthest_seen) = (memory.seen(run), memory.furthest_seen(run));
+    // A page from further on must not hide what lies before it from the next wait.
+    if covers.contains(&seen) {
+        memory.set_seen(run, covers.end, is_live);
+    }
+    if is_live && reach > memory.furthest_seen(run) {
+        memory.set_peeked(run, reach);
+    }
+    let left_before =
+        memory.change_left(run, |known| if is_first || (tells_status && known.is_some()) { left } else { known });
     match &entry {
         Entry::InFolder(run) if !run.header.keep && is_first && omits_nothing && !is_live => run.mark_shown_whole(),
         _ if is_summary && entry.is_kept() => {
@@ -31,11 +71,11 @@ pub fn deliver(session: &Session, reply: &mut Reply) -> Option<Delivery> {
                 shown_bytes: sent_bytes,
                 fetched_bytes: 0,
             };
-            session.daemon.runs.archiver.note_delivery(run, savings, is_first.then(|| reply.text.clone()));
+            session.daemon.runs.archiver.note_delivery(run, savings, is_first.then(|| text.to_owned()));
         }
         _ => note_fetch(session, &entry, sent_bytes),
     }
-    Some(Delivery { run, seen_before, is_live })
+    Known { run, seen, furthest_seen, left: left_before, is_live }
 }
 
 /// Counts what an agent has read on top of a run's replies, which shortening them did not save after all.
@@ -46,8 +86,12 @@ pub fn note_fetch(session: &Session, entry: &Entry, fetched_bytes: u64) {
 }
 
 impl Delivery {
-    /// For a reply that the client threw away, since its cancellation crossed it: the next wait shows that output again.
+    /// For a reply that the client threw away, since its cancellation crossed it: later replies tell it all again.
     pub fn take_back(&self, session: &Session) {
-        session.memory.set_seen(self.run, self.seen_before.min(session.memory.seen(self.run)), self.is_live);
+        self.news.iter().for_each(|news| news.put_back());
+        let Some(Known { run, seen, furthest_seen, left, is_live }) = self.before else { return };
+        session.memory.set_seen(run, seen.min(session.memory.seen(run)), is_live);
+        session.memory.set_peeked(run, furthest_seen);
+        session.memory.change_left(run, |known| left.or(known));
     }
 }

@@ -13,6 +13,8 @@ pub struct Directions {
     /// The whole note on how to fetch bytes that are not text.
     pub binary: &'static str,
     pub after_timeout: &'static str,
+    /// What to do for a program that wanted a terminal or an answer, as the end of a sentence.
+    pub to_answer: &'static str,
     pub about_sandbox: &'static str,
     /// Goes before a run's status, where that could be taken for the call's own.
     pub status_label: &'static str,

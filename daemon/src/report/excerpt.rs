@@ -7,6 +7,7 @@ use super::account::Report;
 use crate::compress::{Compressor, Request};
 use crate::model::{Chunk, Position, Status, Stream};
 use crate::output::{self, Cursor, Gap, Item, Resume, Room, Selection, by_stream};
+use crate::text::Endings;
 
 /// `D` is whatever else a layout needs to know of the text.
 #[derive(Debug, Default)]
@@ -17,6 +18,9 @@ pub struct Excerpt<D = ()> {
     pub omission: Option<Omission>,
     /// The bytes of the output that the reader has been told about, once it has this.
     pub covers: Range<u64>,
+    /// The end of the last line shown, if those lines are no unbroken stretch.
+    pub reach: u64,
+    pub endings: Endings,
     /// It stands for those bytes, and may save some. Otherwise the reader has fetched it on top of earlier replies.
     pub is_summary: bool,
     pub detail: D,
@@ -26,7 +30,7 @@ pub struct Excerpt<D = ()> {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Omission {
     Lines,
-    /// Bytes that are not text.
+    /// Bytes that are not text, or output of which nothing stays on a screen.
     Binary,
 }
 
@@ -84,7 +88,13 @@ impl Report {
             let budget = budget - sizes[other as usize].min(budget / 2);
             Compressor::new(
                 &self.settings.filters,
-                Request { command: &self.record.command, budget, max_lines, compress },
+                Request {
+                    command: &self.record.command,
+                    budget,
+                    max_lines,
+                    compress,
+                    on_terminal: self.record.on_terminal,
+                },
             )
         });
         let mut is_binary = false;
@@ -103,10 +113,13 @@ impl Report {
         let has_gaps = !(stdout.gaps.is_empty() && stderr.gaps.is_empty());
         // A layout with both streams has a place of its own for a refusal.
         let refusal = self.record.reason.clone().filter(|_| self.record.status == Status::Blocked && !streams_apart);
+        let is_invisible = stdout.text.is_empty() && stderr.text.is_empty() && from < self.record.extent.bytes;
         Ok(Excerpt {
+            endings: stdout.endings,
+            reach: 0,
             stdout: refusal.unwrap_or(stdout.text),
             stderr: stderr.text,
-            omission: has_gaps.then_some(Omission::Lines).or(is_binary.then_some(Omission::Binary)),
+            omission: has_gaps.then_some(Omission::Lines).or((is_binary || is_invisible).then_some(Omission::Binary)),
             covers: from..self.record.extent.bytes,
             is_summary: true,
             detail: (),
@@ -114,14 +127,29 @@ impl Report {
     }
 
     pub fn cursor(&self, selection: Selection) -> io::Result<Cursor> {
-        Cursor::open(&self.output, selection)
+        Cursor::open(&self.output, selection, self.entry.returns())
     }
 
     /// The detail is where to go on. A run that never started shows why in place of its output.
     pub fn page(&self, selection: Selection, room: Room, raw: bool) -> io::Result<Excerpt<Option<Resume>>> {
         let page = output::page(self.cursor(selection)?, room, raw)?;
         let stdout = self.record.reason.clone().filter(|_| self.record.extent.bytes == 0).unwrap_or(page.text);
-        Ok(Excerpt { stdout, covers: page.covers, detail: page.next, ..Excerpt::default() })
+        let omission = (stdout.is_empty() && !page.covers.is_empty()).then_some(Omission::Binary);
+        Ok(Excerpt {
+            stdout,
+            omission,
+            covers: page.covers,
+            endings: page.endings,
+            detail: page.next,
+            ..Excerpt::default()
+        })
+    }
+}
+
+impl<D> Excerpt<D> {
+    /// Whether there was no output for it to show, rather than none that could be shown.
+    pub fn stands_for_nothing(&self) -> bool {
+        self.stdout.is_empty() && self.stderr.is_empty() && self.omission.is_none()
     }
 }
 
@@ -132,8 +160,8 @@ impl<D: Default> Excerpt<D> {
     }
 }
 
-/// Invalid UTF-8, NUL or a field separator. A character that is only cut short does not count.
+/// Invalid UTF-8, or a control byte that means nothing to a terminal, as a separator of fields does. A character that is only cut short does not count.
 fn holds_binary(bytes: &[u8]) -> bool {
     let is_invalid = str::from_utf8(bytes).is_err_and(|error| error.error_len().is_some());
-    is_invalid || bytes.iter().any(|byte| matches!(byte, 0 | 0x1c..=0x1f))
+    is_invalid || bytes.iter().any(|byte| matches!(byte, 0..=6 | 0x10..=0x1a | 0x1c..=0x1f))
 }

@@ -1,21 +1,18 @@
-//! Why a run failed: its kind, one sentence, and a hint where one helps.
+//! Why a run failed: its kind, and one sentence.
 
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::directions::Directions;
 use crate::model::{Definition, Login, Record, Source, Status};
-use crate::output::{Cursor, Deadline, Pattern, Room, Search, Selection, search, tails};
+use crate::output::{Cursor, Deadline, Pattern, Room, Search, Selection, search};
 use crate::session::NotRun;
+use crate::text::Returns;
 use crate::{environ, sys, text};
 
 const SIGINT: i32 = 2;
 /// A shell reports a child's death by a signal as this plus the signal's number.
 const SIGNAL_BASE: i32 = 128;
-const LONGEST_HINT: usize = 300;
-/// How much of the end of an output is read for a complaint.
-const LAST_WORDS: Room = Room { lines: 40, bytes: 64 << 10 };
 /// How long a sandboxed run's output is searched for a denial.
 const SEARCH_TIME: Duration = Duration::from_secs(1);
 
@@ -63,10 +60,15 @@ impl Failure {
     pub const BLOCKED: &str = "COMMAND_BLOCKED";
 
     /// It needs nothing of the run but its record and output, so a stored run gives the same as a live one.
-    pub(super) fn of(record: &Record, output: &Arc<dyn Source>, login: Option<&Login>) -> Option<Self> {
+    pub(super) fn of<'a>(
+        record: &Record,
+        output: &Arc<dyn Source>,
+        last_words: impl FnOnce() -> &'a str,
+        login: Option<&Login>,
+    ) -> Option<Self> {
         Some(match (record.status, &record.reason) {
             (Status::Running | Status::Completed, _) => return None,
-            (Status::Failed, None) => classify(record, output, login),
+            (Status::Failed, None) => classify(record, output, last_words(), login),
             (Status::Failed, Some(reason)) => Self::NotStarted(format!("shellkeep {reason}.")),
             (Status::TimedOut, _) => {
                 // Schema 1 did not keep the timeout, so how long the run lasted stands in, to a tenth of a second.
@@ -115,53 +117,21 @@ impl Failure {
         };
         fixed.to_owned()
     }
-
-    /// What to check or do next, beyond what the message says.
-    pub fn advice(&self, record: &Record, directions: &Directions) -> Option<String> {
-        let folder = record.directory.display();
-        let advice = match self {
-            Self::CommandNotFound { name: Some(name), definition: Some(it), .. } => about_definition(name, it, record),
-            Self::CommandNotFound { name: Some(name), similar, .. } if !name.contains('/') => match similar {
-                Some(similar) => format!("`{name}` is not on PATH. Did you mean `{similar}`?"),
-                None => {
-                    let source = record.conditions.path_source.as_ref().map(|it| format!(", which is from {it}"));
-                    format!("`{name}` is not on PATH{}. Install it, or give its full path.", source.unwrap_or_default())
-                }
-            },
-            Self::CommandNotFound { .. } => format!("Check the name; relative paths start from {folder}."),
-            Self::PermissionDenied if !record.conditions.is_sandboxed => {
-                "Check the file's owner and mode; a script needs chmod +x.".to_owned()
-            }
-            Self::PermissionDenied | Self::Failed { sandbox_may_be_cause: true } => directions.about_sandbox.to_owned(),
-            Self::FileNotFound => format!("Relative paths start from {folder}."),
-            Self::Killed(Some("SIGKILL")) => "Ended by SIGKILL, perhaps for using too much memory.".to_owned(),
-            Self::Killed(signal) => format!("Ended by {}.", signal.unwrap_or("a signal")),
-            Self::TimedOut(limit) => format!("Ended after {} s. {}", limit.as_secs_f64(), directions.after_timeout),
-            _ => return None,
-        };
-        Some(text::start(&advice, LONGEST_HINT).to_owned())
-    }
-
-    /// For a layout that shows no message: the advice, or else the message if the exit code does not tell the story.
-    pub fn hint(&self, record: &Record, directions: &Directions) -> Option<String> {
-        let needs_message = matches!(self, Self::Stopped | Self::NotStarted(_) | Self::Lost);
-        self.advice(record, directions).or_else(|| needs_message.then(|| self.message()))
-    }
 }
 
 /// The exit status decides. Text only counts when the last line is the shell's or the program's own complaint.
-fn classify(record: &Record, output: &Arc<dyn Source>, login: Option<&Login>) -> Failure {
-    let (shell, last_words) = (record.shell.as_str(), last_words(record, output));
+fn classify(record: &Record, output: &Arc<dyn Source>, last_words: &str, login: Option<&Login>) -> Failure {
+    let shell = record.shell.as_str();
     let words = || record.command.split(|c: char| c.is_whitespace() || ";&|()'\"".contains(c));
     let stem = |word: &str| Path::new(word).file_stem().map(std::ffi::OsStr::to_owned);
-    let last_line = last_words.lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default();
+    let last_line = last_line(last_words);
     let speaker = last_line.split_once(':').and_then(|(speaker, _)| stem(speaker));
     let complains = |of: &str| {
         last_line.to_lowercase().contains(of)
             && speaker.is_some()
             && words().chain([shell]).any(|word| stem(word) == speaker)
     };
-    let missing = missing_program(&last_words);
+    let missing = missing_program(last_words);
     match (record.signal, record.exit_code.unwrap_or_default()) {
         (Some(SIGINT), _) | (_, 130) => Failure::Interrupted,
         (Some(signal), _) => Failure::Killed(sys::signal_name(signal)),
@@ -179,18 +149,15 @@ fn classify(record: &Record, output: &Arc<dyn Source>, login: Option<&Login>) ->
     }
 }
 
-/// The end of stderr if that was kept apart and has anything, and otherwise the end of the output.
-fn last_words(record: &Record, output: &Arc<dyn Source>) -> String {
-    // stderr may have ended long before stdout did.
-    let reach = if record.conditions.has_split_streams { u64::MAX } else { LAST_WORDS.bytes as u64 };
-    let [stdout, stderr] = tails(output, record.extent.bytes.saturating_sub(reach), LAST_WORDS).unwrap_or_default();
-    if stderr.text.is_empty() { stdout.text } else { stderr.text }
+/// The last line that is not blank.
+pub(super) fn last_line(text: &str) -> &str {
+    text.lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default()
 }
 
 fn mentions_denial(output: &Arc<dyn Source>) -> bool {
     let Ok(pattern) = Pattern::new("", "permission denied", true) else { return false };
     let denials = Search { pattern, context: 0, deadline: Deadline::after(SEARCH_TIME) };
-    Cursor::open(output, Selection::ALL)
+    Cursor::open(output, Selection::ALL, Returns::Guess)
         .and_then(|all| search(all, &denials, Room::bytes(0)))
         .is_ok_and(|it| it.matches > 0)
 }
@@ -214,17 +181,4 @@ fn not_found(name: Option<&str>, record: &Record, login: Option<&Login>) -> Fail
     });
     let definition = name.and_then(|name| login?.definitions.get(name)).cloned();
     Failure::CommandNotFound { name: name.map(|name| text::one_line(name, 60)), definition, similar }
-}
-
-fn about_definition(
-    name: &str,
-    Definition { shell, is_alias, needs_login, file }: &Definition,
-    record: &Record,
-) -> String {
-    let kind = if *is_alias { "an alias" } else { "a function" };
-    let way = match file.as_deref().filter(|_| *shell == record.shell).and_then(|file| shlex::try_quote(file).ok()) {
-        Some(file) => format!("Load it first: `. {file}; {name} …`"),
-        None => format!("Use `{shell} -{}ic '{name} …'`", if *needs_login { "l" } else { "" }),
-    };
-    format!("`{name}` is {kind} of the user's {shell}, not a program, and commands do not load those. {way}.")
 }

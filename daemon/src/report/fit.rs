@@ -4,6 +4,7 @@ use std::io;
 
 use super::reply::{Receipt, Reply};
 use super::{Excerpt, Occasion, Omission, Report, SessionNote, Unreadable};
+use crate::session::Left;
 
 /// An excerpt gets this much, however long the rest of the reply is.
 const LEAST_BUDGET: usize = 200;
@@ -34,7 +35,11 @@ impl Report {
             let reply = lay_out(&excerpt);
             let load = self.limit.load(&reply);
             if load <= 1.0 || budget == LEAST_BUDGET || tries == MOST_TRIES {
-                return Ok(Reply { receipt: Some(self.receipt(&excerpt)), ..reply.about(&self.record) });
+                return Ok(Reply {
+                    receipt: Some(self.receipt(&excerpt)),
+                    news: self.news.clone(),
+                    ..reply.about(&self.record)
+                });
             }
             let (size, layout) = (reply.text.len() as f64, layout_bytes as f64);
             let share = ((size / load - layout) / (size - layout).max(1.0)).clamp(0.0, 1.0);
@@ -47,9 +52,11 @@ impl Report {
     fn receipt<D>(&self, excerpt: &Excerpt<D>) -> Receipt {
         Receipt {
             entry: self.entry.clone(),
-            is_live: self.record.is_live(),
+            left: Left::of(&self.record),
+            tells_status: self.occasion != Occasion::Read,
             is_first: self.occasion == Occasion::Start,
             covers: excerpt.covers.clone(),
+            reach: excerpt.covers.end.max(excerpt.reach),
             is_summary: excerpt.is_summary,
             omits_nothing: excerpt.omission.is_none(),
             root_news: self.session_notes.iter().find_map(|note| match note {

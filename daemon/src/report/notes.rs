@@ -1,11 +1,12 @@
 //! What a reader should know beside the output. Each note is found as a value, and worded here alone.
 
-use super::stages::{FailedStage, hidden_failures};
-use super::{Directions, Occasion, Omission, Report, SessionNote};
+use super::clues::{self, Answer, FailedStage, LostState, hidden_failures};
+use super::{Directions, Excerpt, Occasion, Omission, Report, SessionNote};
 use crate::model::Status;
-use crate::output::Line;
+use crate::output::{Line, Until};
+use crate::redact;
 use crate::session::RootNews;
-use crate::text;
+use crate::text::{self, Endings, RETURN_MARK};
 
 /// How much of a matching line is quoted.
 const LONGEST_MATCH: usize = 200;
@@ -14,9 +15,18 @@ const LONGEST_FOLDER: usize = 300;
 enum Note<'a> {
     /// The first reply leaves the run going.
     HandedOver(Live),
-    /// How the run stands, and the line that ended a wait.
-    Status(Option<&'a Line>),
-    HiddenFailure(Vec<FailedStage>),
+    /// How the run stands.
+    Status,
+    /// The command succeeded, but a question of its own got end of file.
+    Unanswered,
+    /// git wanted an editor for the steps of a rebase.
+    RebaseNotEdited,
+    /// git wanted an editor for some other text.
+    TextNotEdited,
+    Masked,
+    ReturnsShown,
+    /// Every line ends in CRLF, which does not show.
+    CrLf,
     DiskWasFull,
     Session(&'a SessionNote),
     Omitted(Omission),
@@ -31,25 +41,56 @@ enum Live {
 }
 
 impl Report {
-    /// The notes that go with an excerpt which has this omission, in order and in words.
-    pub fn notes(&self, omission: Option<Omission>, directions: &Directions) -> Vec<String> {
-        let (omitted, mut notes) = (omission.map(Note::Omitted), Vec::new());
+    /// The notes that go with an excerpt, in order and in words.
+    pub fn notes<D>(&self, excerpt: &Excerpt<D>, directions: &Directions) -> Vec<String> {
+        let (omitted, mut notes) = (excerpt.omission.map(Note::Omitted), self.notes_on_text(excerpt));
         let last = if self.occasion == Occasion::Start {
-            notes.extend(self.live().map(Note::HandedOver));
-            notes.extend(hidden_failures(&self.record).map(Note::HiddenFailure));
+            let says_more =
+                self.until.is_some() || hidden_failures(&self.record).is_some() || self.certain_answer().is_some();
+            notes.extend(self.live().map(Note::HandedOver).or(says_more.then_some(Note::Status)));
             omitted
         } else {
             notes.extend(omitted);
-            notes.extend(match &self.occasion {
-                Occasion::Update(matched) => Some(Note::Status(matched.as_ref())),
-                _ => (self.record.is_live() || self.record.status == Status::Lost).then_some(Note::Status(None)),
-            });
+            let may_be_partial = self.record.is_live() || self.record.status == Status::Lost;
+            notes.extend((self.occasion == Occasion::Update || may_be_partial).then_some(Note::Status));
             None
         };
-        // A page names its own gaps.
-        notes.extend((self.record.disk_was_full && self.occasion != Occasion::Read).then_some(Note::DiskWasFull));
+        if self.occasion != Occasion::Read {
+            notes.extend(self.notes_on_what_was_missing(excerpt));
+        }
         notes.extend(self.session_notes.iter().map(Note::Session).chain(last));
-        notes.iter().map(|note| self.word(note, directions)).filter(|words| !words.is_empty()).collect()
+        let words = notes.iter().map(|note| self.word(note, directions)).filter(|words| !words.is_empty());
+        words.chain(self.news.iter().flat_map(|news| news.notes()).map(str::to_owned)).collect()
+    }
+
+    /// How the text differs from what the command printed.
+    fn notes_on_text<D>(&self, excerpt: &Excerpt<D>) -> Vec<Note<'_>> {
+        let mut texts = [&excerpt.stdout, &excerpt.stderr].into_iter();
+        let is_masked = |text: &String| redact::marks_in(text).any(|number| number <= self.record.marks);
+        let notes = [
+            (self.record.marks > 0 && texts.clone().any(is_masked), Note::Masked),
+            (texts.any(|text| text.contains(RETURN_MARK)), Note::ReturnsShown),
+            (excerpt.endings == Endings::CrLf, Note::CrLf),
+        ];
+        notes.into_iter().filter_map(|(applies, note)| applies.then_some(note)).collect()
+    }
+
+    /// What the run needed and did not get. A page names its own gaps.
+    fn notes_on_what_was_missing<D>(&self, excerpt: &Excerpt<D>) -> impl Iterator<Item = Note<'_>> {
+        let (record, trace) = (&self.record, &self.record.trace);
+        let has_asked = |text: &String| clues::went_unanswered(record, text);
+        // With these options, git is meant to go on with what it has prepared.
+        let has_option = |name| record.command.contains(name);
+        let notes = [
+            (
+                record.status == Status::Completed && [&excerpt.stdout, &excerpt.stderr].into_iter().any(has_asked),
+                Note::Unanswered,
+            ),
+            (trace.skipped_rebase_list && !has_option("--autosquash"), Note::RebaseNotEdited),
+            (trace.skipped_editor && !has_option("--continue") && !has_option("--autosquash"), Note::TextNotEdited),
+            (record.disk_was_full, Note::DiskWasFull),
+        ];
+        notes.into_iter().filter_map(|(applies, note)| applies.then_some(note))
     }
 
     /// Whether the run has ended with nothing amiss.
@@ -62,7 +103,9 @@ impl Report {
         let ending = match (hidden_failures(&self.record), self.record.status, self.record.exit_code) {
             (Some(stages), ..) => word_hidden_failure(&stages),
             (_, Status::Lost, _) => "lost: the process that watched it died, so its result is unknown".to_owned(),
-            (_, Status::Completed | Status::Failed, Some(code)) => format!("exit {code}"),
+            (_, Status::Completed | Status::Failed, Some(code)) => {
+                format!("exit {code}{}", self.certain_answer().map(word_answer).unwrap_or_default())
+            }
             (_, status, Some(code)) => format!("{}, exit {code}", status.name().replace('_', " ")),
             (_, status, None) => status.to_string(),
         };
@@ -91,6 +134,19 @@ impl Report {
         }
     }
 
+    /// What came of the call's pattern, as the start of a note.
+    fn word_until(&self) -> String {
+        let quote = |line: &Line| text::start(&text::one_line(&line.text, LONGEST_MATCH), LONGEST_MATCH).to_owned();
+        match &self.until {
+            None => String::new(),
+            Some(Until::Matched(line)) => format!("line {} matches: {}; ", line.number, quote(line)),
+            Some(Until::Missed(None)) => "no match for until; ".to_owned(),
+            Some(Until::Missed(Some(old))) => {
+                format!("no new match for until, only old line {}, which was already shown; ", old.number)
+            }
+        }
+    }
+
     fn word(&self, note: &Note, directions: &Directions) -> String {
         let fill = |text: &str| {
             text.replace("{id}", &self.record.id.to_string()).replace("{lines}", &self.record.extent.lines.to_string())
@@ -102,14 +158,23 @@ impl Report {
                     Live::CommandOnTerminal => directions.to_type,
                     Live::Child => directions.to_read_on,
                 };
-                format!("{}: {}", self.word_live(*live), fill(next_step))
+                // The first line of a failure's reply gives its exit code.
+                let is_plain = hidden_failures(&self.record).is_none() && self.certain_answer().is_none();
+                let status = if is_plain { self.word_live(*live) } else { self.status() };
+                format!("{}{status}: {}", self.word_until(), fill(next_step))
             }
-            Note::Status(None) => format!("{}{}", directions.status_label, self.status()),
-            Note::Status(Some(line)) => {
-                let text = text::one_line(&line.text, LONGEST_MATCH);
-                format!("line {} matches: {}; {}", line.number, text::start(&text, LONGEST_MATCH), self.status())
-            }
-            Note::HiddenFailure(stages) => word_hidden_failure(stages),
+            Note::Status if self.occasion == Occasion::Start => format!("{}{}", self.word_until(), self.status()),
+            Note::Status => format!("{}{}{}", self.word_until(), directions.status_label, self.status()),
+            Note::Unanswered => format!("its question got no answer: {}", directions.to_answer),
+            Note::RebaseNotEdited => "no editor opened, so the rebase's list was taken as it stood; to change it, \
+                script it: GIT_SEQUENCE_EDITOR=\"sed -i '2s/^pick/fixup/'\" git rebase -i …"
+                .to_owned(),
+            Note::TextNotEdited => "no editor opened, so git took its prepared text as it stood; give a message with \
+                -m, or set GIT_EDITOR to a command that edits the file"
+                .to_owned(),
+            Note::Masked => "secret values are masked here; the file or variable still holds the real ones".to_owned(),
+            Note::ReturnsShown => format!("{RETURN_MARK} is a carriage return, \\r"),
+            Note::CrLf => "these lines end in CRLF".to_owned(),
             Note::DiskWasFull => {
                 let is = if self.occasion == Occasion::Start { "is" } else { "was" };
                 format!("the disk {is} full, so not all output was stored")
@@ -125,7 +190,10 @@ impl SessionNote {
     pub fn words(&self) -> String {
         let shown = |folder: &str| text::one_line(folder, LONGEST_FOLDER);
         match self {
-            Self::FolderForgotten => {
+            Self::Forgotten(LostState::Variables) => {
+                "the folder and variables do not outlast their call: use persist to keep them".to_owned()
+            }
+            Self::Forgotten(LostState::Folder) => {
                 "cd does not outlast its call: use persist, workingDir or set_current_directory".to_owned()
             }
             Self::NotPersisted(why) => format!("not persisted: {why}"),
@@ -144,6 +212,10 @@ impl SessionNote {
             ),
         }
     }
+}
+
+fn word_answer(Answer { query, has_others, .. }: &Answer) -> String {
+    format!(": {}{} {}", if *has_others { "the last " } else { "" }, query.name, query.answer)
 }
 
 fn word_hidden_failure(stages: &[FailedStage]) -> String {

@@ -1,13 +1,15 @@
 //! What a tool answers.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use super::news::News;
 use crate::model::Record;
 use crate::runs::{Entry, Hold};
-use crate::session::{NotRun, RootNews};
+use crate::session::{Left, NotRun, RootNews};
 use crate::text;
 
 /// The most of an error that is kept, since it may quote what it was given.
@@ -21,15 +23,25 @@ pub struct Reply {
     /// Counts for nothing until the reply is delivered.
     #[serde(skip)]
     pub receipt: Option<Receipt>,
+    /// The ends of other runs that it tells of.
+    #[serde(skip)]
+    pub news: Option<Arc<News>>,
+    /// The highest mark of the runs that it quotes.
+    #[serde(skip)]
+    pub marks: u32,
 }
 
 /// What a reply tells its reader of a run's output.
 pub struct Receipt {
     pub(super) entry: Entry,
-    pub(super) is_live: bool,
+    /// What it says is still running.
+    pub(super) left: Option<Left>,
+    pub(super) tells_status: bool,
     /// It answers the call that started the run.
     pub(super) is_first: bool,
     pub(super) covers: Range<u64>,
+    /// The end of the furthest output that it shows.
+    pub(super) reach: u64,
     pub(super) is_summary: bool,
     pub(super) omits_nothing: bool,
     pub(super) root_news: Option<RootNews>,
@@ -56,6 +68,7 @@ impl Reply {
         self.meta.insert("executionId".into(), record.id.to_string().into());
         self.meta.insert("status".into(), record.status.name().into());
         self.meta.insert("exitCode".into(), record.exit_code.into());
+        self.marks = record.marks;
         self
     }
 }

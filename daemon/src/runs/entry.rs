@@ -6,8 +6,10 @@ use std::sync::Arc;
 
 use super::folder_output::FolderOutput;
 use super::{Run, Runs};
+use crate::compress;
 use crate::model::{Record, RunId, Source};
 use crate::store::{self, Store, StoredOutput};
+use crate::text::Returns;
 
 #[derive(Clone)]
 pub enum Entry {
@@ -51,6 +53,14 @@ impl Entry {
         match self {
             Self::InFolder(run) => Path::new(&run.header.directory),
             Self::Stored(record, _) => &record.directory,
+        }
+    }
+
+    /// How the carriage returns in its output are read.
+    pub fn returns(&self) -> Returns {
+        match self {
+            Self::InFolder(run) => compress::returns_of(&run.header.command, run.header.interactive),
+            Self::Stored(record, _) => compress::returns_of(&record.command, record.on_terminal),
         }
     }
 

@@ -89,6 +89,7 @@ impl Run {
             reason: exit
                 .and_then(|exit| if let Cause::NotStarted(why) = &exit.cause { Some(why.clone()) } else { None }),
             stages: exit.map(|exit| exit.stages.clone()).filter(|stages| stages.len() > 1).unwrap_or_default(),
+            trace: exit.map(|exit| exit.trace.clone()).unwrap_or_default(),
             children_running: exit.is_some() && !is_finished,
             signal: exit.and_then(|exit| exit.signal),
             disk_was_full: conclusion.as_ref().is_some_and(|conclusion| conclusion.unsaved.is_some()),

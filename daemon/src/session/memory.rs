@@ -1,6 +1,6 @@
 //! What a session remembers between calls. The shim keeps a copy, so that it outlasts the daemon.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -11,15 +11,35 @@ use super::client::{Client, Notice, Notify};
 use super::folders::{Folders, RootNews};
 use super::scope::Scope;
 use crate::environ::{Changes, Variables};
-use crate::model::RunId;
+use crate::model::{Record, RunId, Status};
 use crate::runs::Run;
 use crate::shells::Kind;
 
 /// How many runs each table below holds. A wait on one that has dropped out shows it from its start again.
 const MAX_RUNS: usize = 256;
+/// The marks from this number on are remembered as one.
+const MAX_MARK: u32 = 1000;
 
 /// A run with `persist` whose state is still to be taken over, with the scope and shell that it started in.
 type Persisting = (Arc<Run>, Scope, Kind);
+
+/// What still ran of a run when the session last heard of it.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Left {
+    Command,
+    /// Only processes that the command had started.
+    Children,
+}
+
+impl Left {
+    pub fn of(record: &Record) -> Option<Self> {
+        if record.status == Status::Running {
+            Some(Self::Command)
+        } else {
+            record.children_running.then_some(Self::Children)
+        }
+    }
+}
 
 pub struct Memory {
     state: Mutex<State>,
@@ -42,6 +62,15 @@ struct State {
     /// The same for finished runs, which must not crowd out the others.
     #[serde(skip)]
     seen_finished: BTreeMap<RunId, u64>,
+    /// How far into a live run's output the session has read, where that is beyond what it has seen without a gap.
+    #[serde(default)]
+    peeked: BTreeMap<RunId, u64>,
+    /// The runs that the session has left running, and has not been told the end of.
+    #[serde(default)]
+    left: BTreeMap<RunId, Left>,
+    /// The numbers of the marks that it has been shown in place of secrets.
+    #[serde(default)]
+    marks: BTreeSet<u32>,
     /// Runs that were to persist their state and have not, with the reason.
     #[serde(default)]
     unpersisted: BTreeMap<RunId, String>,
@@ -51,13 +80,16 @@ impl Memory {
     pub(super) fn of(client: &Client, notify: Notify) -> Self {
         let kept = client.state.as_ref().and_then(|state| serde_json::from_str(state).ok());
         let state = kept.unwrap_or_else(|| {
-            let (variables, seen, seen_finished, unpersisted) = Default::default();
+            let (variables, seen, seen_finished, peeked, left, marks, unpersisted) = Default::default();
             State {
                 folders: Folders::starting_in(client.directory.clone()),
                 listed_tools: None,
                 variables,
                 seen,
                 seen_finished,
+                peeked,
+                left,
+                marks,
                 unpersisted,
             }
         });
@@ -129,6 +161,46 @@ impl Memory {
         let mut state = self.state.lock();
         state.seen.remove(&run);
         insert(&mut state.seen_finished, run, bytes);
+    }
+
+    /// The end of the furthest output of this run that the session has been shown.
+    pub fn furthest_seen(&self, run: RunId) -> u64 {
+        let peeked = self.state.lock().peeked.get(&run).copied();
+        self.seen(run).max(peeked.unwrap_or(0))
+    }
+
+    pub fn set_peeked(&self, run: RunId, bytes: u64) {
+        self.change(|state| insert(&mut state.peeked, run, bytes));
+    }
+
+    pub fn left_runs(&self) -> Vec<(RunId, Left)> {
+        self.state.lock().left.iter().map(|(run, left)| (*run, *left)).collect()
+    }
+
+    /// Gives `change` what the session knows to be left of a run, and keeps what it returns. Returns the former.
+    pub fn change_left(&self, run: RunId, change: impl FnOnce(Option<Left>) -> Option<Left>) -> Option<Left> {
+        let mut state = self.state.lock();
+        let before = state.left.get(&run).copied();
+        match change(before) {
+            after if after == before => return before,
+            Some(left) => insert(&mut state.left, run, left),
+            None => drop(state.left.remove(&run)),
+        }
+        self.save(&state);
+        before
+    }
+
+    pub fn add_shown_marks(&self, numbers: impl Iterator<Item = u32>) {
+        let mut state = self.state.lock();
+        let known = state.marks.len();
+        state.marks.extend(numbers.map(|number| number.min(MAX_MARK)));
+        if state.marks.len() > known {
+            self.save(&state);
+        }
+    }
+
+    pub(super) fn was_shown_mark(&self, number: u32) -> bool {
+        self.state.lock().marks.contains(&number.min(MAX_MARK))
     }
 
     pub(super) fn unpersisted(&self, run: RunId) -> Option<String> {

@@ -6,6 +6,7 @@
 mod client;
 mod folders;
 mod launch;
+mod marks;
 mod memory;
 mod persist;
 mod refusal;
@@ -16,6 +17,7 @@ mod state;
 pub use client::{Client, Notice};
 pub use folders::RootNews;
 pub use launch::{Command, NotRun, Started};
+pub use memory::Left;
 pub use refusal::{Refusal, list_folders};
 pub use scope::{Scope, grant_in};
 pub use state::Session;

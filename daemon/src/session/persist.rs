@@ -9,10 +9,10 @@ use super::state::Session;
 use crate::environ::Variables;
 use crate::model::RunId;
 use crate::runs::Run;
-use crate::shells::{FinalState, Kind, paths};
+use crate::shells::{FinalState, Kind, TERMINFO, is_editor_stand_in, paths};
 
 /// What a shell sets by itself, and what must not outlive a command.
-const NOT_PERSISTED: [&str; 6] = ["_", "SHLVL", "PWD", "OLDPWD", "BASH_ENV", GRANT_VARIABLE];
+const NOT_PERSISTED: [&str; 7] = ["_", "SHLVL", "PWD", "OLDPWD", "BASH_ENV", TERMINFO, GRANT_VARIABLE];
 
 /// The reason that stands until the run has ended, and so the one that a later daemon finds.
 const INTERRUPTED: &str = "the daemon restarted while the command ran";
@@ -47,9 +47,10 @@ impl Session {
             state.ok_or("the shell did not report its state (after exec, a signal or an EXIT trap of its own)")?;
         let mut changes = scope.variables.changes_to(&state.variables.iter().cloned().collect::<Variables>());
         // An exported function would change what the rules had judged.
-        changes.0.retain(|(OsText(name), _)| {
+        changes.0.retain(|(OsText(name), value)| {
             !NOT_PERSISTED.iter().any(|kept_out| name == kept_out)
                 && !name.as_encoded_bytes().starts_with(b"BASH_FUNC_")
+                && !value.as_ref().is_some_and(|OsText(value)| is_editor_stand_in(value))
         });
         self.memory.add_variables(changes);
         let directory = match state.directory.0.to_str() {

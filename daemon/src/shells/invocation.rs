@@ -1,41 +1,18 @@
 //! Turns a command into a shell's arguments. What we want to learn from the shell is set up before the text.
 
-use std::borrow::Cow;
 use std::ffi::OsString;
 use std::io;
-use std::path::Path;
 
 use super::report::END;
-use super::{Kind, Shell, paths, windows};
+use super::reporting::{Reporting, exit_trap, may_run_git, quoted};
+use super::{Kind, Shell, editor, paths, process_search, windows};
 
 /// Carries the text to a shell that cannot be trusted to read it from its command line as it was written.
 pub(super) const TEXT_VARIABLE: &str = "SHELLKEEP_COMMAND";
 const POWERSHELL_REPORT: &str = "SHELLKEEP_REPORT";
 const POWERSHELL_WRAPPER: &str = include_str!("wrapper.ps1");
-
-/// Asks the shell to write a [`super::Report`] as it exits.
-pub struct Reporting<'a> {
-    /// Where to write it.
-    pub path: &'a str,
-    /// Whether to include the folder and variables.
-    pub state: bool,
-    /// A private folder for a start-up script.
-    pub scratch: &'a Path,
-    /// What the shell will start with.
-    pub environment: &'a [(OsString, OsString)],
-}
-
-impl Reporting<'_> {
-    fn variable(&self, name: &str) -> Option<Cow<'_, str>> {
-        self.environment.iter().find(|(given, _)| given == name).map(|(_, value)| value.to_string_lossy())
-    }
-
-    /// In POSIX mode bash ignores `BASH_ENV`.
-    fn has_posix_mode(&self) -> bool {
-        ["POSIXLY_CORRECT", "POSIX_PEDANTIC"].iter().any(|name| self.variable(name).is_some())
-            || self.variable("SHELLOPTS").is_some_and(|options| options.split(':').any(|option| option == "posix"))
-    }
-}
+/// Runs the text without having it among the shell's arguments, or leaving it in the environment.
+const RUN_FROM_VARIABLE: &str = r#"_text=$SHELLKEEP_COMMAND; unset SHELLKEEP_COMMAND; eval "$_text""#;
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Invocation {
@@ -45,10 +22,6 @@ pub struct Invocation {
 }
 
 impl Kind {
-    pub fn reports_stages(self) -> bool {
-        matches!(self, Self::Bash | Self::GitBash | Self::Zsh)
-    }
-
     pub fn reports_state(self) -> bool {
         !matches!(self, Self::Cmd | Self::Wsl)
     }
@@ -80,6 +53,11 @@ impl Shell {
         }
         // A shell would take text that starts like an option for one.
         let command = &format!("{}{command}", if command.starts_with(['-', '+']) { " " } else { "" });
+        invocation.variables.extend(reporting.iter().filter(|_| may_run_git(command)).flat_map(editor::stand_ins));
+        let reporting = reporting.filter(|it| it.state || self.kind.needs_trap(command));
+        let hidden = process_search::text_to_hide(self, command);
+        let command = if hidden.is_some() { RUN_FROM_VARIABLE } else { command };
+        invocation.variables.extend(hidden.map(|text| (TEXT_VARIABLE.into(), text.into())));
         let text = match (self.kind, reporting) {
             (Kind::Cmd, _) => return Ok(invocation.for_cmd(command)),
             (Kind::PowerShell, reporting) => {
@@ -87,8 +65,11 @@ impl Shell {
                 invocation.variables.extend(reporting.map(|it| (POWERSHELL_REPORT.into(), it.path.into())));
                 POWERSHELL_WRAPPER.replace("END", END)
             }
-            // In a file, since bash quotes the line of a syntax error, and would quote ours with it.
-            (Kind::Bash | Kind::GitBash, Some(reporting)) if !reporting.has_posix_mode() => {
+            // In a file, since bash quotes the line of a syntax error, and would quote ours with it. But once
+            // bash has read such a file, it no longer tells the trap its last command.
+            (Kind::Bash | Kind::GitBash, Some(reporting))
+                if !reporting.has_posix_mode() && !self.kind.needs_last_command(command) =>
+            {
                 let script = reporting.scratch.join("prelude.sh");
                 let restore = match &reporting.variable("BASH_ENV") {
                     Some(own) => format!("BASH_ENV={}; [ ! -r \"$BASH_ENV\" ] || . \"$BASH_ENV\"", quoted(own)),
@@ -111,28 +92,4 @@ impl Shell {
         invocation.arguments.push(text.into());
         Ok(invocation)
     }
-}
-
-/// The EXIT trap that writes the report. It is silent under `set -x`, and harmless to the exit status under `set -e`.
-fn exit_trap(kind: Kind, reporting: &Reporting) -> String {
-    let stages = match kind {
-        Kind::Bash | Kind::GitBash => "${PIPESTATUS[*]}",
-        Kind::Zsh => "${pipestatus[*]}",
-        _ => "",
-    };
-    let state = match kind {
-        _ if !reporting.state => "",
-        Kind::GitBash => windows::GIT_BASH_STATE,
-        _ => r#"command printf '%s\0' "$PWD"; /usr/bin/env -0; "#,
-    };
-    let path = quoted(&paths::with_slashes(Path::new(reporting.path)));
-    // The command may have opened a file of its own under the pipe's number.
-    let is_ours = if reporting.path.starts_with("/dev/fd/") { format!("[ -p {path} ] && ") } else { String::new() };
-    let report = format!(r#"command printf '%s\0' "$1"; {state}command printf '%s\0' {END}"#);
-    let action = format!(r#"{{ set -- "{stages}"; {is_ours}{{ {report}; }} >>{path} || :; }} 2>/dev/null"#);
-    format!("trap {} EXIT", quoted(&action))
-}
-
-fn quoted(text: &str) -> String {
-    format!("'{}'", text.replace('\'', r"'\''"))
 }

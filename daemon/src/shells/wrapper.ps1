@@ -14,7 +14,7 @@ try {
 } finally {
     if ($shellkeep.report) {
         $fields = @('', $PWD.ProviderPath) + @(Get-ChildItem env: | ForEach-Object { $_.Name + '=' + $_.Value }) + 'END'
-        [IO.File]::WriteAllText($shellkeep.report, ($fields -join [char]0) + [char]0)
+        [IO.File]::AppendAllText($shellkeep.report, ($fields -join [char]0) + [char]0)
     }
 }
 if (-not $shellkeep.ok) {

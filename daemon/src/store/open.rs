@@ -14,7 +14,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../../../migrations/0001_history.sql"),
     include_str!("../../../migrations/0002_reports.sql"),
     include_str!("../../../migrations/0003_logins.sql"),
-    include_str!("../../../migrations/0004_marks.sql"),
+    include_str!("../../../migrations/0004_notes.sql"),
 ];
 
 pub(super) const BUSY_TIMEOUT: Duration = Duration::from_secs(2);

@@ -15,7 +15,8 @@ pub const SHORTEST_INDEXED: usize = 3;
 pub(super) const LOOKED_UP_SINGLY: usize = 1000;
 
 const RECORD: &str = "SELECT id, command, directory, shell, session, status, exit_code, started_at, ended_at, bytes,
-    lines, raw_bytes, shown_bytes, fetched_bytes, reason, stages, signal, disk_was_full, conditions, marks
+    lines, raw_bytes, shown_bytes, fetched_bytes, reason, stages, signal, disk_was_full, conditions, marks,
+    on_terminal, trace
     FROM runs LEFT JOIN savings ON run = id WHERE id = ?";
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -173,6 +174,8 @@ fn record(row: &Row) -> rusqlite::Result<Record> {
         signal: row.get(16)?,
         disk_was_full: row.get(17)?,
         marks: row.get(19)?,
+        on_terminal: row.get(20)?,
+        trace: row.get::<_, Option<String>>(21)?.and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default(),
         conditions: serde_json::from_str(row.get_ref(18)?.as_str_or_null()?.unwrap_or("{}")).unwrap_or_default(),
     })
 }

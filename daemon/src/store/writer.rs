@@ -6,7 +6,7 @@ use std::time::Duration;
 use rusqlite::{Connection, OptionalExtension, params};
 
 use super::{Result, open};
-use crate::model::{Place, Record, RunId, Savings, Source, Status, encode_span};
+use crate::model::{Place, Record, RunId, Savings, Source, Status, Trace, encode_span};
 
 /// A large output is committed in parts of this size, which bounds the write-ahead log.
 const PART_BYTES: usize = 2 << 20;
@@ -65,8 +65,9 @@ impl Writer {
         let row_bytes = ROW_BYTES + record.command.len() + conditions.as_ref().map_or(0, String::len);
         let weight = row_bytes + self.add_chunks(record.id, output)? + searchable.len() * INDEX_FACTOR;
         let insert = "INSERT INTO runs (id, status, exit_code, started_at, ended_at, bytes, lines, weight, directory,
-                      shell, session, reason, stages, command, signal, disk_was_full, conditions, marks)
-                      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+                      shell, session, reason, stages, command, signal, disk_was_full, conditions, marks,
+                      on_terminal, trace)
+                      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
         self.connection.prepare_cached(insert)?.execute(params![
             record.id.0,
             record.status.name(),
@@ -86,6 +87,8 @@ impl Writer {
             record.disk_was_full,
             conditions,
             record.marks,
+            record.on_terminal,
+            (record.trace != Trace::default()).then(|| serde_json::json!(record.trace).to_string()),
         ])?;
         Ok(true)
     }

@@ -1,7 +1,12 @@
 //! Turns what programs print into text that is safe to show, and words small things for people.
 
+mod endings;
+mod frames;
+mod returns;
 mod screen;
 mod wording;
 
-pub use screen::{escaped, plain};
+pub use endings::{Endings, RETURN_MARK, returns_at_end};
+pub use returns::{Returns, plain};
+pub use screen::escaped;
 pub use wording::{PushLines, byte_size, in_plain_types, nearest, one_line, start, unknown_field};

@@ -1,34 +1,17 @@
-//! Raw output as a terminal would have left it, and as the bytes really were.
+//! One line of raw output as a terminal would have left it, and as the bytes really were.
 
 use std::borrow::Cow;
 use std::fmt::Write;
 
-/// The text that stayed on the screen: no escape sequences, overwrites resolved, and no control character but tab
-/// and line feed. NUL, the field separators and invalid bytes become U+FFFD.
-///
-/// Each line is drawn alone, so the result has the same line numbers as `raw`, and an escape sequence that never
-/// ends costs one line at most.
-pub fn plain(raw: &[u8]) -> Cow<'_, str> {
-    let text = String::from_utf8_lossy(raw);
-    if !has_controls(&text) {
-        return text;
+/// The text of one line that stayed on the screen: no escape sequences, overwrites resolved, and no control character
+/// but tab. NUL and the field separators become U+FFFD.
+pub(super) fn draw(line: &str) -> Cow<'_, str> {
+    if !has_controls(line) {
+        return Cow::Borrowed(line);
     }
-    let mut shown = String::with_capacity(text.len());
     let mut row = Row::default();
-    for (index, line) in text.split('\n').enumerate() {
-        if index > 0 {
-            shown.push('\n');
-        }
-        let line = line.trim_end_matches('\r');
-        if has_controls(line) {
-            vte::Parser::new().advance(&mut row, line.as_bytes());
-            shown.extend(row.cells.drain(..));
-            row.cursor = 0;
-        } else {
-            shown.push_str(line);
-        }
-    }
-    Cow::Owned(shown)
+    vte::Parser::new().advance(&mut row, line.as_bytes());
+    Cow::Owned(row.cells.into_iter().collect())
 }
 
 /// Every byte of `raw`, with control and invalid bytes as `\xNN` and a backslash doubled.
@@ -52,7 +35,7 @@ pub fn escaped(raw: &[u8]) -> String {
     shown
 }
 
-fn has_controls(text: &str) -> bool {
+pub(super) fn has_controls(text: &str) -> bool {
     // Every C1 control starts with 0xC2. The fold has no early exit, so that it compiles to vector instructions.
     let suspect = |byte: u8| (byte < b' ') & (byte != b'\n') & (byte != b'\t') | (byte == 0x7f) | (byte == 0xc2);
     text.bytes().fold(false, |found, byte| found | suspect(byte))
@@ -128,6 +111,7 @@ impl vte::Perform for Row {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::text::{Returns, plain};
 
     #[test]
     fn plain_keeps_what_stayed_on_the_screen() {
@@ -149,7 +133,7 @@ mod tests {
             (b"a\x1b]0;never ended\nb\n", "a\nb\n"),
         ];
         for (raw, expected) in cases {
-            assert_eq!(plain(raw), *expected, "{}", escaped(raw));
+            assert_eq!(Returns::Overwrite.plain(raw), *expected, "{}", escaped(raw));
         }
     }
 

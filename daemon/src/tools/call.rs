@@ -9,7 +9,7 @@ use tokio_util::sync::CancellationToken;
 use crate::config::Settings;
 use crate::model::{RunId, Status};
 use crate::output::Deadline;
-use crate::report::{Limit, Occasion, Report, SessionNote, Unreadable};
+use crate::report::{Limit, News, Occasion, Report, SessionNote, Unreadable};
 use crate::runs::Entry;
 use crate::session::{Scope, Session};
 use crate::sys;
@@ -45,6 +45,13 @@ impl Call {
             call.session.find(&scope, id).map(|entry| (scope, entry))
         };
         self.blocking(find).await
+    }
+
+    /// The ends of runs that the session is yet to be told of.
+    pub async fn news(&self) -> Option<Arc<News>> {
+        let settings = self.session.last_settings().filter(|_| !self.session.memory.left_runs().is_empty())?;
+        let bytes = self.limit.within(settings.limits.reply_bytes.count()).safe_bytes();
+        self.blocking(move |call| News::of(&call.session, None, bytes)).await
     }
 
     /// The report for this call's session. If the command has ended, the state that it was to persist is in place by

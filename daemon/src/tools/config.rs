@@ -1,11 +1,13 @@
 //! `get_config`.
 
+use std::sync::Arc;
+
 use serde_json::{Map, Value, json};
 
 use super::directory::NoArguments;
 use super::{Call, Effect, RawArguments, ToolSpec};
 use crate::policy::Policy;
-use crate::report::Reply;
+use crate::report::{News, Reply};
 use crate::session::Session;
 
 pub(super) fn spec() -> ToolSpec {
@@ -14,10 +16,11 @@ pub(super) fn spec() -> ToolSpec {
 
 pub(super) async fn call(call: &Call, arguments: RawArguments) -> Result<Reply, String> {
     arguments.parse::<NoArguments>()?;
-    call.session.blocking(|session| describe(session)).await
+    let news = call.news().await;
+    call.session.blocking(|session| describe(session, news)).await
 }
 
-fn describe(session: &Session) -> Result<Reply, String> {
+fn describe(session: &Session, news: Option<Arc<News>>) -> Result<Reply, String> {
     let (scope, login) = session.scope_with_login()?;
     let (settings, general, shells) = (&scope.settings, scope.grant(None), scope.shells());
     let described_shells = shells.iter().map(|shell| {
@@ -36,7 +39,7 @@ fn describe(session: &Session) -> Result<Reply, String> {
             ),
         )
     });
-    let described = json!({
+    let mut described = json!({
         "version": shellkeep_link::version(),
         "directory": scope.known_path(&scope.directory).to_string_lossy(),
         "pathFrom": login.map(|login| login.source.clone()),
@@ -54,6 +57,9 @@ fn describe(session: &Session) -> Result<Reply, String> {
         "history": settings.history,
         "limits": settings.limits,
     });
+    if let Some(news) = &news {
+        described["notes"] = news.notes().collect();
+    }
     let text = described.to_string();
     if text.len() > settings.limits.reply_bytes.count() {
         return Err(format!(
@@ -61,7 +67,7 @@ fn describe(session: &Session) -> Result<Reply, String> {
             session.daemon.places.settings_file().display()
         ));
     }
-    Ok(Reply::text(text))
+    Ok(Reply { news, ..Reply::text(text) })
 }
 
 /// The layers of rules, each of which a command must pass.

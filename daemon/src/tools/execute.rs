@@ -8,7 +8,8 @@ use super::plain::{self, DIRECTIONS};
 use super::{Call, Effect, JsonReply, Outcome, RawArguments, ReplyWhen, ToolSpec};
 use crate::config::{Seconds, Settings};
 use crate::model::Status;
-use crate::report::{Excerpt, Reply, Report, SessionNote};
+use crate::output::Pattern;
+use crate::report::{Excerpt, Reply, Report, SessionNote, lost_state};
 use crate::session::{Command, NotRun, Scope};
 use crate::shells::Kind;
 
@@ -28,6 +29,7 @@ struct Arguments {
     interactive: bool,
     #[serde(default)]
     persist: bool,
+    until: Option<String>,
     profile: Option<String>,
 }
 
@@ -56,6 +58,7 @@ pub(super) fn spec(scope: &Scope) -> ToolSpec {
         .optional("compress", "boolean", "false: drop nothing that fits")
         .optional("stdin", "string", "Default: empty")
         .optional("background", "boolean", "Return at once; no default timeout")
+        .optional("until", "string", "Regex: return when a line matches, and leave it running; no default timeout")
         .optional("interactive", "boolean", "Run on a terminal for send_input; no default timeout")
         .optional("persist", "boolean", "Keep the final folder and exported variables for later calls");
     with_profiles(spec, settings)
@@ -73,19 +76,20 @@ pub fn with_profiles(mut spec: ToolSpec, settings: &Settings) -> ToolSpec {
 
 pub(super) async fn call(call: &Call, arguments: RawArguments) -> Result<Reply, String> {
     let given: Arguments = arguments.parse()?;
+    let until = given.until.map(|text| Pattern::new("until", &text, true)).transpose()?;
     let command = Command {
         text: given.command,
         working_dir: given.working_dir,
         shell: given.shell,
         profile: given.profile,
         timeout: given.timeout.map(|seconds| seconds.0),
-        open_ended: given.background || given.interactive,
+        open_ended: given.background || given.interactive || until.is_some(),
         stdin: given.stdin,
         interactive: given.interactive,
         persist: given.persist,
         split_streams: false,
     };
-    let when = if given.background { ReplyWhen::Started } else { ReplyWhen::Due };
+    let when = until.map_or(if given.background { ReplyWhen::Started } else { ReplyWhen::Due }, ReplyWhen::Matched);
     answer(call, command, when, given.compress, given.max_output_lines.map(Into::into)).await
 }
 
@@ -98,23 +102,25 @@ pub async fn answer(
     max_lines: Option<usize>,
 ) -> Result<Reply, String> {
     let (as_json, text) = (call.session.options().json, command.text.clone());
-    let forgets_folder = !command.persist && text.starts_with("cd ") && !text.trim().contains(['&', ';', '|', '\n']);
+    let forgotten = (!command.persist).then(|| lost_state(&text)).flatten().map(SessionNote::Forgotten);
     let root_news = call.session.memory.root_news().map(SessionNote::Root);
     let outcome = match Outcome::of(call, Command { split_streams: as_json, ..command }, when).await {
         Ok(outcome) => outcome,
         Err(NotRun::Invalid(problem)) => return Err(problem),
         Err(why) => {
-            let notes: Vec<_> = root_news.iter().map(SessionNote::words).collect();
+            let news = call.news().await;
+            let ended = news.iter().flat_map(|news| news.notes()).map(str::to_owned);
+            let notes: Vec<_> = root_news.iter().map(SessionNote::words).chain(ended).collect();
             let reply = match as_json {
                 true => JsonReply::not_run(&why, &text, &call.session).with_notes(notes).into_reply(),
                 false => plain::not_run(&why, &notes),
             };
-            return Ok(reply.about_refusal(&why));
+            return Ok(Reply { news, ..reply.about_refusal(&why) });
         }
     };
     let word = move |report: &mut Report| {
         let has_succeeded = report.record.status == Status::Completed;
-        report.session_notes.extend((forgets_folder && has_succeeded).then_some(SessionNote::FolderForgotten));
+        report.session_notes.extend(forgotten.filter(|_| has_succeeded));
         report.session_notes.extend(root_news);
         let lay_out = |excerpt: &Excerpt| match as_json {
             true => JsonReply::of(report, excerpt, &DIRECTIONS).into_reply(),

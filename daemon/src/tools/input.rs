@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::{Call, Effect, RawArguments, ToolSpec, output};
 use crate::model::{Position, RunId};
-use crate::output::{Goal, Quiet, wait};
+use crate::output::{Goal, Quiet, Since, wait};
 use crate::report::{Failure, Occasion, Reply, Report};
 use crate::session::Scope;
 
@@ -41,6 +41,7 @@ pub(super) async fn call(call: &Call, arguments: RawArguments) -> Result<Reply, 
         let advice = "Give `input`, or `eof`. To read without typing, use get_command_output with wait.";
         given.input = Some(has_empty_input.then(String::new).ok_or(advice)?);
     }
+    call.session.check_marks("input", given.input.as_deref().unwrap_or_default())?;
     let keys =
         given.input.as_deref().map(keys).transpose()?.unwrap_or_default() + if given.eof { END_OF_FILE } else { "" };
     let (scope, entry) = call.find(given.execution_id).await?;
@@ -51,11 +52,15 @@ pub(super) async fn call(call: &Call, arguments: RawArguments) -> Result<Reply, 
     // Unlike reading, typing needs the settings to be valid now, since it can run commands.
     let typing =
         move |call: &Call| type_in(&scope, &Report::of(before, Occasion::Read, call.session.settings()?)?, keys);
-    let from = Position::Offset(call.blocking(typing).await?);
+    let since = Since::Position(Position::Offset(call.blocking(typing).await?));
     let typed = given.input.iter().flat_map(|input| input.lines()).map(str::to_owned).collect();
-    let matched = wait(&entry, Goal { until, quiet, from, typed, ..Goal::END }, &deadline).await;
-    call.blocking(move |call| output::unseen(call, &call.report(entry, Occasion::Update(matched), settings)?, None))
-        .await
+    let matched = wait(&entry, Goal { until, quiet, since, typed, ..Goal::END }, &deadline).await;
+    let answer = move |call: &Call| {
+        let mut report = call.report(entry, Occasion::Update, settings)?;
+        report.until = matched;
+        output::unseen(call, report, None)
+    };
+    call.blocking(answer).await
 }
 
 /// Returns where the output stood before. Blocks.

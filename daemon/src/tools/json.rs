@@ -45,9 +45,9 @@ impl JsonReply {
     pub fn of<D>(report: &Report, excerpt: &Excerpt<D>, directions: &Directions) -> Self {
         let (stdout, stderr) = (excerpt.stdout.clone(), excerpt.stderr.clone());
         let about = Self::about(&report.record, LONGEST_COMMAND.min(report.limit.bytes / COMMAND_SHARE));
-        let object = Self { stdout, stderr, notes: report.notes(excerpt.omission, directions), ..about };
+        let object = Self { stdout, stderr, notes: report.notes(excerpt, directions), ..about };
         match report.failure() {
-            Some(failure) => object.failed(failure, failure.message(), failure.hint(&report.record, directions)),
+            Some(failure) => object.failed(failure, failure.message(), report.hint(directions)),
             None => object,
         }
     }

@@ -8,6 +8,7 @@ use serde::Deserialize;
 
 use super::{Call, Effect, RawArguments, ToolSpec};
 use crate::model::{Record, Status};
+use crate::redact;
 use crate::report::Reply;
 use crate::store::{Query, SHORTEST_INDEXED};
 use crate::text::{self, PushLines};
@@ -17,7 +18,7 @@ const MAX_LIMIT: usize = 200;
 /// A search puts this project first among this many of the newest matches; among all, it would read the whole index.
 const RANKED_MATCHES: usize = 500;
 const COMMAND_CHARS: usize = 120;
-const NOTE_BYTES: usize = 200;
+const NOTE_BYTES: usize = 250;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -93,7 +94,11 @@ fn list(Call { session, limit: reply_limit, .. }: &Call, given: Arguments) -> Re
     if query.search.is_some_and(|text| text.chars().count() < SHORTEST_INDEXED) {
         reply.push_note(&format!("text under {SHORTEST_INDEXED} characters is not looked for in output"));
     }
-    Ok(Reply::text(reply))
+    let marks = records.iter().map(|record| record.marks).max().unwrap_or(0);
+    if redact::marks_in(&reply).any(|number| number <= marks) {
+        reply.push_note("secret values are masked in these commands");
+    }
+    Ok(Reply { marks, ..Reply::text(reply) })
 }
 
 /// One line, which holds no control character.

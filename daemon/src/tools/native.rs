@@ -5,9 +5,9 @@ use std::sync::Arc;
 use super::{
     Call, Calling, RawArguments, RpcError, ToolSpec, Toolset, config, directory, execute, input, list, output, stop,
 };
-use crate::report::Reply;
+use crate::report::{News, Reply};
 use crate::session::Scope;
-use crate::text;
+use crate::text::{self, PushLines};
 
 const NAMES: [&str; 9] = [
     "execute_command",
@@ -20,6 +20,9 @@ const NAMES: [&str; 9] = [
     "get_config",
     "validate_directories",
 ];
+
+/// The tools whose results have their own place for the ends of the session's runs.
+const LAY_OUT_NEWS: [&str; 5] = ["execute_command", "get_command_output", "send_input", "stop_command", "get_config"];
 
 /// Codex shows only the first 250 characters, so the first two sentences must stay within them.
 const INSTRUCTIONS: &str = "Use execute_command for builds, tests, servers and any command with long output: it \
@@ -63,9 +66,23 @@ impl Toolset for Native {
                 "validate_directories" => directory::validate(call, arguments).await,
                 _ => return Err(unknown(name)),
             };
-            Ok(outcome.unwrap_or_else(Reply::error))
+            Ok(match outcome {
+                Ok(reply) if LAY_OUT_NEWS.contains(&name) => reply,
+                outcome => with_news(outcome.unwrap_or_else(Reply::error), call).await,
+            })
         })
     }
+}
+
+/// Adds the ends of the session's runs to a reply that is plain text. They wait for the next if this one is full.
+async fn with_news(mut reply: Reply, call: &Call) -> Reply {
+    let most =
+        call.session.last_settings().map_or(0, |it| call.limit.within(it.limits.reply_bytes.count()).safe_bytes());
+    let fits =
+        |news: &Arc<News>| reply.text.len() + news.notes().map(|note| note.len() + "\n[]".len()).sum::<usize>() <= most;
+    reply.news = call.news().await.filter(fits);
+    reply.news.iter().flat_map(|news| news.notes()).for_each(|note| reply.text.push_note(note));
+    reply
 }
 
 fn unknown(name: &str) -> RpcError {

@@ -7,7 +7,7 @@ use tokio::time::Instant;
 
 use super::call::Call;
 use crate::model::Status;
-use crate::output::{Goal, Quiet, wait};
+use crate::output::{Goal, Pattern, Quiet, Until, wait};
 use crate::report::{Failure, Occasion, Reply, Report, Unreadable};
 use crate::runs::Entry;
 use crate::session::{Command, NotRun, Started};
@@ -18,9 +18,10 @@ const BACKGROUND_QUIET: Duration = Duration::from_millis(100);
 const FOR_EVER: Duration = Duration::from_secs(u32::MAX as u64);
 
 /// When a call returns, if its command has not ended before.
-#[derive(Clone, Copy, PartialEq)]
 pub enum ReplyWhen {
     Started,
+    /// A line matches, or the settings' `reply_within` has passed.
+    Matched(Pattern),
     /// By the settings' `reply_within`, or when a terminal falls quiet.
     Due,
     /// For a caller that does not give up.
@@ -28,24 +29,29 @@ pub enum ReplyWhen {
 }
 
 /// A command that has run, or still runs, when its reply is due.
-pub struct Outcome(Started);
+pub struct Outcome(Started, Option<Until>);
 
 impl Outcome {
     /// A cancelled call stops its command.
     pub async fn of(call: &Call, command: Command, when: ReplyWhen) -> Result<Self, NotRun> {
         let started = call.session.start(command, &call.cancelled).await?;
-        let mut deadline =
-            call.deadline(if when == ReplyWhen::Ended { FOR_EVER } else { started.settings.reply_within.0 });
-        let mut quiet = (when == ReplyWhen::Due && started.run.header.interactive).then_some(Quiet::INTERACTIVE);
-        if when == ReplyWhen::Started {
-            quiet = Some(Quiet { at_first: BACKGROUND, after_line: BACKGROUND_QUIET, after_prompt: BACKGROUND_QUIET });
-            deadline.at = deadline.at.min(Instant::now() + BACKGROUND);
+        let (mut deadline, mut goal) = (call.deadline(started.settings.reply_within.0), Goal::END);
+        match when {
+            ReplyWhen::Started => {
+                let (after_line, after_prompt) = (BACKGROUND_QUIET, BACKGROUND_QUIET);
+                goal.quiet = Some(Quiet { at_first: BACKGROUND, after_line, after_prompt });
+                deadline.at = deadline.at.min(Instant::now() + BACKGROUND);
+            }
+            // The line may come from a server that the command has left running.
+            ReplyWhen::Matched(pattern) => (goal.until, goal.for_children) = (Some(pattern), true),
+            ReplyWhen::Due => goal.quiet = started.run.header.interactive.then_some(Quiet::INTERACTIVE),
+            ReplyWhen::Ended => deadline = call.deadline(FOR_EVER),
         }
-        wait(&Entry::InFolder(Arc::clone(&started.run)), Goal { quiet, ..Goal::END }, &deadline).await;
+        let until = wait(&Entry::InFolder(Arc::clone(&started.run)), goal, &deadline).await;
         if call.cancelled.is_cancelled() && started.run.phase().conclusion.is_none() {
             started.run.stop().await;
         }
-        Ok(Self(started))
+        Ok(Self(started, until))
     }
 
     /// `word` makes the front end's reply, and may block.
@@ -54,14 +60,17 @@ impl Outcome {
         call: &Call,
         word: impl FnOnce(&mut Report) -> Result<Reply, Unreadable> + Send + 'static,
     ) -> Result<Reply, Unreadable> {
-        let Started { run, settings } = self.0;
+        let Self(Started { run, settings }, until) = self;
         // Handing work to another thread and back costs more than wording a short success, which reads no file.
-        let is_short = !run.header.conditions.has_split_streams
+        let is_short = call.session.memory.left_runs().is_empty()
+            && !run.header.conditions.has_split_streams
             && run.phase().conclusion.is_some_and(|it| {
                 it.short_output.is_some() && it.state.is_none() && it.exit.status() == Status::Completed
             });
         let reply = move |call: &Call| {
             let mut report = call.report(Entry::InFolder(Arc::clone(&run)), Occasion::Start, settings)?;
+            report.until = until;
+            report.add_news(&call.session);
             let mut reply = word(&mut report)?;
             if let Some(Failure::CommandNotFound { .. }) = report.failure() {
                 // The program may have been installed since the PATH was detected.

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use super::{Call, Effect, RawArguments, ToolSpec, plain};
 use crate::config::Settings;
 use crate::model::{Position, RunId};
-use crate::output::{self, Deadline, Found, Goal, Line, Pattern, Resume, Room, Search, Selection, wait};
+use crate::output::{self, Deadline, Found, Goal, Line, Pattern, Resume, Room, Search, Selection, Since, wait};
 use crate::report::{Excerpt, Occasion, Reply, Report};
 use crate::text::PushLines;
 
@@ -44,7 +44,7 @@ pub(super) fn spec() -> ToolSpec {
         .optional("context", "integer", "Lines around each match")
         .optional("maxLines", "integer", "")
         .optional("wait", "number", "Seconds to wait for exit. Returns only output not seen yet")
-        .optional("until", "string", "Regex: wait only until a line matches. Old lines count, from startLine")
+        .optional("until", "string", "Regex: wait only until a line not seen yet matches, or any from startLine")
         .optional("offset", "integer", "Byte to go on from, inside a long line")
         .optional("raw", "boolean", "Show control and non-text bytes as \\xNN")
 }
@@ -53,22 +53,26 @@ pub(super) async fn call(call: &Call, arguments: RawArguments) -> Result<Reply, 
     let given: Arguments = arguments.parse()?;
     let pattern = given.search.as_ref().map(|text| Pattern::new("search", text, true)).transpose()?;
     let (scope, entry) = call.find(given.execution_id).await?;
-    let mut occasion = Occasion::Read;
+    let (mut occasion, mut matched) = (Occasion::Read, None);
     if let Some((until, deadline)) = asked_wait(call, &scope.settings, given.wait, given.until.as_deref())? {
         let for_children = until.is_some() || entry.live().is_some_and(|run| run.phase().conclusion.is_some());
-        let first_line = given.start_line.and_then(|line| line.try_into().ok()).unwrap_or(1);
-        let from = given.offset.map_or(Position::Line(first_line), Position::Offset);
-        occasion = Occasion::Update(wait(&entry, Goal { until, for_children, from, ..Goal::END }, &deadline).await);
+        let mut since = Since::Shown(call.session.memory.furthest_seen(entry.id()));
+        if given.start_line.is_some() || given.offset.is_some() {
+            let entry = entry.clone();
+            since = Since::Position(given.selection(call.blocking(move |_| entry.record().extent.lines).await)?.from);
+        }
+        matched = wait(&entry, Goal { until, for_children, since, ..Goal::END }, &deadline).await;
+        occasion = Occasion::Update;
     }
     let answer = move |call: &Call| {
         let (mut report, max_lines) = (call.report(entry, occasion, scope.settings)?, given.max_lines.map(usize::from));
+        report.until = matched;
         match report.occasion {
-            Occasion::Update(_) if !given.selects() && !given.raw => return unseen(call, &report, max_lines),
-            Occasion::Read if !given.selects() && !report.is_clean_success() => {
-                report.occasion = Occasion::Update(None)
-            }
+            Occasion::Update if !given.selects() && !given.raw => return unseen(call, report, max_lines),
+            Occasion::Read if !given.selects() && !report.is_clean_success() => report.occasion = Occasion::Update,
             _ => {}
         }
+        report.add_news(&call.session);
         let (selection, deadline) =
             (given.selection(report.record.extent.lines)?, call.deadline(report.settings.reply_within.0));
         let search =
@@ -76,7 +80,11 @@ pub(super) async fn call(call: &Call, arguments: RawArguments) -> Result<Reply, 
         let read = |budget: usize| {
             let room = Room { lines: max_lines.unwrap_or(usize::MAX), bytes: budget - FOOTER_BYTES };
             let Some(search) = &search else { return range(&report, selection, room, given.raw) };
-            Ok(Excerpt::of(matches(&report, &given, output::search(report.cursor(selection)?, search, room)?)))
+            let found = output::search(report.cursor(selection)?, search, room)?;
+            Ok(Excerpt {
+                reach: found.lines.last().map_or(0, |line| line.end),
+                ..Excerpt::of(matches(&report, &given, found))
+            })
         };
         Ok(report.reply(read, |excerpt| plain::lay_out(&report, report.failure(), excerpt, "(no output)"))?)
     };
@@ -101,9 +109,10 @@ pub(super) fn asked_wait(
 }
 
 /// The reply to a wait: what the session has not been shown yet, and how the run stands. Blocks.
-pub(super) fn unseen(call: &Call, report: &Report, max_lines: Option<usize>) -> Result<Reply, String> {
+pub(super) fn unseen(call: &Call, mut report: Report, max_lines: Option<usize>) -> Result<Reply, String> {
+    report.add_news(&call.session);
     let style = report.update_style(call.session.memory.seen(report.record.id), max_lines);
-    let lay_out = |excerpt: &Excerpt| plain::lay_out(report, report.failure(), excerpt, "(no new output)");
+    let lay_out = |excerpt: &Excerpt| plain::lay_out(&report, report.failure(), excerpt, "(no new output)");
     Ok(report.reply(|budget| report.summary(style, budget), lay_out)?)
 }
 
@@ -134,7 +143,7 @@ fn range(report: &Report, selection: Selection, room: Room, raw: bool) -> io::Re
         Some(next) => {
             page.stdout.push_note(&go_on(&format!("line {} of {total} is cut here", next.line), next, report))
         }
-        None if page.stdout.is_empty() && total > 0 => {
+        None if page.stands_for_nothing() && total > 0 => {
             page.stdout = format!("Nothing is in that range: the output has {total} lines.")
         }
         None => {}

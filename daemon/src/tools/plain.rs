@@ -9,26 +9,27 @@ pub const DIRECTIONS: Directions = Directions {
     to_wait: "get_command_output with wait gives the rest",
     to_type: "answer with send_input",
     to_read_on: "get_command_output reads on, stop_command ends it",
-    omitted: "all {lines} lines: get_command_output, executionId {id}",
+    omitted: "shortened; get_command_output has the rest, up to line {lines}, executionId {id}",
     binary: "some bytes are not text: get_command_output with raw, executionId {id}",
     after_timeout: "Give a longer timeout, or use background.",
+    to_answer: "run it with interactive, and answer with send_input",
     about_sandbox: "The sandbox may be the cause: get_config shows what it allows.",
     status_label: "",
 };
 
-/// `if_empty` stands for an excerpt that has no text. Only the call that started a run fails with it.
+/// `if_empty` is shown if there was no output. Only the call that started a run fails with it.
 ///
 /// A summary starts with the kind of a failure. A page starts with the output, so that pages can be joined, and names
 /// the kind after it, where that says more than the exit code.
 pub fn lay_out<D>(report: &Report, failure: Option<&Failure>, excerpt: &Excerpt<D>, if_empty: &str) -> Reply {
     let code = report.record.exit_code.map(|code| format!(" (exit {code})")).unwrap_or_default();
     let mut text = failure.filter(|_| excerpt.is_summary).map(|it| format!("{}{code}", it.kind())).unwrap_or_default();
-    text.push_line(if excerpt.stdout.is_empty() { if_empty } else { &excerpt.stdout });
-    report.notes(excerpt.omission, &DIRECTIONS).iter().for_each(|note| text.push_note(note));
+    text.push_line(if excerpt.stands_for_nothing() { if_empty } else { &excerpt.stdout });
+    report.notes(excerpt, &DIRECTIONS).iter().for_each(|note| text.push_note(note));
     if let Some(failure) = failure.filter(|it| !excerpt.is_summary && !matches!(it, Failure::Failed { .. })) {
         text.push_note(failure.kind());
     }
-    if let Some(hint) = failure.and_then(|failure| failure.hint(&report.record, &DIRECTIONS)) {
+    if let Some(hint) = failure.and_then(|_| report.hint(&DIRECTIONS)) {
         text.push_line(&format!("Hint: {hint}"));
     }
     Reply { is_error: failure.is_some() && report.occasion == Occasion::Start, ..Reply::text(text) }

@@ -31,7 +31,8 @@ pub(super) async fn call(call: &Call, arguments: RawArguments) -> Result<Reply, 
         Some(_) => ("Some processes have not ended, even after KILL. They may be stuck or another user's.", true),
     };
     let answer = move |call: &Call| {
-        let report = call.report(entry, Occasion::Update(None), scope.settings)?;
+        let mut report = call.report(entry, Occasion::Update, scope.settings)?;
+        report.add_news(&call.session);
         let style = report.update_style(call.session.memory.seen(report.record.id), Some(LAST_WORDS));
         // That it was stopped is no news to this caller.
         let failure = report.failure().filter(|failure| **failure != Failure::Stopped);

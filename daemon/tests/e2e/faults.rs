@@ -53,12 +53,12 @@ fn a_home_too_long_for_a_socket_address_works() {
 fn a_deleted_state_folder_ends_its_daemon_and_runs_and_a_new_one_starts() {
     let scratch = Scratch::new();
     let mut client = scratch.connect(&[]);
-    client.run_with("echo $$ >a; sleep 300", json!({"background": true}));
+    let run = client.run_with("echo $$ >a; sleep 300", json!({"background": true}));
     let old = [scratch.daemon_pid(), scratch.pid_in("a")];
     eventually("the deletion", || std::fs::remove_dir_all(&scratch.state).is_ok());
     assert_eq!(scratch.connect(&[]).run("echo new").ok(), "new\n");
     eventually("the old processes to end", || !old.into_iter().any(is_alive));
-    assert_eq!(client.run("echo again").ok(), "again\n");
+    assert_eq!(client.run("echo again").ok(), format!("again\n[{} has ended, and is not in the history]", run.id()));
     assert_eq!(scratch.history().len(), 2);
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::harness::{Client, SHIM, Scratch, eventually, install_hello, is_alive, write, write_program};
+use crate::harness::{Client, MASKED, SHIM, Scratch, eventually, install_hello, is_alive, write, write_program};
 
 fn path_source(client: &mut Client) -> String {
     let config: serde_json::Value = serde_json::from_str(client.call("get_config", json!({})).ok()).unwrap();
@@ -157,7 +157,7 @@ fn secret_looking_variables_are_neither_taken_nor_stored() {
     write(&scratch.home.join(".bash_profile"), profile);
     let mut client = answered(&scratch, &[]);
     assert_eq!(client.run("compgen -e | grep -E '^(DEMO|DB|SERVICE|LATER|PLAIN)'").ok(), "DEMO_CREDENTIALS\nPLAIN\n");
-    assert_eq!(client.run(". ~/.bash_profile; echo $LATER").ok(), "[REDACTED:1]\n");
+    assert_eq!(client.run(". ~/.bash_profile; echo $LATER").ok(), format!("[REDACTED:1]\n{MASKED}"));
     eventually("the cache", || scratch.state_holds("marker-word"));
     scratch.stop();
     assert!(!["canary", "9f8a7c1e", "DEMO_TOKEN"].iter().any(|secret| scratch.state_holds(secret)));

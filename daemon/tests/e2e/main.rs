@@ -4,9 +4,11 @@
 
 mod harness;
 
+mod answers;
 mod clients;
 mod compat;
 mod doctor;
+mod ended;
 mod environment;
 mod execute;
 mod faults;
@@ -18,7 +20,9 @@ mod install;
 mod install_systemd;
 mod layers;
 mod lifetime;
+mod line_endings;
 mod login;
+mod marks;
 mod output;
 mod protocol;
 mod released;
@@ -30,5 +34,7 @@ mod secrets;
 mod settings;
 mod survival;
 mod tool_list;
+mod unattended;
+mod until;
 mod waiting;
 mod wire;

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::{SHIM, Scratch, run, write};
+use crate::harness::{MASKED, SHIM, Scratch, run, write};
 
 #[test]
 fn edits_apply_at_once_and_an_invalid_file_runs_nothing() {
@@ -101,14 +101,17 @@ fn profiles_set_variables_and_get_config_shows_no_values() {
         "[profiles.ci]\nshells = ['bash']\nenv = { FRUIT = '${BASE}-${NONE}$X', API_TOKEN = 'canary-0000-1111' }",
     );
     assert_eq!(client.tools()[0]["inputSchema"]["properties"]["profile"]["enum"], json!(["ci"]));
-    assert_eq!(client.run_with("echo $FRUIT $API_TOKEN", json!({"profile": "ci"})).ok(), "fig-$X [REDACTED:1]\n");
+    assert_eq!(
+        client.run_with("echo $FRUIT $API_TOKEN", json!({"profile": "ci"})).ok(),
+        format!("fig-$X [REDACTED:1]\n{MASKED}")
+    );
     client.run_with("true", json!({"profile": "ci", "shell": "sh"})).has("is for bash, not sh").error();
     client.run_with("true", json!({"profile": "cd"})).has("The profiles are: ci").error();
 
     let config: Value = serde_json::from_str(client.call("get_config", json!({})).lacks("canary").ok()).unwrap();
     assert_eq!(config["profiles"], json!({"ci": {"shells": ["bash"], "variables": ["API_TOKEN", "FRUIT"]}}));
     assert_eq!(config["rules"], json!([{"deny": ["rm"], "origin": "this connection's flags"}]));
-    assert_eq!((&config["commands"]["timeout"], &config["limits"]["reply_bytes"]), (&json!(30), &json!(24_000)));
+    assert_eq!((&config["commands"]["timeout"], &config["limits"]["reply_bytes"]), (&json!(600), &json!(24_000)));
 }
 
 #[test]

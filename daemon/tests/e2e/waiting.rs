@@ -32,12 +32,10 @@ fn waiting_carries_only_what_is_new() {
     let run = start_gated(&scratch, &mut client, &format!("echo up; {}; echo down; exit 5", gate("go")));
     let running = format!("still running at line 1, executionId {}]", run.id());
     assert_eq!(client.output(&run, json!({"until": "^UP$"})).ok(), format!("up\n[line 1 matches: up; {running}"));
-    client.output(&run, json!({"until": "up"})).has("(no new output)\n[line 1 matches");
-    client.output(&run, json!({"until": "up", "startLine": 2, "wait": 0.1})).lacks("matches");
     assert_eq!(client.output(&run, json!({"wait": 0.1})).ok(), format!("(no new output)\n[{running}"));
     let waiting = client.begin("get_command_output", json!({"executionId": run.id(), "until": "never"}));
     scratch.open("go");
-    assert_eq!(client.finish(waiting).ok(), "COMMAND_FAILED (exit 5)\ndown\n[exit 5]");
+    assert_eq!(client.finish(waiting).ok(), "COMMAND_FAILED (exit 5)\ndown\n[no match for until; exit 5]");
 }
 
 #[test]
@@ -46,9 +44,9 @@ fn a_character_that_is_written_in_two_steps_is_shown_whole() {
     let mut client = scratch.connect(&[]);
     let command = format!(r"printf 'up \342\234'; {}; printf '\223 down \342'", gate("go"));
     let run = start_gated(&scratch, &mut client, &command);
-    client.output(&run, json!({"until": "up"})).has("up").lacks("?");
+    client.output(&run, json!({"until": "up"})).has("up").lacks("\u{fffd}");
     scratch.open("go");
-    assert_eq!(client.output(&run, json!({"wait": 50})).ok(), "✓ down ?\n[exit 0]");
+    assert_eq!(client.output(&run, json!({"wait": 50})).ok(), "✓ down \u{fffd}\n[exit 0]");
     client.output(&run, json!({"raw": true})).has(r"up ✓ down \xe2");
 }
 
@@ -136,7 +134,7 @@ fn another_session_finds_and_stops_exactly_that_job() {
 fn a_question_gets_end_of_file_or_on_a_terminal_an_answer() {
     let scratch = Scratch::new();
     let (mut client, question) = (scratch.connect(&[]), r#"printf 'name? '; read -r n; echo "hi $n""#);
-    assert_eq!(client.run(question).ok(), "name? hi \n");
+    client.run(question).has("name? hi \n[its question got no answer").ok();
     let asked = client.run_with(question, json!({"interactive": true}));
     asked.has("name?").has("send_input").has(asked.id());
     assert_eq!(client.call_on("send_input", &asked, json!({"input": "Ada"})).ok(), "Ada\nhi Ada\n[exit 0]");
@@ -179,7 +177,7 @@ fn git_add_patch_can_be_answered() {
     scratch.bash("git init -q; seq 40 > f; git add f; git commit -qm first; { echo top; seq 40; echo bottom; } > f");
     let mut client = scratch.connect(&[]);
     let run = client.run_with("git add -p", json!({"interactive": true}));
-    client.output(&run, json!({"until": r"\(1/2\) Stage this hunk"})).has("matches");
+    client.output(&run, json!({"until": r"\(1/2\) Stage this hunk", "startLine": 1})).has("matches");
     client.call_on("send_input", &run, json!({"input": "y", "until": r"\(2/2\)"})).has("+bottom");
     client.call_on("send_input", &run, json!({"input": "n", "wait": 50})).has("[exit 0]");
     assert_eq!(scratch.bash("git diff --cached -U0 | tail -1"), "+top\n");
@@ -191,7 +189,7 @@ fn what_python_prints_arrives_while_it_runs() {
     let scratch = Scratch::new();
     let mut client = scratch.connect(&[]);
     let run = client.run_with("python3 -c 'import time; print(6 * 7); time.sleep(300)'", json!({"background": true}));
-    client.output(&run, json!({"until": "^42"})).has("line 1 matches");
+    client.output(&run, json!({"until": "^42", "startLine": 1})).has("line 1 matches");
 }
 
 #[test]
@@ -200,7 +198,7 @@ fn the_python_repl_can_be_driven() {
     let scratch = Scratch::new();
     let mut client = scratch.connect(&[]);
     let run = client.run_with("echo $$ >a; exec python3 -q", json!({"interactive": true}));
-    client.output(&run, json!({"until": ">>>"})).has("matches");
+    client.output(&run, json!({"until": ">>>", "startLine": 1})).has("matches");
     client
         .call_on("send_input", &run, json!({"input": "def f(n):\n    return n * 7\n\nf(6)", "until": "42"}))
         .has("42\n");
@@ -219,7 +217,7 @@ fn a_line_that_only_ends_like_the_input_is_no_echo() {
     let scratch = Scratch::new();
     let mut client = scratch.connect(&[]);
     let run = client.run_with("read -rs -p 'go? ' answer; echo ready; sleep 300", json!({"interactive": true}));
-    client.output(&run, json!({"until": "go"}));
+    client.output(&run, json!({"until": "go", "startLine": 1}));
     client.call_on("send_input", &run, json!({"input": "y", "until": "ready"})).has("matches");
 }
 

@@ -81,19 +81,21 @@ pub async fn call(dialect: Arc<Wcli0>, call: &Call, arguments: RawArguments) -> 
 fn reply(dialect: &Wcli0, report: &Report, max_lines: Option<u64>) -> Result<Reply, Unreadable> {
     let (record, logging) = (&report.record, &dialect.config.logging);
     let saved = dialect.files.as_ref().and_then(|files| files.save(report)).transpose();
-    let mut notes = report.notes(None, &DIRECTIONS);
-    let saved = saved.map_err(|error| notes.push(format!("the log file was not written: {error}"))).ok().flatten();
+    let unsaved = saved.as_ref().err().map(|error| format!("the log file was not written: {error}"));
+    let saved = saved.ok().flatten();
     let lines =
         if logging.enable_truncation { max_lines.unwrap_or(logging.max_output_lines) as usize } else { usize::MAX };
     let read = |bytes| {
-        let tails = tails(&report.output, 0, Room { lines, bytes })?;
+        let tails = tails(&report.output, 0, Room { lines, bytes }, report.entry.returns())?;
         let [stdout, stderr] = tails.each_ref().map(|tail| tail.text.clone());
         let omission = tails.iter().any(|tail| tail.is_cut).then_some(Omission::Lines);
-        Ok(Excerpt { stdout, stderr, omission, covers: 0..record.extent.bytes, is_summary: true, detail: tails })
+        let is_invisible = stdout.is_empty() && stderr.is_empty() && record.extent.bytes > 0;
+        let (omission, covers) = (omission.or(is_invisible.then_some(Omission::Binary)), 0..record.extent.bytes);
+        Ok(Excerpt { stderr, omission, covers, is_summary: true, detail: tails, ..Excerpt::of(stdout) })
     };
     let mut logged = None;
     let lay_out = |excerpt: &Excerpt<[Tail; 2]>| {
-        let ([stdout, stderr], was_truncated) = (&excerpt.detail, excerpt.omission.is_some());
+        let ([stdout, stderr], was_truncated) = (&excerpt.detail, excerpt.omission == Some(Omission::Lines));
         let (shown, stream_lines) = (stdout.shown_lines + stderr.shown_lines, [stdout.total_lines, stderr.total_lines]);
         let total = record.extent.lines.max(stream_lines.iter().sum());
         let mut reply = body(report, excerpt);
@@ -103,7 +105,7 @@ fn reply(dialect: &Wcli0, report: &Report, max_lines: Option<u64>) -> Result<Rep
                 (banner(logging, shown, total, clipped_of), fetch_lines(logging, record.id, saved.as_ref()));
             reply.text = format!("{banner}\n{fetch_lines}\n\n{}", reply.text);
         }
-        notes.iter().for_each(|note| reply.text.push_note(note));
+        report.notes(excerpt, &DIRECTIONS).iter().chain(&unsaved).for_each(|note| reply.text.push_note(note));
         logged =
             Some(Logged { id: record.id, stream_lines, was_truncated, had_ended: record.status != Status::Running });
         let metadata = json!({
@@ -130,7 +132,7 @@ fn body<D>(report: &Report, Excerpt { stdout, stderr, .. }: &Excerpt<D>) -> Repl
     for (heading, part) in parts.into_iter().filter(|(_, part)| !part.is_empty()) {
         text.push_line(&format!("{heading}{part}"));
     }
-    if text.is_empty() && report.record.status == Status::Completed {
+    if report.record.extent.bytes == 0 && report.record.status == Status::Completed {
         text.push_line("Command completed successfully (no output)");
     }
     Reply { is_error, ..Reply::text(text) }

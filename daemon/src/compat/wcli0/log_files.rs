@@ -11,6 +11,7 @@ use regex::{Captures, Regex};
 
 use super::config::Logging;
 use crate::compat::setup::Setup;
+use crate::compress::returns_of;
 use crate::environ::Variables;
 use crate::model::{Position, Record, RunId, Source, Status};
 use crate::output::{Cursor, Item, Selection};
@@ -100,12 +101,13 @@ impl LogFiles {
             if from > 0 { "[Log truncated to fit size limit]\n" } else { "" },
         );
         let mut is_whole = from == 0;
-        let mut cursor = Cursor::open(output, Selection::starting_at(Position::Offset(from)))?;
+        let returns = returns_of(&record.command, record.on_terminal);
+        let mut cursor = Cursor::open(output, Selection::starting_at(Position::Offset(from)), returns)?;
         while let Some(item) = cursor.read_line()? {
             match item {
                 // The rest of a cut line, unless that is all there is.
                 Item::Text(line) if from > 0 && line.start.offset == from && line.ends_line() && line.end() < size => {}
-                Item::Text(line) => log.push_str(&text::plain(line.bytes)),
+                Item::Text(line) => log.push_str(&returns.plain(line.bytes)),
                 Item::Gap(gap) => {
                     is_whole = false;
                     log.push_str(&format!("\n{gap}\n"));

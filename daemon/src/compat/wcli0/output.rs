@@ -71,7 +71,7 @@ pub async fn call(dialect: Arc<Wcli0>, call: &Call, arguments: RawArguments) -> 
         report.limit = report.limit.within(logging.max_return_bytes as usize);
         // A model sees no metadata, and this may be the first it hears of how the command ended.
         if !dialect.journal.had_ended(id).unwrap_or_else(|| report.is_clean_success()) {
-            report.occasion = Occasion::Update(None);
+            report.occasion = Occasion::Update;
         }
         let (total, lines) = (report.record.extent.lines, max_lines.min(logging.max_return_lines) as usize);
         if pattern.is_none() && first > total.max(1) {
@@ -114,7 +114,7 @@ fn lay_out(dialect: &Wcli0, report: &Report, excerpt: &Excerpt<Cut>, max_lines: 
     }
     // The status alone tells of an exit code.
     let reason = status_line(report).filter(|_| report.failure().is_some_and(|failure| !failure.is_own_exit()));
-    report.notes(None, &DIRECTIONS).iter().chain(&reason).for_each(|note| text.push_note(note));
+    report.notes(excerpt, &DIRECTIONS).iter().chain(&reason).for_each(|note| text.push_note(note));
     let files = dialect.files.as_ref().filter(|_| dialect.config.logging.expose_full_path);
     let metadata = json!({
         "executionId": id,

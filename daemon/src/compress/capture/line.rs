@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::text;
+use crate::text::{self, RETURN_MARK, Returns};
 
 /// Where a line comes from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -35,6 +35,7 @@ pub struct Span {
     pub is_block: bool,
     /// The fingerprint of its lines, if the sampler has seen that they all have the same.
     pub uniform_kind: Option<u32>,
+    pub returns: Returns,
 }
 
 impl Span {
@@ -49,7 +50,8 @@ impl Span {
         }
         let mut start = 0;
         for (number, end) in (self.first..).zip(memchr::memchr_iter(b'\n', raw)) {
-            take(&Span { length: end + 1 - start, first: number, last: number, ..Span::default() }, &raw[start..=end]);
+            let (length, returns) = (end + 1 - start, self.returns);
+            take(&Span { length, first: number, last: number, returns, ..Span::default() }, &raw[start..=end]);
             start = end + 1;
         }
     }
@@ -57,15 +59,22 @@ impl Span {
     /// The normalised line, for a span that is no block.
     pub fn line(&self, raw: &[u8]) -> Line {
         let source = if self.lost { Source::Lost } else { Source::Output };
-        let line = |text| Line::new(self.first, self.last, source, text);
-        let raw = raw.strip_suffix(b"\n").unwrap_or(raw);
+        let returns_at_end = text::returns_at_end(raw).filter(|_| !self.lost);
+        let line = |text| Line { returns_at_end, ..Line::new(self.first, self.last, source, text) };
+        let plain = |raw| {
+            let mut text = self.returns.plain(raw).into_owned();
+            text.truncate(text.trim_end_matches('\n').len());
+            text
+        };
         let (start, end) = raw.split_at(self.cut.at);
         // A progress bar that redraws itself before and after the cut has overwritten whatever was cut.
-        if self.cut.bytes == 0 || (start.contains(&b'\r') && end.trim_ascii_end().contains(&b'\r')) {
-            return line(text::plain(raw).into_owned());
+        let is_redrawn = |part: &[u8]| part.trim_ascii_end().contains(&b'\r');
+        let whole = (self.cut.bytes == 0 || (is_redrawn(start) && is_redrawn(end))).then(|| plain(raw));
+        if let Some(whole) = whole.filter(|whole| self.cut.bytes == 0 || !whole.contains(RETURN_MARK)) {
+            return line(whole);
         }
-        let start = text::plain(start);
-        Line { cut: Cut { at: start.len(), ..self.cut }, ..line(start.into_owned() + &text::plain(end)) }
+        let start = plain(start);
+        Line { cut: Cut { at: start.len(), ..self.cut }, ..line(start + &plain(end)) }
     }
 }
 
@@ -80,11 +89,13 @@ pub struct Line {
     pub cut: Cut,
     /// How many skipped lines were like this one.
     pub skipped_alike: u64,
+    /// How many carriage returns came before its line feed.
+    pub returns_at_end: Option<usize>,
 }
 
 impl Line {
     pub fn new(first: u64, last: u64, source: Source, text: String) -> Self {
-        Self { first, last, source, text, cut: Cut::default(), skipped_alike: 0 }
+        Self { first, last, source, text, cut: Cut::default(), skipped_alike: 0, returns_at_end: None }
     }
 
     /// Whether all of its text is in memory.

@@ -9,7 +9,7 @@ use super::failure_scan::FailureScan;
 use super::index::Index;
 use super::line::{Cut, Line, Span};
 use super::sampler::Sampler;
-use crate::text;
+use crate::text::{self, Endings, RETURN_MARK, Returns};
 
 /// The size of the window, in bytes and in lines. Output that exceeds either is a flood.
 const WINDOW_BYTES: usize = 1280 << 10;
@@ -28,6 +28,7 @@ pub type ErrorPatterns = Box<dyn Fn() -> Vec<String> + Send + Sync>;
 pub struct Output {
     pub lines: Vec<Line>,
     pub ends_in_newline: bool,
+    pub endings: Endings,
     pub index: Index,
 }
 
@@ -45,7 +46,8 @@ pub struct Window {
     index: Index,
     /// Some of the output is no longer in the window.
     is_partial: bool,
-    pub raw_bytes: u64,
+    /// How carriage returns are read. It must be set before the first is fed.
+    pub returns: Returns,
 }
 
 impl Window {
@@ -54,7 +56,6 @@ impl Window {
     }
 
     pub fn feed(&mut self, mut number: u64, mut bytes: &[u8]) {
-        self.raw_bytes += bytes.len() as u64;
         while !bytes.is_empty() {
             let reach = if self.open.length == 0 { bytes.len().min(BLOCK_BYTES) } else { 0 };
             let (taken, lines) = match memchr::memrchr(b'\n', &bytes[..reach]) {
@@ -99,7 +100,6 @@ impl Window {
     pub fn dropped(&mut self, first: u64, last: u64, bytes: u64) {
         self.end_line();
         self.is_partial = true;
-        self.raw_bytes = self.raw_bytes.saturating_add(bytes);
         let size = text::byte_size(bytes);
         let notice = format!("[lines {first}-{last} ({size}) were over the size limit: not stored, not retrievable]\n");
         self.bytes.extend_from_slice(notice.as_bytes());
@@ -108,11 +108,11 @@ impl Window {
     }
 
     /// The normalised output, if all of it is at hand and within the caps.
-    pub fn whole(&self, max_lines: usize) -> Option<Cow<'_, str>> {
+    pub fn whole(&self, max_lines: usize) -> Option<(Cow<'_, str>, Endings)> {
         let lines = self.line_count + usize::from(self.open.length > 0);
         (!self.is_partial && lines <= max_lines)
-            .then(|| text::plain(&self.bytes))
-            .filter(|all| all.len() <= self.budget)
+            .then(|| self.returns.with_endings(&self.bytes))
+            .filter(|(all, _)| all.len() <= self.budget)
     }
 
     pub fn finish(mut self) -> Output {
@@ -131,13 +131,18 @@ impl Window {
             self.index.observe(span.first, raw);
             lines.push(span.line(raw));
         }
-        Output { lines, ends_in_newline, index: self.index }
+        let endings = self.returns.endings(lines.iter().filter_map(|line| line.returns_at_end));
+        for line in lines.iter_mut().filter(|_| endings == Endings::Mixed) {
+            line.text.push_str(&RETURN_MARK.repeat(line.returns_at_end.unwrap_or(0)));
+        }
+        Output { lines, ends_in_newline, endings, index: self.index }
     }
 
     fn end_line(&mut self) {
         if self.open.length == 0 {
             return;
         }
+        self.open.returns = self.returns;
         self.line_count += self.open.line_count();
         if let Some(sampler) = &mut self.sampler {
             let raw = &self.bytes[self.bytes.len() - self.open.length..];

@@ -6,6 +6,7 @@ use super::command::{self, Invocation};
 use super::filter::{Filter, Role};
 use crate::compress::capture::Line;
 use crate::programs::is_listed;
+use crate::text::Returns;
 
 /// Options with which any tool prints what the caller asked to read instead of its usual log.
 const ANSWER_OPTIONS: &str = "--help -help --version -version --json -json --format --output-format --message-format \
@@ -55,6 +56,15 @@ impl<'a> Selection<'a> {
                 .retain(|filter| !selection.holds_answer && (filter.is_users || !filter.spec.recognise.is_empty()));
         }
         selection
+    }
+
+    /// How carriage returns are read. Only what is known to be a log may lose text to them unexamined.
+    pub fn returns(&self) -> Returns {
+        match self.role {
+            Role::Log => Returns::Overwrite,
+            _ if self.is_known_answer && !self.views_log_file => Returns::Keep,
+            _ => Returns::Guess,
+        }
     }
 
     /// Whether output that fits passes as it is, whatever it holds.

@@ -6,6 +6,7 @@ use std::ops::{Range, RangeInclusive};
 
 use crate::compress::capture::{Line, Source};
 use crate::compress::weights::{HIDDEN, Score};
+use crate::text::Endings;
 
 /// Room for ` [+N similar]`.
 const COUNT_BYTES: usize = 32;
@@ -49,6 +50,7 @@ pub struct Shown {
     pub gaps: Vec<RangeInclusive<u64>>,
     /// The filters that were chosen, joined by `+`.
     pub filter: Option<String>,
+    pub endings: Endings,
 }
 
 fn marker(first: u64, last: u64) -> String {

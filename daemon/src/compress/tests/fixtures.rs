@@ -9,7 +9,7 @@ use super::cases::{DIAGNOSTICS, ROOT, cases, entries};
 use super::support::{Run, assert_holds, lines};
 use crate::compress::Shown;
 use crate::compress::filters::{Filters, Mark};
-use crate::text;
+use crate::compress::returns_of;
 
 fn filter_files() -> Vec<(String, toml::Table)> {
     let files = entries(&Path::new(ROOT).join("config/filters")).into_iter().filter(|path| path.is_file());
@@ -31,7 +31,7 @@ fn commands(filter: &toml::Table) -> Vec<&str> {
 fn replies_match_their_snapshots() {
     let mut changed = Vec::new();
     for case in cases() {
-        let Shown { text, gaps, filter } = case.run().show(&case.output);
+        let Shown { text, gaps, filter, .. } = case.run().show(&case.output);
         let filter = filter.as_deref().unwrap_or("none");
         let reply = format!("$ {}\n{text}\nfilter: {filter}\ngaps: {gaps:?}", case.command);
         let mut settings = insta::Settings::new();
@@ -57,7 +57,7 @@ fn captures_keep_their_facts_and_logs_shrink() {
         if case.kind == "log" {
             (raw_bytes, shown_bytes) = (raw_bytes + case.output.len(), shown_bytes + shown.text.len());
         } else {
-            assert_eq!(shown.text, text::plain(&case.output), "{}", case.command);
+            assert_eq!(shown.text, returns_of(&case.command, false).with_endings(&case.output).0, "{}", case.command);
         }
     }
     assert!(shown_bytes * 10 < raw_bytes * 4, "{shown_bytes} of {raw_bytes} bytes are left");

@@ -4,9 +4,10 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
 
-use super::support::{Run, assert_accounted_for, word};
+use super::support::{Run, assert_accounted_for_with, word};
 use crate::compress::Shown;
 use crate::compress::compressor::PANICS;
+use crate::compress::returns_of;
 use crate::text;
 
 /// None of their filters rewrites lines.
@@ -123,10 +124,11 @@ fn assert_invariants(run: &Run, output: &[u8], read_bytes: usize) -> Shown {
     assert!(shown.text.len() <= run.budget);
     assert!(!shown.text.contains(|c: char| c.is_control() && !matches!(c, '\n' | '\t')));
     // A cap on lines is kept even where the marker is longer than the lines that it stands for.
-    assert!(shown.text.len() <= output.len() || run.max_lines.is_some(), "{} bytes", shown.text.len());
+    let (plain, _) = returns_of(run.command, false).with_endings(output);
+    assert!(shown.text.len() <= plain.len() || run.max_lines.is_some(), "{} bytes", shown.text.len());
     let is_marker = |line: &&str| line.starts_with('[') && line.ends_with(']');
     assert!(shown.text.lines().filter(|line| !is_marker(line)).count() <= run.max_lines.unwrap_or(usize::MAX));
-    assert!(!shown.text.trim().is_empty() || text::plain(output).trim().is_empty());
+    assert!(!shown.text.trim().is_empty() || plain.trim().is_empty());
     assert_eq!(run.show_reads(output.chunks(read_bytes)), shown);
     shown
 }
@@ -136,7 +138,7 @@ proptest! {
 
     #[test]
     fn every_line_is_shown_or_marked(run in run(COMMANDS), output in output(120), read_bytes in 1..200_usize) {
-        assert_accounted_for(&assert_invariants(&run, &output, read_bytes), &output);
+        assert_accounted_for_with(returns_of(run.command, false), &assert_invariants(&run, &output, read_bytes), &output);
     }
 
     #[test]
@@ -164,6 +166,6 @@ proptest! {
 
     #[test]
     fn floods_keep_the_invariants(run in run(COMMANDS), output in output(20_000), read_bytes in 1..70_000_usize) {
-        assert_accounted_for(&assert_invariants(&run, &output, read_bytes), &output);
+        assert_accounted_for_with(returns_of(run.command, false), &assert_invariants(&run, &output, read_bytes), &output);
     }
 }

@@ -3,6 +3,7 @@
 use std::hash::BuildHasher;
 
 use crate::compress::{Compressor, Filters, Request, Shown};
+use crate::text::{self, Endings, RETURN_MARK, Returns};
 
 pub const BUDGET: usize = 24_000;
 
@@ -40,7 +41,7 @@ impl<'a> Run<'a> {
 
     pub fn start(&self) -> Compressor {
         let Self { command, budget, max_lines, compress, .. } = *self;
-        Compressor::new(&self.filters, Request { command, budget, max_lines, compress })
+        Compressor::new(&self.filters, Request { command, budget, max_lines, compress, on_terminal: false })
     }
 }
 
@@ -67,6 +68,11 @@ pub fn assert_holds(shown: &Shown, facts: &[&str]) {
 /// Checks that each line of `output` is shown as it was, or lies in a range that both a marker and `gaps` name.
 #[track_caller]
 pub fn assert_accounted_for(shown: &Shown, output: &[u8]) {
+    assert_accounted_for_with(Returns::Guess, shown, output);
+}
+
+/// The same, where it matters how carriage returns are read.
+pub fn assert_accounted_for_with(returns: Returns, shown: &Shown, output: &[u8]) {
     use std::sync::LazyLock;
 
     use regex::Regex;
@@ -76,9 +82,10 @@ pub fn assert_accounted_for(shown: &Shown, output: &[u8]) {
         LazyLock::new(|| Regex::new(r"^(.*)\[line (\d+): (\d+) bytes omitted\](.*)$").unwrap());
     static COUNT: LazyLock<Regex> = LazyLock::new(|| Regex::new(r" \[\+\d+ similar\]$").unwrap());
 
-    let stand_in = |text: &str| text.replace(char::REPLACEMENT_CHARACTER, "?");
     let raw: Vec<&[u8]> = output.split_inclusive(|&byte| byte == b'\n').collect();
-    let stored: Vec<String> = raw.iter().map(|line| crate::text::plain(line).replace('\n', "")).collect();
+    let marks = |line| text::returns_at_end(line).filter(|_| shown.endings == Endings::Mixed).unwrap_or(0);
+    let stored = raw.iter().map(|line| returns.plain(line).replace('\n', "") + &RETURN_MARK.repeat(marks(line)));
+    let stored: Vec<String> = stored.collect();
     let (mut next, mut gaps) = (1, Vec::new());
     let mut reply = shown.text.split_terminator('\n');
     while next <= stored.len() {
@@ -94,17 +101,16 @@ pub fn assert_accounted_for(shown: &Shown, output: &[u8]) {
             gaps.push(next as u64..=last as u64);
             next = last;
         } else if let Some(clip) = CLIP.captures(&line) {
-            let whole = stand_in(original);
             assert_eq!(clip[2].parse(), Ok(next));
             if is_comparable {
-                assert!(whole.starts_with(&stand_in(&clip[1])) && whole.ends_with(&stand_in(&clip[4])), "line {next}");
+                assert!(original.starts_with(&clip[1]) && original.ends_with(&clip[4]), "line {next}");
             }
             if is_clean {
                 assert_eq!(clip[3].parse(), Ok(original.len() - clip[1].len() - clip[4].len()));
             }
             gaps.push(next as u64..=next as u64);
         } else if is_comparable {
-            assert_eq!(stand_in(&line), stand_in(original), "line {next} of:\n{}", shown.text);
+            assert_eq!(&line, original, "line {next} of:\n{}", shown.text);
         }
         next += 1;
     }

@@ -66,7 +66,8 @@ pub(super) async fn window(
     let read = move |_: &Web| {
         let ((record, output), pattern) = (entry.snapshot()?, query.pattern()?);
         let share = (WINDOW_BYTES / record.extent.lines.clamp(1, limit)).min(LONGEST_LINE) as usize;
-        let cursor = Cursor::open(&output, Selection::lines(query.first(), query.first().saturating_add(limit - 1)))?;
+        let selection = Selection::lines(query.first(), query.first().saturating_add(limit - 1));
+        let cursor = Cursor::open(&output, selection, entry.returns())?;
         let (mut lines, mut window) = (Lines::new(cursor, share, pattern.clone(), deadline), Window::default());
         while let Some(item) = lines.read()? {
             match item {
@@ -110,7 +111,7 @@ pub(super) async fn matches(
         let (search, (record, output)) = (Search { pattern, context: 0, deadline }, entry.snapshot()?);
         let (mut from, mut found) = (Position::Line(query.first()), Vec::new());
         loop {
-            let mut lines = search.matches(Cursor::open(&output, Selection::starting_at(from))?, 0);
+            let mut lines = search.matches(Cursor::open(&output, Selection::starting_at(from), entry.returns())?, 0);
             while found.len() < limit
                 && let Some(item) = lines.read()?
             {

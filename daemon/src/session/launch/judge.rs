@@ -45,6 +45,7 @@ pub(super) fn judge(session: &Session, resolved: &Resolved) -> Result<Allowed, N
             timeout: command.timeout.or(usual_timeout),
             is_sandboxed: !grant.confinements.is_empty(),
             has_split_streams: command.split_streams,
+            has_no_input: command.stdin.is_none() && !command.interactive,
             path: path.clone(),
             path_source: path_source.clone(),
         },

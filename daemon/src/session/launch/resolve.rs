@@ -26,6 +26,8 @@ pub(super) fn resolve(session: &Session, command: Command) -> Result<Resolved, N
     if command.text.trim().is_empty() || command.text.contains('\0') {
         return Err(NotRun::Invalid("The command must be some text without NUL characters.".to_owned()));
     }
+    session.check_marks("command", &command.text).map_err(NotRun::Invalid)?;
+    session.check_marks("stdin", command.stdin.as_deref().unwrap_or_default()).map_err(NotRun::Invalid)?;
     let (scope, login) = session.scope_with_login().map_err(NotRun::Unable)?;
     scope.check_usable().map_err(NotRun::Unable)?;
     let longest = scope.settings.limits.timeout;

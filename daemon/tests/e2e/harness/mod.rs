@@ -21,6 +21,9 @@ pub const SHIM: &str = env!("CARGO_BIN_EXE_shellkeep-shim");
 /// Only a hang takes this long, however busy the machine is.
 pub const PATIENCE: Duration = Duration::from_secs(60);
 
+/// The note on a reply that shows a mark.
+pub const MASKED: &str = "[secret values are masked here; the file or variable still holds the real ones]";
+
 pub struct Scratch {
     _folder: tempfile::TempDir,
     pub root: PathBuf,

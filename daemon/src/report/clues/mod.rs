@@ -1,0 +1,15 @@
+//! Reads from a run's command and the end of its output what its exit code does not say. Each file knows one kind of
+//! clue, and returns it as a value.
+
+mod answer;
+mod crlf;
+mod diagnosis;
+mod question;
+mod stages;
+mod state;
+
+pub(super) use answer::{Answer, answer};
+pub(super) use diagnosis::Diagnosis;
+pub(super) use question::went_unanswered;
+pub(super) use stages::{FailedStage, hidden_failures};
+pub use state::{LostState, lost_state};

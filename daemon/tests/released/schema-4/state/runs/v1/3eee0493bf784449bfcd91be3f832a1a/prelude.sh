@@ -1,2 +1,0 @@
-trap '{ set -- "${PIPESTATUS[*]}"; [ -p '\''/dev/fd/173'\'' ] && { command printf '\''%s\0'\'' "$1"; command printf '\''%s\0'\'' shellkeep-end; } >>'\''/dev/fd/173'\'' || :; } 2>/dev/null' EXIT
-unset BASH_ENV
