@@ -48,7 +48,7 @@ fn shorten(session: &Session, mut finished: Finished) -> Result<Option<Shortened
     let scope = session.scope()?;
     let (settings, mut command) = (&scope.settings, finished.command.clone());
     // Before shortening, which could cut a secret in half and so hide it from the mask.
-    if let Some(secrets) = session.secrets(&scope, &command) {
+    if let Some(secrets) = session.secrets(&scope) {
         command = finished.mask(secrets);
     }
     // A run under rules must not be able to write history of its own making.

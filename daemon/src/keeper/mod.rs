@@ -10,6 +10,7 @@ mod protocol;
 mod sink;
 mod start;
 mod supervise;
+mod typing;
 
 pub use folder::{Header, RunFolder};
 pub use protocol::{Conclusion, Event, Order, Spec, Unsaved};

@@ -10,6 +10,7 @@ use parking_lot::Mutex;
 use super::folder::RunFolder;
 use super::inbox::Message;
 use super::protocol::Unsaved;
+use super::typing::Typing;
 use crate::model::Stream;
 use crate::redact::{Masker, Secrets};
 use crate::spool::SpoolWriter;
@@ -29,6 +30,7 @@ pub(super) struct Sink {
     secrets: Option<Secrets>,
     /// One for each stream.
     maskers: [Masker; 2],
+    typing: Typing,
     masked: Vec<u8>,
     marks_file: Option<File>,
     /// For each stream, the start of a character whose other bytes have not come. A reader would see half of it.
@@ -41,15 +43,15 @@ pub(super) struct Sink {
 
 impl Sink {
     pub fn new(folder: RunFolder, spool: SpoolWriter, secrets: Option<Secrets>) -> Self {
-        let (maskers, masked, unfinished, marks_file) = Default::default();
+        let (maskers, typing, masked, unfinished, marks_file) = Default::default();
         let short = Some(Vec::new());
-        Self { folder, spool, secrets, maskers, masked, marks_file, unfinished, short, announced: false }
+        Self { folder, spool, secrets, maskers, typing, masked, marks_file, unfinished, short, announced: false }
     }
 
-    /// Adds the passwords in typed text to what is masked: the text is often a command, and the terminal echoes it.
-    pub fn expect_echo(&mut self, keys: &str) {
+    /// Adds the passwords among typed keys to what is masked. See [`Typing::see_keys`].
+    pub fn see_keys(&mut self, keys: &str, is_hidden: bool) {
         if let Some(secrets) = &mut self.secrets {
-            secrets.add_from_command(&keys.replace('\r', "\n"));
+            self.typing.see_keys(keys, is_hidden, secrets);
         }
     }
 
@@ -58,6 +60,7 @@ impl Sink {
     }
 
     fn write(&mut self, stream: Stream, bytes: &[u8]) {
+        self.typing.see_output(bytes);
         let before = std::mem::take(&mut self.unfinished[stream as usize]);
         let bytes = if before.is_empty() { bytes } else { &[&before, bytes].concat() };
         let (whole, rest) = bytes.split_at(bytes.len() - unfinished_length(bytes));

@@ -115,7 +115,7 @@ impl Supervisor {
         match message {
             Message::Order(Order::Watch) => self.is_watched = true,
             Message::Order(Order::Type(text)) => {
-                self.sink.lock().expect_echo(&text);
+                self.sink.lock().see_keys(&text, self.tree.hides_typed_lines());
                 drop(self.keyboard.as_ref().map(|keyboard| keyboard.send(text)));
             }
             Message::Order(Order::Stop) => self.stop(Cause::Stopped),

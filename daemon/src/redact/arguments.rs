@@ -1,10 +1,14 @@
-//! Finds the passwords in command text: options, assignments, headers, fields and URLs.
+//! Finds the passwords in command text: options, assignments, headers, fields, URLs and what is piped.
 
 use std::ops::Range;
 
-use super::formats;
-use super::names::{is_secret_name, is_switch_or_path};
+use super::look::Look;
+use super::marks::OPENING;
+use super::names::{is_name_byte, is_secret_name, merely_ends_in_key};
+use super::values::is_harmless;
+use super::vocabulary::{contains_any, has_digit};
 use super::words::{self, Word};
+use super::{formats, piped};
 
 /// How many levels of `sh -c '…'` are read.
 const DEEPEST_SCRIPT: usize = 4;
@@ -43,29 +47,29 @@ pub(super) struct Argument {
     pub source: Range<usize>,
     /// What the program receives.
     pub value: Vec<u8>,
+    /// The program reads it from its input.
+    pub is_input: bool,
 }
 
 pub(super) fn find(command: &[u8]) -> Vec<Argument> {
     let mut found = find_in_script(command, 0);
     let in_urls = formats::url_passwords(command).into_iter();
-    found.extend(in_urls.map(|source| Argument { value: command[source.clone()].to_vec(), source }));
+    found.extend(in_urls.map(|(source, value)| Argument { source, value, is_input: false }));
     found
 }
 
 fn find_in_script(text: &[u8], depth: usize) -> Vec<Argument> {
-    let script = words::split(text);
-    let mut found = Vec::new();
-    for command in &script.commands {
-        find_in_command(command, depth, &mut found);
-    }
-    // A here document may be an .env file. It may also be a program, whose `password=name` is no secret.
-    for line in script.document_lines.into_iter().filter(|_| depth < DEEPEST_SCRIPT) {
-        let content = text[line.clone()].trim_ascii_start();
-        let content = content.strip_prefix(b"export ").unwrap_or(content);
-        let name = content.iter().take_while(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_')).count();
-        if content.get(name) == Some(&b'=') && !content.iter().any(|byte| b"([".contains(byte)) {
-            for Argument { source, value } in find_in_script(&text[line.clone()], depth + 1) {
-                found.push(Argument { source: line.start + source.start..line.start + source.end, value });
+    let (commands, mut found) = (words::split(text), Vec::new());
+    for (index, command) in commands.iter().enumerate() {
+        find_in_command(&command.words, depth, &mut found);
+        let is_fed = command.input.is_some() || !command.piped_from.is_empty();
+        if let Some(reads) = is_fed.then(|| piped::reads(&command.words)).flatten() {
+            let input = piped::input(&commands, index);
+            for part in piped::passwords(&input.text, reads) {
+                let value = &input.text[part.clone()];
+                if !is_harmless(value) && !input.expands_at(part.start) {
+                    found.push(Argument { source: input.source(&part), value: value.to_vec(), is_input: true });
+                }
             }
         }
     }
@@ -81,20 +85,18 @@ fn find_in_command(command: &[Word], depth: usize, found: &mut Vec<Argument>) {
         let is_script = is_remote || matches!(previous, b"-c" | b"-lc" | b"-ec" | b"-Command" | b"/c" | b"eval");
         if is_script && text.contains(&b' ') && depth < DEEPEST_SCRIPT {
             let inner = find_in_script(text, depth + 1).into_iter();
-            found.extend(inner.map(|Argument { source, value }| Argument { source: word.source(&source), value }));
+            found.extend(inner.map(|it| Argument { source: word.source(&it.source), ..it }));
         } else {
             let whole = program_option(previous, text, options).or_else(|| named_value(previous, text));
             for part in whole.map(|start| start..text.len()).into_iter().chain(secret_fields(text)) {
                 let value = &text[part.clone()];
-                let is_code = is_search && !value.iter().any(u8::is_ascii_digit);
-                if !is_code && !is_switch_or_path(value) && !word.expands_at(part.start) {
-                    found.push(Argument { source: word.source(&part), value: value.to_vec() });
+                let is_code = is_search && !has_digit(value);
+                if !is_code && !is_harmless(value) && !word.expands_at(part.start) {
+                    found.push(Argument { source: word.source(&part), value: value.to_vec(), is_input: false });
                 }
             }
         }
-        let program = text.rsplit(|byte| *byte == b'/').next().unwrap_or(text);
-        let program = program.strip_suffix(b".exe").unwrap_or(program);
-        let is_named = |names: &[&str]| names.iter().any(|name| name.as_bytes() == program);
+        let is_named = |names: &[&str]| word.is_program(names);
         is_search |= is_named(SEARCHERS);
         if is_named(&["ssh", "scp", "rsync"]) {
             // After `sshpass -p x ssh`, `-p` is a port.
@@ -121,6 +123,8 @@ fn program_option(previous: &[u8], word: &[u8], (names, takes): (&[&str], Takes)
     })?;
     let value = &word[start..];
     match takes {
+        // The colon of a mark is not the one before a password.
+        Takes::UserAndPassword if contains_any(value, &[OPENING]) => None,
         Takes::UserAndPassword => Some(start + memchr::memchr(b':', value)? + 1),
         // `docker run --name db mongo -p 27017:27017` publishes a port.
         _ if value.contains(&b':') && value.iter().all(|byte| b"0123456789:.".contains(byte)) => None,
@@ -132,7 +136,7 @@ fn program_option(previous: &[u8], word: &[u8], (names, takes): (&[&str], Takes)
 fn named_value(previous: &[u8], word: &[u8]) -> Option<usize> {
     // `docker build --secret id=npm,src=.npmrc` only says where a secret is.
     if is_secret_option(previous) && !word.starts_with(b"-") && !word.starts_with(b"id=") {
-        return Some(0);
+        return (!is_ordinary(previous, word)).then_some(0);
     }
     let unscoped = word.strip_prefix(b"$env:").unwrap_or(word);
     let (name, rest) = unscoped.split_at(name_length(unscoped));
@@ -140,7 +144,7 @@ fn named_value(previous: &[u8], word: &[u8]) -> Option<usize> {
     match rest {
         // In a form, `secret_fields` finds where the value ends.
         [b'=', value @ ..] if name.first().is_some_and(u8::is_ascii_lowercase) && is_form(value) => None,
-        [b'=', ..] => is_secret_name(name).then_some(start),
+        [b'=', value @ ..] => (is_secret_name(name) && !is_ordinary(name, value)).then_some(start),
         [b':', value @ ..] if is_secret_header(previous, name) => {
             let credentials = value.trim_ascii_start();
             let scheme = credentials.iter().take_while(|byte| byte.is_ascii_alphabetic()).count();
@@ -160,7 +164,8 @@ pub(super) fn secret_fields(text: &[u8]) -> Vec<Range<usize>> {
         }
         let is_json = text[at] == b':';
         let Some(before) = (if is_json { text[..at].strip_suffix(b"\"") } else { Some(&text[..at]) }) else { continue };
-        let (before, name) = before.split_at(before.len() - before.iter().rev().take_while(|b| is_name(**b)).count());
+        let (before, name) =
+            before.split_at(before.len() - before.iter().rev().take_while(|b| is_name_byte(**b)).count());
         let after = &text[at + 1..];
         let (value, ends): (_, &[u8]) = match before.last() {
             Some(b'"') if is_json => (after.trim_ascii_start().strip_prefix(b"\""), b"\""),
@@ -172,10 +177,17 @@ pub(super) fn secret_fields(text: &[u8]) -> Vec<Range<usize>> {
         };
         if let Some(value) = value.filter(|_| is_secret_name(name)) {
             let start = text.len() - value.len();
-            fields.push(start..start + value.iter().take_while(|byte| !ends.contains(byte)).count());
+            let value = &value[..value.iter().take_while(|byte| !ends.contains(byte)).count()];
+            fields.extend((!is_ordinary(name, value)).then_some(start..start + value.len()));
         }
     }
     fields
+}
+
+/// Whether a value is a column, a field or the like, under a name that merely ends in `key` or `token`.
+fn is_ordinary(name: &[u8], value: &[u8]) -> bool {
+    let is_word = |word: &[u8]| word.len() <= 3 || Look::of(word).is_wordy();
+    merely_ends_in_key(name) && value.split(|byte| b" ,+=<>|[]".contains(byte)).all(is_word)
 }
 
 fn is_form(value: &[u8]) -> bool {
@@ -194,11 +206,7 @@ fn is_secret_header(previous: &[u8], name: &[u8]) -> bool {
 }
 
 fn name_length(text: &[u8]) -> usize {
-    text.iter().take_while(|byte| is_name(**byte)).count()
-}
-
-fn is_name(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || b"_-.".contains(&byte)
+    text.iter().take_while(|byte| is_name_byte(**byte)).count()
 }
 
 #[cfg(test)]
@@ -230,7 +238,21 @@ mod tests {
         "java -Ddb.password=«pw» \\\n  -jar app.jar",
         "npm config set //registry.example/:_authToken=«abc»",
         "$env:API_TOKEN='«abc»'; Connect-Thing -Password «pw»",
-        "cat > .env <<'EOF'\n# Ada's keys\nAPI_KEY=«abc»\nPORT=80\nEOF\nrun --token «def»",
+        "cat > .env <<'EOF'\n# Ada's keys\nAPI_KEY=«abc123»\nPORT=80\nEOF\nrun --token «def»",
+        "cat > a.yml <<EOF\ndb:\n  password: «figJam1234»\nEOF",
+        "deploy --stripe-key «abc123def456» --hf-token=«q8Zr2LmV0aXw» --api-key «plum»",
+        "echo «pw» | sudo -S true; echo -n '«a b»' |\n  sudo -u root -kS id",
+        "printf '%s\\n' «pw» | docker login -u ada --password-stdin; printf '«pw2»\\n' | su -c id",
+        "sudo -S id <<< '«pw»'; gh auth login --with-token <<<«abc»",
+        "sudo -S tee f <<EOF\n«pw»\nworkers 4\nEOF",
+        "cat <<'EOF' | sudo chpasswd\nada:«pw»\nbob:«$pw2»\nEOF",
+        "printf '%s:%s\\n' ada «pw» | chpasswd; echo «pw2» | passwd --stdin ada",
+        "echo -e '«pw»\\n«pw»' | passwd ada; (echo «pw2»; echo «pw2») | smbpasswd -s",
+        "{ echo «pw3»; } | kinit",
+        "echo «pw» | gpg --batch --passphrase-fd 0 -d f; echo «pw2» | openssl enc -pass stdin",
+        "echo «pw» | htpasswd -ci f ada; echo «pw2» | tr -d x | cryptsetup open --key-file=- a b",
+        "echo «pw» | ssh host 'sudo -S id'; ssh host 'echo «pw2» | sudo -S id'",
+        "P=«pw»; echo \"$P\" | sudo -S id",
         "echo 'unclosed --x; run' --token=«abc» \"",
     ];
 
@@ -246,6 +268,12 @@ mod tests {
         "TOKENIZERS_PARALLELISM=false USE_AUTH=true API_KEY= python x.py --max-tokens 100",
         "python - <<EOF\nconnect(\n    password=db_password,\n)\nAPI_KEY=os.environ['K']\nEOF",
         "grep -rn 'password=' src",
+        "q --sort-key created_at --group-key customer --pad-token endoftext --stop-token='<|end|>'",
+        "q --join-key a,sha256 --password changeme",
+        "GROUP_KEY=customer q; docker run -e POSTGRES_PASSWORD=postgres db; login --token '<token>'",
+        "echo $PW | sudo -S id; cat f | sudo -S id; echo hello | sudo tee /etc/passwd; echo hello || sudo -S id",
+        "echo hello | grep passwd; echo hello | sshpass -e ssh host cat; echo hello | sort --key=2",
+        "curl -u [REDACTED:1] --token [REDACTED] -d password=[REDACTED:2]",
         "grep -e password=user_password a.py; git grep 'api_key=settings.API_KEY'",
     ];
 

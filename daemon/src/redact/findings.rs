@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
+
 use super::marks::Identity;
 
 /// A secret, and where it is written.
@@ -32,4 +34,14 @@ pub(super) struct Undecided {
 pub(super) struct Findings {
     pub spans: Vec<Span>,
     pub undecided: Vec<Undecided>,
+}
+
+/// A search for up to 64 short texts, at which a scan looks closer.
+pub(super) fn searcher(patterns: &[&str]) -> AhoCorasick {
+    // Leftmost matching turns on the SIMD prefilter, which does all the work, so the cheapest automaton will do.
+    AhoCorasick::builder()
+        .match_kind(MatchKind::LeftmostFirst)
+        .kind(Some(AhoCorasickKind::NoncontiguousNFA))
+        .build(patterns)
+        .expect("a few dozen short patterns fit an automaton")
 }

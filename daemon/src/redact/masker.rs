@@ -7,9 +7,10 @@ use std::cmp::Reverse;
 
 use super::colours::Colours;
 use super::findings::{Findings, Span, Undecided};
-use super::formats::{self, LONGEST_PREFIX, LOOK_BEHIND};
-use super::marks::{Identity, mark};
+use super::formats::{self, LONGEST_PREFIX};
+use super::marks::mark;
 use super::secrets::Secrets;
+use super::settings::{self, LOOK_BEHIND};
 
 /// Large inputs are scanned in blocks that stay in the processor's cache.
 const BLOCK: usize = 64 * 1024;
@@ -58,7 +59,10 @@ impl Masker {
         let is_harmless = |open: &&Undecided| {
             let (before, tail) = self.window.split_at(open.hold_from);
             let is_port = before.ends_with(b":") && tail.len() <= 5 && tail.iter().all(u8::is_ascii_digit);
-            tail.len() <= HARMLESS_TAIL || is_port || formats::is_public_prefix(tail)
+            // What a prompt may have after its colon: a star for each key, or a default in brackets.
+            let is_decoration = tail.iter().all(|byte| b"*.".contains(byte))
+                || (before.ends_with(b": ") && matches!(tail, [b'[', .., b']'] | [b'(', .., b')']));
+            tail.len() <= HARMLESS_TAIL || is_port || is_decoration || formats::is_public_prefix(tail)
         };
         let hold_from =
             self.findings.undecided.iter().filter(|open| !is_harmless(open)).map(|open| open.hold_from).min();
@@ -72,26 +76,13 @@ impl Masker {
         self.write(secrets, self.window.len(), out);
     }
 
-    fn scan(&mut self, secrets: &Secrets, is_complete: bool) {
+    fn scan(&mut self, secrets: &mut Secrets, is_complete: bool) {
         let window = self.window.as_slice();
         self.findings.undecided.clear();
         formats::scan(window, self.scanned, is_complete, &mut self.findings);
-        for value in secrets.values() {
-            let finder = memchr::memmem::Finder::new(value);
-            let mut from = self.scanned;
-            while let Some(start) = finder.find(&window[from..]).map(|offset| from + offset) {
-                self.findings.spans.push(Span {
-                    range: start..start + value.len(),
-                    identity: Identity::of(value),
-                    is_known: true,
-                });
-                from = start + 1;
-            }
-            let from = from.max(window.len().saturating_sub(value.len()));
-            let begun = (from..window.len()).filter(|&start| window[start] == value[0] && !is_complete);
-            let begun =
-                begun.filter(|&start| window.len() - start < value.len() && value.starts_with(&window[start..]));
-            self.findings.undecided.extend(begun.map(|start| Undecided { rescan_from: start, hold_from: start }));
+        settings::scan(window, self.scanned, is_complete, &mut self.findings);
+        for pattern in secrets.patterns() {
+            pattern.scan(window, self.scanned, is_complete, &mut self.findings);
         }
         let split_prefix = window.len().saturating_sub(LONGEST_PREFIX).max(self.scanned);
         self.scanned = self.findings.undecided.iter().map(|open| open.rescan_from).fold(split_prefix, usize::min);
@@ -142,7 +133,8 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
-    use crate::redact::secrets::tests::{masked, secrets_of};
+    use crate::redact::reader::LOOK_AHEAD;
+    use crate::redact::secrets::tests::{masked, masked_in_pieces, secrets_of};
 
     fn secrets() -> Secrets {
         secrets_of(&[("A_TOKEN", "canary-0000-1111"), ("B_TOKEN", "1111-canary"), ("C_TOKEN", "abababab")])
@@ -175,12 +167,23 @@ mod tests {
     fn a_secret_written_in_pieces_is_masked_despite_pauses() {
         assert_eq!(shown(&["is canary-0", "000-1111\n"]), ["is ", "[REDACTED:1]\n"]);
         assert_eq!(shown(&["ca", "n", "a", "ry-0000-1111\n"]), ["ca", "n", "", "[REDACTED:1]\n"]);
+        assert_eq!(shown(&["DB_PASS", "WORD=plum", "Tart", "\n"]), ["DB_PASS", "WORD=", "", "[REDACTED:1]\n"]);
         assert_eq!(shown(&["ghp_", &"a".repeat(18), &"b".repeat(18), "\n"]), ["ghp_", "", "", "[REDACTED:1]\n"]);
     }
 
     #[test]
     fn prompts_show_when_the_stream_is_quiet() {
-        for prompt in ["name? ", "pick a, b or c", "Listening on http://localhost:3000", "key, starting with sk-"] {
+        for prompt in [
+            "name? ",
+            "Password: ",
+            "Password: ******",
+            "API key: [none]",
+            "Token: (leave empty) ",
+            "DB_PASSWORD=",
+            "pick a, b or c",
+            "Listening on http://localhost:3000",
+            "key, starting with sk-",
+        ] {
             assert_eq!(shown(&[prompt]), [prompt]);
         }
         assert_eq!(shown(&["canary", " bird\n"]), ["", "canary bird\n"]);
@@ -194,28 +197,62 @@ mod tests {
 
     #[test]
     fn little_is_held_back_whatever_follows_a_prefix() {
-        for start in ["eyJ", "ghp_", "x://u:", "-----BEGIN PRIVATE KEY-----\n", ""] {
+        for start in ["eyJ", "ghp_", "x://u:", "-----BEGIN PRIVATE KEY-----\n", "A_TOKEN=", "password: \"", "key", ""] {
             let (mut masker, mut secrets, mut out) = (Masker::default(), secrets(), Vec::new());
             masker.push(&mut secrets, start.as_bytes(), &mut out);
             for _ in 0..10 {
                 masker.push(&mut secrets, &b"ab".repeat(2048), &mut out);
-                assert!(masker.window.len() < formats::LOOK_AHEAD + 2 * 4096, "{start}");
+                assert!(masker.window.len() < LOOK_AHEAD + LOOK_BEHIND + 2 * 4096, "{start}");
             }
         }
     }
 
     fn stream() -> impl Strategy<Value = Vec<u8>> {
         let mut pieces: Vec<String> = formats::samples().into_iter().map(|(text, _)| text).collect();
-        let others = ["canary-0000-1111", "-canary", "abab", "\n", " ", "\r\n", "\\n", "-", "@", ":", "é", "x://u:"];
-        pieces.extend(others.iter().cycle().take(60).map(|piece| (*piece).to_owned()));
+        pieces.extend(settings::tests::SETTINGS.lines().map(|line| line.replace(['«', '»'], "")));
+        let others = [
+            "canary%2D0000\\-1111",
+            "\"",
+            "'",
+            "value: ",
+            "canary-0000-1111",
+            "-canary",
+            "abab",
+            "\n",
+            " ",
+            "\r\n",
+            "\\n",
+            "-",
+            "@",
+            ":",
+            "é",
+            "x://u:",
+        ];
+        pieces.extend(others.iter().cycle().take(120).map(|piece| (*piece).to_owned()));
         let piece = (prop::sample::select(pieces), 0..300usize);
         let join =
             |pieces: Vec<(String, usize)>| pieces.iter().flat_map(|(text, cut)| text.bytes().take(*cut)).collect();
         prop::collection::vec(piece, 0..24).prop_map(join)
     }
 
+    /// Pieces of settings and commands, with `~` between them.
+    const JUMBLE: &str = "A_PASSWORD=~password: ~\"token\":~key~value: ~plum~Tart4471~é~ ~\n~\r~\"~'~\\~\\n~=~:~,~;~&~|~$~(~)~\
+                          [~{~}~#~-~.~%s~-1-~Bearer ~echo ~printf ~ | sudo -S ~<<E~\nE\n~<<<~canary-0000~%2D1111";
+
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn any_jumble_of_names_and_signs_is_masked_alike_in_pieces(
+            pieces in prop::collection::vec(prop::sample::select(JUMBLE.split('~').collect::<Vec<_>>()), 0..30),
+            size in 1..9usize,
+        ) {
+            let text = pieces.concat();
+            let whole = masked(&secrets(), &text);
+            prop_assert_eq!(masked_in_pieces(&secrets(), &text, size), &*whole);
+            prop_assert_eq!(whole.matches('\n').count(), text.matches('\n').count());
+            prop_assert!(!secrets().mask_command(&text).contains(char::REPLACEMENT_CHARACTER));
+        }
 
         #[test]
         fn splitting_never_changes_the_result(stream in stream(), sizes in prop::collection::vec(1..40usize, 1..5)) {

@@ -1,7 +1,10 @@
-//! Judges whether a name announces a secret, and whether a value could be one.
+//! Judges whether a name announces a secret, and of what kind.
 
-/// A word that ends like this names a secret, as in `PGPASSWORD`.
-const SECRET_ENDINGS: &[&str] = &["token", "secret", "password", "passwd", "passphrase", "apikey", "secretkey"];
+use super::vocabulary::{ends_with_any, is_among, is_number, words};
+
+/// A word that ends like this names a password, as in `PGPASSWORD`.
+const PASSWORD_ENDINGS: &[&str] = &["password", "passwd", "passphrase", "passcode", "dbpass"];
+const SECRET_ENDINGS: &[&str] = &["token", "secret", "apikey", "secretkey", "accesskey", "privatekey", "authkey"];
 const SECRET_WORDS: &[&str] = &["secrets", "credential", "credentials", "creds", "webhook"];
 /// These name a secret only as the last word: `NPM_AUTH` does, `AUTH_DOMAIN` does not.
 const SECRET_LAST_WORDS: &[&str] = &["pass", "sshpass", "auth", "authorization", "cookie", "bearer"];
@@ -9,10 +12,31 @@ const SECRET_LAST_WORDS: &[&str] = &["pass", "sshpass", "auth", "authorization",
 const QUALIFIED_LAST_WORDS: &[&str] = &["pwd", "pw", "pat", "key", "keys"];
 /// Before `KEY` anywhere in a name, these make it a secret.
 const SECRET_KEYS: &[&str] = &["api", "private", "access", "master", "encryption"];
+/// Before a last `KEY` or `TOKEN`, these say that it lets its holder in.
+#[rustfmt::skip]
+const GRANTING: &[&str] = &[
+    "api", "private", "access", "master", "encryption", "secret", "signing", "auth", "app", "license", "account",
+    "admin", "service", "refresh", "session", "bearer", "bot", "oauth", "deploy", "personal",
+];
+/// Before `SECRET`, these say that it is the secret itself, which a person may have chosen, and not the name of one.
+const CHOSEN_SECRETS: &[&str] = &["jwt", "client", "app", "api", "session", "cookie", "signing", "shared", "consumer"];
+/// After the word for a secret, these only say which one it is, or how it is written.
+#[rustfmt::skip]
+const VARIANTS: &[&str] = &[
+    "prod", "production", "dev", "staging", "test", "live", "local", "old", "new", "base", "b", "value", "data",
+];
+/// Tokens of a tokenizer, of a listing's pages or of a request that may be repeated,
+/// and the names of Kubernetes secrets.
+#[rustfmt::skip]
+const PLAIN_TOKENS: &[&str] = &[
+    "pad", "eos", "bos", "unk", "sep", "cls", "mask", "start", "stop", "end", "next", "page", "pagination",
+    "continuation", "idempotency", "change", "request", "action", "sync", "cursor", "existing", "pull", "tls",
+];
+/// Keys that are no secret. `s` is `S3` without its number.
 #[rustfmt::skip]
 const PLAIN_KEYS: &[&str] = &[
     "public", "pub", "publishable", "cache", "sort", "primary", "foreign", "partition", "gpg", "host", "project",
-    "object", "s3", "idempotency", "routing", "recv", "prefix", "issue",
+    "object", "s", "idempotency", "routing", "recv", "prefix", "issue",
 ];
 /// A name that ends like this says something about a secret and does not hold it.
 #[rustfmt::skip]
@@ -21,80 +45,76 @@ const DESCRIPTIONS: &[&str] = &[
     "type", "kind", "mode", "method", "format", "length", "size", "limit", "count", "ttl", "timeout", "expiry",
     "expiration", "lifetime", "enabled", "disabled", "required", "stdin", "fd", "env", "var", "command", "cmd",
     "helper", "provider", "backend", "store", "source", "header", "prefix", "prompt", "policy", "region", "arn",
-    "version", "issuer", "audience", "scope", "scopes", "algorithm", "namespace",
+    "version", "issuer", "audience", "scope", "scopes", "algorithm", "namespace", "spec",
 ];
-/// Common defaults and switches, which are not masked, since that would blot out ordinary words all over the output.
-#[rustfmt::skip]
-const ORDINARY_VALUES: &[&str] = &[
-    "password", "postgres", "postgresql", "rabbitmq", "changeme", "disabled", "required", "optional", "undefined",
-    "localhost", "development", "production", "placeholder", "keychain", "basic-auth", "oauth2", "not-needed",
-];
+
+/// What a secret name holds, which decides how much a value must look like a secret.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Kind {
+    /// What a person may have chosen, so even a word: `DB_PASSWORD`.
+    Password,
+    /// What a service hands out: `API_KEY`.
+    Credential,
+    /// A URL that lets its holder in: `SLACK_WEBHOOK_URL`.
+    Address,
+    /// Perhaps a key, and perhaps a column or a lexer's token: `group_key`, `token`.
+    Possible,
+}
 
 /// Whether a variable, option, header or field of this name holds a secret.
 pub fn is_secret_name(name: impl AsRef<[u8]>) -> bool {
-    let words = split_name(name.as_ref());
-    let Some(&last) = words.last() else { return false };
-    if is_among(last, DESCRIPTIONS) {
-        // Whoever has a webhook's address can post to it.
-        return is_among(last, &["url"]) && words.iter().any(|word| is_among(word, &["webhook"]));
+    kind_of(name.as_ref()).is_some()
+}
+
+/// `None` unless the name announces a secret.
+pub(super) fn kind_of(name: &[u8]) -> Option<Kind> {
+    let words: Vec<_> = words(name).filter(|word| !is_number(word)).collect();
+    let (&last, before) = words.split_last()?;
+    let has = |list: &[&str]| words.iter().any(|word| is_among(word, list));
+    if has(&["webhook"]) && is_among(last, &["webhook", "url"]) {
+        return Some(Kind::Address);
     }
     let is_key = |word: &[u8]| is_among(word, &["key", "keys"]);
-    let is_plain_key = is_key(last) && words.iter().any(|word| is_among(word, PLAIN_KEYS));
-    words.iter().any(|word| is_among(word, SECRET_WORDS) || SECRET_ENDINGS.iter().any(|end| ends_with(word, end)))
+    let names_secret = |word: &&[u8]| ends_with_any(word, PASSWORD_ENDINGS) || ends_with_any(word, SECRET_ENDINGS);
+    let is_secret = words.iter().any(names_secret)
+        || has(SECRET_WORDS)
         || is_among(last, SECRET_LAST_WORDS)
-        || (words.len() > 1 && is_among(last, QUALIFIED_LAST_WORDS) && !is_plain_key)
+        || (!before.is_empty() && is_among(last, QUALIFIED_LAST_WORDS) && !(is_key(last) && has(PLAIN_KEYS)))
         || words.windows(2).any(|pair| is_among(pair[0], SECRET_KEYS) && is_key(pair[1]))
-}
-
-/// Whether a value is unusual enough to be masked wherever it appears.
-pub(super) fn is_distinctive(value: &[u8]) -> bool {
-    let shortest = if value.iter().all(|byte| byte.is_ascii_digit() || *byte == b'.') {
-        10
-    } else if value.iter().any(u8::is_ascii_digit) {
-        6
-    } else {
-        8
-    };
-    value.len() >= shortest && !is_switch_or_path(value) && !is_among(value, ORDINARY_VALUES)
-}
-
-/// Whether a value is plainly no secret, whatever its name says.
-pub(super) fn is_switch_or_path(value: &[u8]) -> bool {
-    let switches = ["", "0", "1", "true", "false", "yes", "no", "on", "off", "none", "null"];
-    is_among(value, &switches) || is_path(value) || value.starts_with(super::marks::OPENING.as_bytes())
-}
-
-fn is_path(value: &[u8]) -> bool {
-    match value {
-        [b'.' | b'~', b'/' | b'\\', ..] | [b'.', b'.', b'/' | b'\\', ..] => true,
-        [drive, b':', b'\\' | b'/', ..] => drive.is_ascii_alphabetic(),
-        // One base64 key in 64 starts with a slash too, but not with a folder's name.
-        [b'/', _, rest @ ..] => {
-            let folder = rest.split(|byte| *byte == b'/').next().unwrap_or_default();
-            folder.len() >= 2 && folder.iter().all(|byte| byte.is_ascii_lowercase() || b"._-".contains(byte))
-        }
-        _ => false,
+        || words.ends_with(&[b"key", b"data"]);
+    let is_plain = is_among(last, &["token", "secret"]) && before.last().is_some_and(|it| is_among(it, PLAIN_TOKENS));
+    if !is_secret || is_plain || is_among(last, DESCRIPTIONS) {
+        return None;
     }
+
+    let at = words.iter().rposition(|word| !is_among(word, VARIANTS))?;
+    let follows = |list: &[&str]| at > 0 && is_among(words[at - 1], list);
+    let (word, is_upper_case) = (words[at], !name.iter().any(u8::is_ascii_lowercase));
+    let is_password = ends_with_any(word, PASSWORD_ENDINGS)
+        || is_among(word, &["pass", "sshpass", "pwd", "pw"])
+        || (is_among(word, &["secret"]) && follows(CHOSEN_SECRETS));
+    let is_credential = match word {
+        _ if is_key(word) => follows(GRANTING),
+        _ if is_among(word, &["token"]) => is_upper_case || follows(GRANTING),
+        _ => ends_with_any(word, SECRET_ENDINGS) || is_among(word, &["auth", "authorization", "pat", "bearer"]),
+    };
+    Some(if is_password {
+        Kind::Password
+    } else if is_credential {
+        Kind::Credential
+    } else {
+        Kind::Possible
+    })
 }
 
-/// Splits `A_B`, `a-b`, `a.b` and `aB` into words, without the digits that number them.
-fn split_name(name: &[u8]) -> Vec<&[u8]> {
-    let parts = name.split(|byte| !byte.is_ascii_alphanumeric());
-    let words = parts.flat_map(|part| part.chunk_by(|a, b| !(a.is_ascii_lowercase() && b.is_ascii_uppercase())));
-    let unnumbered = words.filter_map(|word| match word.iter().rposition(|byte| !byte.is_ascii_digit())? {
-        // The digits after a single letter are part of the word, as in `S3`.
-        0 => Some(word),
-        last => Some(&word[..=last]),
-    });
-    unnumbered.collect()
+/// Whether all that speaks for a secret is a last word that many other things have, as in `--group-key`.
+pub(super) fn merely_ends_in_key(name: &[u8]) -> bool {
+    let last = words(name).skip(1).last();
+    kind_of(name) == Some(Kind::Possible) && last.is_some_and(|last| is_among(last, &["key", "keys", "token"]))
 }
 
-fn is_among(word: &[u8], list: &[&str]) -> bool {
-    list.iter().any(|entry| word.eq_ignore_ascii_case(entry.as_bytes()))
-}
-
-fn ends_with(word: &[u8], ending: &str) -> bool {
-    word.len().checked_sub(ending.len()).is_some_and(|start| word[start..].eq_ignore_ascii_case(ending.as_bytes()))
+pub(super) fn is_name_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.')
 }
 
 #[cfg(test)]
@@ -115,20 +135,22 @@ mod tests {
     fn names_that_do_not() {
         let names = "PWD OLDPWD PATH SSH_AUTH_SOCK GIT_AUTHOR_NAME TOKENIZERS_PARALLELISM MAX_TOKENS XAUTHORITY key \
                      GIT_ASKPASS PASSWORD_STORE_DIR GITHUB_TOKEN_FILE AWS_ACCESS_KEY_ID GPG_KEY SSH_PUBLIC_KEY S3_KEY \
-                     password-stdin KEYTIMEOUT MONKEY BYPASS AUTH_DOMAIN sortKey é _";
+                     password-stdin KEYTIMEOUT MONKEY BYPASS AUTH_DOMAIN sortKey \
+                     NextToken pad-token existingSecret é _";
         for name in names.split_whitespace() {
             assert!(!is_secret_name(name), "{name}");
         }
     }
 
     #[test]
-    fn short_and_ordinary_values_are_not_distinctive() {
-        for value in ["false", "admin", "Postgres", "4096000", "/run/secrets/db", "/Users/a/k", "~/.key", r"C:\keys\a"]
-        {
-            assert!(!is_distinctive(value.as_bytes()), "{value}");
-        }
-        for value in ["hunter2", "swordfish", "canary-0000-1111", "/Jalr8UtnFEMI/K7MDENG", "48151623420"] {
-            assert!(is_distinctive(value.as_bytes()), "{value}");
+    fn names_say_what_kind_of_secret_they_hold() {
+        for (kind, names) in [
+            (Kind::Password, "PGPASSWORD db.pass jwtSecret DB_PASSWORD_PROD password2"),
+            (Kind::Credential, "GITHUB_TOKEN apiKey SECRET_KEY_BASE _authToken secret Authorization"),
+            (Kind::Address, "SLACK_WEBHOOK_URL"),
+            (Kind::Possible, "STRIPE_KEY token lock_token password_help secretKeyRef"),
+        ] {
+            names.split(' ').for_each(|name| assert_eq!(kind_of(name.as_bytes()), Some(kind), "{name}"));
         }
     }
 }

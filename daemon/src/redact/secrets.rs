@@ -3,23 +3,33 @@
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::fmt;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::findings::Span;
-use super::marks::Marks;
-use super::names::{is_distinctive, is_secret_name};
-use super::{Masker, arguments, formats};
+use super::known::{Known, Pattern};
+use super::look::Look;
+use super::marks::{Identity, Marks};
+use super::names::is_secret_name;
+use super::values::{is_distinctive, is_harmless};
+use super::{Masker, arguments, formats, piped, settings, words};
 
 /// The longest value kept whole. Longer ones become overlapping pieces, which bounds what a [`Masker`] holds back.
 const LONGEST_PIECE: usize = 1024;
 /// The shortest line that is masked in a value of several. Shorter ones are structure, such as a JSON key's braces.
 const SHORTEST_LINE: usize = 16;
+/// The most values that are known. Each costs a pass over the output, and a command may write a whole file of them.
+const MOST_KNOWN: usize = 1024;
 
-/// Values to mask wherever they appear. None holds a line break, so masking keeps the number of lines.
-#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+/// Values to mask wherever they appear, and the marks given so far. No value holds a line break, so masking keeps the
+/// number of lines.
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Secrets {
-    values: BTreeSet<Vec<u8>>,
+    values: BTreeSet<Known>,
+    /// `values` made ready for a search, once there is one.
+    #[serde(skip)]
+    patterns: Option<Arc<[Pattern]>>,
     pub(super) marks: Marks,
 }
 
@@ -32,31 +42,45 @@ impl Secrets {
             if is_secret_name(name.as_encoded_bytes()) {
                 secrets.add(value);
             }
-            for password in formats::url_passwords(value).into_iter().chain(arguments::secret_fields(value)) {
-                secrets.add(&value[password]);
-            }
+            formats::url_passwords(value).iter().for_each(|(_, password)| secrets.add(password));
+            arguments::secret_fields(value).into_iter().for_each(|field| secrets.add(&value[field]));
         }
         secrets
     }
 
-    /// Adds the command's password arguments, so that they are masked in its output too.
+    /// Adds the passwords in a command, so that they are masked in its output too.
     pub fn add_from_command(&mut self, command: &str) {
-        for argument in arguments::find(command.as_bytes()) {
-            self.add(&argument.value);
+        self.learn_from(command.as_bytes());
+    }
+
+    /// Adds the passwords in a command's standard input, if the command reads any from there.
+    pub fn add_from_input(&mut self, command: &str, input: &str) {
+        let commands = words::split(command.as_bytes());
+        let unfed = commands.iter().filter(|command| command.input.is_none() && command.piped_from.is_empty());
+        for reads in unfed.filter_map(|command| piped::reads(&command.words)) {
+            let passwords = piped::passwords(input.as_bytes(), reads);
+            passwords.into_iter().for_each(|password| self.add_password(&input.as_bytes()[password]));
         }
     }
 
-    /// The command without its password arguments, however short, and without anything that [`Self::mask`] hides.
-    pub fn mask_command(&mut self, command: &str) -> String {
-        let mut spans = Vec::new();
-        for argument in arguments::find(command.as_bytes()) {
-            self.add(&argument.value);
-            spans.push(Span::found(argument.source, &argument.value));
+    /// Adds what is certainly a password. One that is too short to mask everywhere is masked as a word of its own.
+    pub fn add_password(&mut self, password: &[u8]) {
+        let password = password.trim_ascii();
+        let shortest = if matches!(Look::of(password), Look::Word | Look::Number) { 4 } else { 3 };
+        if is_distinctive(password) {
+            self.add(password);
+        } else if password.len() >= shortest && !is_harmless(password) && !password.iter().any(u8::is_ascii_control) {
+            self.insert(Known { text: password.to_vec(), identity: Identity::of(password), is_whole_word: true });
         }
+    }
+
+    /// The command without its passwords, however short, and without anything that [`Self::mask`] hides.
+    pub fn mask_command(&mut self, command: &str) -> String {
+        let spans = self.learn_from(command.as_bytes());
         String::from_utf8_lossy(&Masker::mask_with_spans(self, command.as_bytes(), spans)).into_owned()
     }
 
-    /// The bytes with these values and well-known token formats masked.
+    /// The bytes with these values, well-known token formats and secret settings masked.
     pub fn mask(&mut self, bytes: &[u8]) -> Vec<u8> {
         let (mut masker, mut masked) = (Masker::default(), Vec::with_capacity(bytes.len()));
         masker.push(self, bytes, &mut masked);
@@ -69,8 +93,24 @@ impl Secrets {
         self.marks.highest
     }
 
-    pub(super) fn values(&self) -> impl Iterator<Item = &[u8]> {
-        self.values.iter().map(Vec::as_slice)
+    pub(super) fn patterns(&mut self) -> &[Pattern] {
+        self.patterns.get_or_insert_with(|| self.values.iter().map(Pattern::new).collect())
+    }
+
+    /// Adds the passwords in a command, and returns where its arguments have them.
+    fn learn_from(&mut self, command: &[u8]) -> Vec<Span> {
+        let arguments = arguments::find(command);
+        for argument in &arguments {
+            if argument.is_input { self.add_password(&argument.value) } else { self.add(&argument.value) }
+        }
+        settings::values(command).iter().for_each(|value| self.add(value));
+        arguments.into_iter().map(|argument| Span::found(argument.source, &argument.value)).collect()
+    }
+
+    fn insert(&mut self, known: Known) {
+        if self.values.len() < MOST_KNOWN && self.values.insert(known) {
+            self.patterns = None;
+        }
     }
 
     fn add(&mut self, value: &[u8]) {
@@ -82,7 +122,8 @@ impl Secrets {
             }
             let last_start = line.len().saturating_sub(LONGEST_PIECE);
             for start in (0..last_start).step_by(LONGEST_PIECE - 1).chain([last_start]) {
-                self.values.insert(line[start..line.len().min(start + LONGEST_PIECE)].to_vec());
+                let text = line[start..line.len().min(start + LONGEST_PIECE)].to_vec();
+                self.insert(Known { text, identity: Identity::of(line), is_whole_word: false });
             }
         }
     }
@@ -104,6 +145,13 @@ pub(super) mod tests {
 
     pub fn masked(secrets: &Secrets, text: &str) -> String {
         String::from_utf8(secrets.clone().mask(text.as_bytes())).unwrap()
+    }
+
+    pub fn masked_in_pieces(secrets: &Secrets, text: &str, size: usize) -> String {
+        let (mut masker, mut secrets, mut out) = (Masker::default(), secrets.clone(), Vec::new());
+        text.as_bytes().chunks(size).for_each(|piece| masker.push(&mut secrets, piece, &mut out));
+        masker.finish(&mut secrets, &mut out);
+        String::from_utf8(out).unwrap()
     }
 
     /// A case whose secrets are between `«` and `»`, as it is written and as it is masked.
@@ -159,10 +207,34 @@ pub(super) mod tests {
     }
 
     #[test]
+    fn a_short_password_is_masked_only_as_a_word_of_its_own() {
+        let mut secrets = Secrets::default();
+        ["plum", "4471", "yes", "root", "q"].iter().for_each(|password| secrets.add_password(password.as_bytes()));
+        let text = "plum, plumber 44710 '4471' yes root q plum";
+        assert_eq!(masked(&secrets, text), "[REDACTED:1], plumber 44710 '[REDACTED:2]' yes root q [REDACTED:1]");
+        assert_eq!(masked_in_pieces(&secrets, text, 1), masked(&secrets, text));
+    }
+
+    #[test]
+    fn standard_input_is_secret_only_for_a_program_that_reads_a_password() {
+        for (command, expected) in [
+            ("sudo -S tee f", "[REDACTED:1] ada:figJam5678"),
+            ("cd /; chpasswd", "[REDACTED:1] ada:[REDACTED:2]"),
+            ("sudo tee f", "figJam1234 ada:figJam5678"),
+            ("cat f | sudo -S true", "figJam1234 ada:figJam5678"),
+        ] {
+            let mut secrets = Secrets::default();
+            secrets.add_from_input(command, "figJam1234\r\nada:figJam5678\n");
+            assert_eq!(masked(&secrets, "figJam1234 ada:figJam5678"), expected);
+        }
+    }
+
+    #[test]
     fn values_survive_serde_and_stay_out_of_debug() {
         let mut secrets = secrets_of(&[("DEMO_TOKEN", "canary-0000-1111")]);
         secrets.mask_command("login --token abc");
         assert_eq!(format!("{secrets:?}"), "Secrets(1 hidden)");
-        assert_eq!(serde_json::from_str::<Secrets>(&serde_json::to_string(&secrets).unwrap()).unwrap(), secrets);
+        let mut sent: Secrets = serde_json::from_str(&serde_json::to_string(&secrets).unwrap()).unwrap();
+        assert_eq!(sent.mask_command("canary-0000-1111 --token abc"), "[REDACTED:2] --token [REDACTED:1]");
     }
 }

@@ -6,20 +6,20 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::Secrets;
+use super::look::holds_random_text;
 use super::names::is_secret_name;
-
-/// The shortest run of characters that can be told for random.
-const SHORTEST_RANDOM: usize = 16;
+use super::values::is_path;
 
 /// Names that are too common in output to mask by, but reason enough not to store a value.
 static DOUBTFUL_NAME: LazyLock<Regex> =
     LazyLock::new(|| pattern("(?i-u)pass|phrase|mnemonic|(^|_)(pin|seed|salt|otp|totp)(_|$)"));
 
-/// A user and a password outside a URL: `me:pw@proxy`, Oracle's `me/pw@db`, and curl's `-u me:pw`.
+/// A user and a password, even a default one: in a URL, `me:pw@proxy`, Oracle's `me/pw@db`, and curl's `-u me:pw`.
 static LOGIN: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
+    pattern(concat!(
+        "://[^ /@]*:[^ /@]+@|",
         r#"(^|[ =,;"'])[[:word:]][[:word:].%+-]*(:[^ /@][^ @]*|/[^ /@]+)@|(^| )(-[uU]|--(proxy-)?user)[ =]?[^ ]+:[^ ]"#,
-    )
+    ))
 });
 
 fn pattern(text: &str) -> Regex {
@@ -33,37 +33,16 @@ pub fn secret_looking<'a>(variables: &[(&'a str, &'a str)]) -> Vec<&'a str> {
         is_secret_name(name)
             || DOUBTFUL_NAME.is_match(name)
             || LOGIN.is_match(value)
-            || holds_random_text(value)
+            || may_hold_key(value)
             || secrets.clone().mask_command(value) != *value
     };
     variables.iter().filter(is_suspect).map(|(name, _)| *name).collect()
 }
 
-/// Paths do not count: package managers put hashes in them.
-fn holds_random_text(value: &str) -> bool {
-    let pieces = value.split([' ', ':', '=', ';', ',']).filter(|piece| !is_path(piece));
-    pieces.flat_map(|piece| piece.split(|c: char| !c.is_ascii_alphanumeric() && !"+/_-".contains(c))).any(is_random)
-}
-
-/// `/usr/a`, and what is left of `C:\a` and `unix:///a` after the colon. `//host/a` is none.
-fn is_path(piece: &str) -> bool {
-    let folder = piece.strip_prefix("///").or(piece.strip_prefix('/')).map(|rest| rest.split('/').next());
-    let is_name = |name: &str| {
-        (2..SHORTEST_RANDOM).contains(&name.len()) && !name.contains(|c: char| c.is_ascii_digit() || c == '+')
-    };
-    piece.starts_with('\\') || folder.flatten().is_some_and(is_name)
-}
-
-/// In hexadecimal and base64, nearly every second character is of another class than the last. In names few are, once a
-/// capital that starts a word is not counted.
-fn is_random(run: &str) -> bool {
-    let changes = run.as_bytes().windows(2).filter(|pair| match (pair[0], pair[1]) {
-        (b'a'..=b'z', b'A'..=b'Z') => true,
-        (first, second) => {
-            pair.iter().all(u8::is_ascii_alphanumeric) && first.is_ascii_digit() != second.is_ascii_digit()
-        }
-    });
-    run.len() >= SHORTEST_RANDOM && changes.count() * 4 >= run.len()
+/// Paths do not count: package managers put hashes in them. Of `C:\a`, the piece after the colon is `\a`.
+fn may_hold_key(value: &str) -> bool {
+    let mut pieces = value.split([' ', ':', '=', ';', ',']).map(str::as_bytes);
+    pieces.any(|piece| !is_path(piece) && !piece.starts_with(b"\\") && holds_random_text(piece))
 }
 
 #[cfg(test)]
@@ -77,6 +56,7 @@ mod tests {
             ("POSTGRES_PASSWORD", "postgres"),
             ("COPY", "prefix canary-word"),
             ("https_proxy", "http://me:pw@proxy:3128"),
+            ("DATABASE_URL", "postgres://postgres:postgres@db"),
             ("http_proxy", "me:pw@proxy:3128"),
             ("DB", "root:pw@tcp(localhost:3306)/db"),
             ("ORACLE_CONN", "app/pw@orcl"),

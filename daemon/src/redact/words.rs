@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 /// A word without its quotes.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Word {
     pub text: Vec<u8>,
     /// Where each byte of `text` is in the command.
@@ -18,11 +18,30 @@ pub(super) struct Word {
 impl Word {
     /// The place in the command of a part of `text` that is not empty.
     pub fn source(&self, part: &Range<usize>) -> Range<usize> {
-        self.offsets[part.start]..self.offsets[part.end - 1] + 1
+        let (first, last) = (self.offsets[part.start], self.offsets[part.end - 1]);
+        // `printf` may print its arguments before its format.
+        first.min(last)..first.max(last) + 1
     }
 
     pub fn expands_at(&self, index: usize) -> bool {
         self.expansions.binary_search(&index).is_ok()
+    }
+
+    /// Whether the word names one of these programs, with or without a folder.
+    pub fn is_program(&self, names: &[&str]) -> bool {
+        let program = self.text.rsplit(|byte| *byte == b'/').next().unwrap_or_default();
+        let program = program.strip_suffix(b".exe").unwrap_or(program);
+        names.iter().any(|name| name.as_bytes() == program)
+    }
+
+    /// Appends a part of another word.
+    pub fn append(&mut self, other: &Word, part: Range<usize>) {
+        part.for_each(|at| self.push(other.text[at], other.offsets[at], other.expands_at(at)));
+    }
+
+    /// Appends a space or a line break that a program adds, and that is written nowhere.
+    pub fn separate(&mut self, separator: u8) {
+        self.push(separator, self.offsets.last().copied().unwrap_or_default(), false);
     }
 
     fn push(&mut self, byte: u8, offset: usize, expands: bool) {
@@ -35,40 +54,77 @@ impl Word {
 }
 
 #[derive(Default)]
-pub(super) struct Script {
-    pub commands: Vec<Vec<Word>>,
-    /// The lines of here documents.
-    pub document_lines: Vec<Range<usize>>,
+pub(super) struct Command {
+    pub words: Vec<Word>,
+    /// Its here string or here document.
+    pub input: Option<Word>,
+    /// The commands whose output is piped into it: one, or those of a group.
+    pub piped_from: Range<usize>,
 }
 
-pub(super) fn split(text: &[u8]) -> Script {
-    let mut script = Script::default();
-    let mut words = Vec::new();
-    let mut delimiters = Vec::new();
+pub(super) fn split(text: &[u8]) -> Vec<Command> {
+    let (mut commands, mut command) = (Vec::new(), Command::default());
+    // The here documents that start on the next line, each with its command's index and its delimiter.
+    let mut documents = Vec::new();
+    // Where each open group starts, and where the group starts that has just been closed.
+    let (mut open_groups, mut closed_group) = (Vec::new(), None);
     let mut at = 0;
     while at < text.len() {
         match &text[at..] {
-            [b'\\', b'\n', ..] => at += 2,
-            [b'<', b'<', b'<', ..] => at += 3,
+            [b'\\', b'\n', ..] | [b'>', b'&', ..] => at += 2,
+            [b'<', b'<', b'<', rest @ ..] => {
+                at += 3 + rest.iter().take_while(|byte| b" \t".contains(byte)).count();
+                let start = at;
+                command.input = Some(read_word(text, &mut at));
+                // It is also kept as a word, since it may hold fields such as `password=x`.
+                command.words.extend(command.input.clone().filter(|_| at > start));
+            }
             [b'<', b'<', rest @ ..] => {
                 at += 2 + rest.iter().take_while(|byte| b"- \t".contains(byte)).count();
-                delimiters.push(read_word(text, &mut at).text);
+                let start = at;
+                let delimiter = read_word(text, &mut at).text;
+                let expands = delimiter.len() == at - start;
+                documents.push((commands.len(), delimiter, expands));
             }
             [b' ' | b'\t' | b'\r' | b'<' | b'>', ..] => at += 1,
-            [separator @ (b'\n' | b';' | b'&' | b'|' | b'(' | b')'), ..] => {
+            [b'{', b' ' | b'\n', ..] if command.words.is_empty() => {
                 at += 1;
-                script.commands.push(std::mem::take(&mut words));
-                if *separator == b'\n' {
-                    for delimiter in delimiters.drain(..) {
-                        read_document(text, &mut at, &delimiter, &mut script.document_lines);
+                open_groups.push(commands.len());
+            }
+            [b'}', ..] if command.words.is_empty() => {
+                at += 1;
+                closed_group = open_groups.pop();
+            }
+            [separator @ (b'\n' | b';' | b'&' | b'|' | b'(' | b')'), rest @ ..] => {
+                let is_or = *separator == b'|' && rest.starts_with(b"|");
+                at += 1 + usize::from(is_or);
+                // A pipe goes on over a line break, and into a group.
+                if !command.words.is_empty() {
+                    commands.push(std::mem::take(&mut command));
+                }
+                let group = closed_group.take();
+                match separator {
+                    b'|' if !is_or => {
+                        command.piped_from = group.unwrap_or(commands.len().saturating_sub(1))..commands.len()
                     }
+                    b'(' => open_groups.push(commands.len()),
+                    b')' => closed_group = open_groups.pop(),
+                    b'\n' => {
+                        for (index, delimiter, expands) in documents.drain(..) {
+                            let document = read_document(text, &mut at, &delimiter, expands);
+                            if let Some(command) = commands.get_mut(index) {
+                                command.input = Some(document);
+                            }
+                        }
+                    }
+                    _ => {}
                 }
             }
-            _ => words.push(read_word(text, &mut at)),
+            _ => command.words.push(read_word(text, &mut at)),
         }
     }
-    script.commands.push(words);
-    script
+    commands.push(command);
+    commands
 }
 
 fn read_word(text: &[u8], at: &mut usize) -> Word {
@@ -92,13 +148,15 @@ fn read_word(text: &[u8], at: &mut usize) -> Word {
     word
 }
 
-fn read_document(text: &[u8], at: &mut usize, delimiter: &[u8], lines: &mut Vec<Range<usize>>) {
+fn read_document(text: &[u8], at: &mut usize, delimiter: &[u8], expands: bool) -> Word {
+    let mut document = Word::default();
     for line in text[*at..].split_inclusive(|byte| *byte == b'\n') {
         let start = *at;
         *at += line.len();
         if line.trim_ascii() == delimiter {
-            return;
+            break;
         }
-        lines.push(start..*at);
+        (start..*at).for_each(|offset| document.push(text[offset], offset, expands));
     }
+    document
 }

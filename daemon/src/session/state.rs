@@ -144,8 +144,8 @@ impl Session {
         Ok(known)
     }
 
-    /// What to mask in this command and its output. `None` when masking is off.
-    pub fn secrets(&self, scope: &Scope, command: &str) -> Option<Secrets> {
+    /// The secrets in the session's variables. `None` when masking is off.
+    pub fn secrets(&self, scope: &Scope) -> Option<Secrets> {
         if !scope.settings.history.mask_secrets {
             return None;
         }
@@ -154,9 +154,7 @@ impl Session {
         let is_replaced = |name: &str, value| scope.variables.get(name) != Some(value);
         let replaced =
             self.client.variables.iter().filter(|(name, value)| name.to_str().is_none_or(|it| is_replaced(it, *value)));
-        let mut secrets = Secrets::of_environment(scope.variables.iter().chain(replaced).chain(withheld));
-        secrets.add_from_command(command);
-        Some(secrets)
+        Some(Secrets::of_environment(scope.variables.iter().chain(replaced).chain(withheld)))
     }
 
     /// Does blocking work on the session, off the async thread.

@@ -4,7 +4,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use serde_json::json;
 
-use crate::harness::{Scratch, eventually, files_in, gate, write};
+use crate::harness::{Scratch, eventually, files_in, gate, write, write_program};
 
 #[test]
 fn a_secret_variable_is_masked_in_replies_spool_and_store() {
@@ -45,6 +45,56 @@ fn a_password_in_a_typed_command_is_masked_in_its_echo() {
     let typed = json!({"input": "export API_KEY=canary3333; echo is $API_KEY", "until": "^is"});
     client.call_on("send_input", &shell, typed).has("API_KEY=[REDACTED:1]").has("\nis [REDACTED:1]");
     assert!(!scratch.state_holds("canary"));
+}
+
+#[test]
+fn a_settings_file_is_masked_when_it_is_written_read_searched_or_compared() {
+    let scratch = Scratch::new();
+    let mut client = scratch.connect(&[]);
+    client.run("cat > .env <<'END'\nPORT=8080\nDB_PASSWORD=plum&Tart(x\nMAPS_API_KEY=\"q8Zr2LmV0aXw7Kd3\"\nEND").ok();
+    client.run("cat .env").has("PORT=8080\nDB_PASSWORD=[REDACTED:1]\nMAPS_API_KEY=\"[REDACTED:2]\"\n");
+    for command in ["cat -n .env", "grep -rn -C2 --color=always PASS .", "git diff --color --no-index /dev/null .env"] {
+        client.run(command).has("=[REDACTED:1]").has("\"[REDACTED:2]\"");
+    }
+    scratch.history();
+    assert!(!scratch.state_holds("Tart") && !scratch.state_holds("q8Zr") && scratch.bash("cat .env").contains("Tart"));
+}
+
+#[test]
+fn a_password_on_standard_input_is_masked() {
+    let scratch = Scratch::new();
+    write_program(&scratch.project.join("sudo"), "read -r password; echo \"wrong: $password\"; cat");
+    let mut client = scratch.connect(&[]);
+    client.run("printf '%s\\n' figJam1234 workers | ./sudo -S tee f").has("wrong: [REDACTED:1]\nworkers\n");
+    client.run_with("./sudo -S id", json!({"stdin": "figJam5678\n"})).has("wrong: [REDACTED:1]\n");
+    assert_eq!(scratch.history()[1]["command"], "printf '%s\\n' [REDACTED:1] workers | ./sudo -S tee f");
+    assert!(!scratch.state_holds("figJam"));
+}
+
+#[test]
+fn what_is_typed_unseen_is_masked_and_what_a_shell_shows_is_not() {
+    let scratch = Scratch::new();
+    let mut client = scratch.connect(&[]);
+    let shell = client.run_with("bash --norc", json!({"interactive": true}));
+    let mut type_in =
+        |input: &str, until: &str| client.call_on("send_input", &shell, json!({"input": input, "until": until}));
+    // Without echo by lines, as `getpass` reads, and in raw mode behind a prompt that says what it wants.
+    type_in("stty -echo; echo ready$?; read a; stty echo; echo \"got $a plumber\"", "^ready0");
+    type_in("plum", "got").has("got [REDACTED:1] plumber");
+    type_in("read -s -n 99 -p 'Pass''word: ' a; echo \"got $a\"", "^Password:");
+    type_in("figJam1234", "got").has("got [REDACTED:2]");
+    type_in("echo quinceJelly77", "^quince").has("\nquinceJelly77");
+    assert!(!scratch.state_holds("figJam"));
+}
+
+#[test]
+fn a_known_secret_is_masked_as_the_shell_quotes_it() {
+    let mut scratch = Scratch::new();
+    scratch.set("DB_PASSWORD", "plum'Tart \"4$é\\x");
+    let quoting =
+        "a=$DB_PASSWORD; declare -p a; printf '%q\\n' \"$a\"; LC_ALL=C printf '%q\\n' \"$a\"; set -x; : \"$a\"";
+    let reply = scratch.connect(&[]).run(quoting);
+    assert_eq!(reply.lacks("Tart").ok().matches("[REDACTED:1]").count(), 4, "{}", reply.text);
 }
 
 /// The highest mark of each stored run, oldest first.

@@ -6,32 +6,23 @@ mod table;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind, Input, MatchKind};
+use aho_corasick::{AhoCorasick, Input};
 
-use super::findings::{Findings, Span, Undecided};
-use shapes::{Reader, Shape};
+use super::findings::{Findings, Span, Undecided, searcher};
+use super::reader::Reader;
+use shapes::Shape;
 use table::FORMATS;
 #[cfg(test)]
 pub(super) use table::tests::samples;
 
 /// A bound on the length of a prefix. This much is scanned again, in case a read has split one.
 pub(super) const LONGEST_PREFIX: usize = 24;
-/// How many bytes before a prefix decide whether it starts a word.
-pub(super) const LOOK_BEHIND: usize = 3;
-/// How far past a prefix a check reads. A 16,384-bit RSA key fits.
-pub(super) const LOOK_AHEAD: usize = 16 * 1024;
 
 /// A search for every prefix, and the shape that follows each, by its pattern number.
 static PREFIXES: LazyLock<(AhoCorasick, Vec<Shape>)> = LazyLock::new(|| {
     let (prefixes, shapes): (Vec<&str>, _) =
         FORMATS.iter().flat_map(|format| format.prefixes.iter().map(|prefix| (*prefix, format.shape))).unzip();
-    // Leftmost matching turns on the SIMD prefilter, which does all the work, so the cheapest automaton will do.
-    let searcher = AhoCorasick::builder()
-        .match_kind(MatchKind::LeftmostFirst)
-        .kind(Some(AhoCorasickKind::NoncontiguousNFA))
-        .build(prefixes)
-        .expect("a few dozen short prefixes fit an automaton");
-    (searcher, shapes)
+    (searcher(&prefixes), shapes)
 });
 
 /// Finds the secrets whose prefix starts at or after `from`.
@@ -54,14 +45,14 @@ pub(super) fn scan(text: &[u8], mut from: usize, is_complete: bool, findings: &m
     }
 }
 
-/// The passwords of the URLs in a complete text.
-pub(super) fn url_passwords(text: &[u8]) -> Vec<Range<usize>> {
+/// The passwords of the URLs in a complete text: where each is, and its value.
+pub(super) fn url_passwords(text: &[u8]) -> Vec<(Range<usize>, Vec<u8>)> {
     let mut spans = Vec::new();
     for at in memchr::memmem::find_iter(text, "://") {
         // A complete text leaves nothing undecided.
         let _ = Shape::UrlPassword.read(Reader::new(text, at + 3, true), &mut spans);
     }
-    spans
+    spans.into_iter().map(|span| (span.clone(), Shape::UrlPassword.value(b"", &text[span]))).collect()
 }
 
 /// Whether these bytes say no more than which kind of token may follow.

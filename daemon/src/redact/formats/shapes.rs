@@ -1,11 +1,10 @@
-//! The checks of what follows a prefix. Each reads forward only, so its answer does not depend on how reads were split.
+//! The checks of what follows a prefix.
 
 use std::ops::Range;
 
-use super::LOOK_AHEAD;
-
-/// The result of a check. `Err` means that the bytes ran out, and holds the position of the first that may be secret.
-type Reading<T> = Result<T, usize>;
+use crate::redact::look::Look;
+use crate::redact::reader::{Reader, Reading};
+use crate::redact::values::{is_example, is_placeholder};
 
 /// The shortest line that is taken for the inside of a key. PEM has 64 characters a line, OpenSSH 70.
 const KEY_LINE: usize = 40;
@@ -48,14 +47,17 @@ impl Shape {
                     reader.secret(|byte| byte.is_ascii_alphanumeric() || extra.as_bytes().contains(&byte))?;
                 // A full stop after a token ends the sentence.
                 body.end -= reader.text[body.clone()].iter().rev().take_while(|byte| **byte == b'.').count();
-                if body.len() >= shortest && check(&reader.text[body.clone()]) {
+                if body.len() >= shortest
+                    && check(&reader.text[body.clone()])
+                    && !is_example(&reader.text[body.clone()])
+                {
                     spans.push(body);
                 }
             }
             Shape::AwsSecretKey => {
                 let punctuation = reader.public(|byte| b" \t=:\"'".contains(&byte))?;
                 let key = reader.secret(is_base64)?;
-                if !punctuation.is_empty() && key.len() == 40 {
+                if !punctuation.is_empty() && key.len() == 40 && !is_example(&reader.text[key.clone()]) {
                     spans.push(key);
                 }
             }
@@ -68,8 +70,8 @@ impl Shape {
 
 fn url_password(mut reader: Reader) -> Reading<Option<Range<usize>>> {
     let in_authority = |byte: u8| byte > b' ' && !b"/?#\\\"'`<>[]{}|".contains(&byte);
-    reader.public(|byte| in_authority(byte) && byte != b':')?;
-    if reader.peek() != Some(b':') {
+    let user = reader.public(|byte| in_authority(byte) && byte != b':')?;
+    if reader.peek()? != Some(b':') {
         return Ok(None);
     }
     reader.at += 1;
@@ -77,9 +79,11 @@ fn url_password(mut reader: Reader) -> Reading<Option<Range<usize>>> {
     let text = &reader.text[rest.clone()];
     let Some(length) = memchr::memrchr(b'@', text) else { return Ok(None) };
     let (password, host) = text.split_at(length);
-    let is_placeholder = matches!(password, [b'$', ..] | b"%s" | b"%v") || password.iter().all(|byte| *byte == b'*');
+    let is_stand_in = password.starts_with(b"$") || is_placeholder(password);
+    // A default account, such as `minio:minio`.
+    let is_default = *password == reader.text[user] && Look::of(password) == Look::Word;
     // `docker://alpine:3@sha256:…` is a tag and a digest.
-    Ok((!is_placeholder && !host.starts_with(b"@sha256:")).then_some(rest.start..rest.start + length))
+    Ok((!is_stand_in && !is_default && !host.starts_with(b"@sha256:")).then_some(rest.start..rest.start + length))
 }
 
 /// Masks each line of base64 by itself, which copes with keys in JSON, YAML, diffs and numbered listings, and leaves
@@ -93,12 +97,12 @@ fn private_key(mut reader: Reader, spans: &mut Vec<Range<usize>>) -> Reading<()>
     let mut has_begun = false;
     loop {
         let gap = reader.public(|byte| !is_base64(byte))?;
-        if reader.peek().is_none() || reader.at - last_end > KEY_GAP {
+        if reader.peek()?.is_none() || reader.at - last_end > KEY_GAP {
             return Ok(());
         }
         let before = &reader.text[gap];
         // The `n` of an escaped line break, or the `+` of a diff.
-        if before.ends_with(b"\\") || (before.ends_with(b"\n") && reader.peek() == Some(b'+')) {
+        if before.ends_with(b"\\") || (before.ends_with(b"\n") && reader.peek()? == Some(b'+')) {
             reader.at += 1;
             continue;
         }
@@ -106,7 +110,7 @@ fn private_key(mut reader: Reader, spans: &mut Vec<Range<usize>>) -> Reading<()>
         if before.ends_with(b"-----") && &reader.text[run.clone()] == b"END" {
             return Ok(());
         }
-        let ends_a_line = reader.peek().is_none_or(|byte| b"\r\n\\\"' ".contains(&byte));
+        let ends_a_line = reader.peek()?.is_none_or(|byte| b"\r\n\\\"' ".contains(&byte));
         if run.len() >= KEY_LINE || (has_begun && ends_a_line && run.len() % 4 == 0) {
             // A short line is the last.
             has_begun = run.len() >= KEY_LINE;
@@ -118,35 +122,4 @@ fn private_key(mut reader: Reader, spans: &mut Vec<Range<usize>>) -> Reading<()>
 
 fn is_base64(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || b"+/=".contains(&byte)
-}
-
-/// A cursor over what follows a prefix.
-pub(super) struct Reader<'a> {
-    text: &'a [u8],
-    at: usize,
-    /// Whether `text` holds all that this check will ever see.
-    is_complete: bool,
-}
-
-impl<'a> Reader<'a> {
-    pub fn new(text: &'a [u8], at: usize, is_complete: bool) -> Self {
-        let end = text.len().min(at + LOOK_AHEAD);
-        Reader { text: &text[..end], at, is_complete: is_complete || end == at + LOOK_AHEAD }
-    }
-
-    fn peek(&self) -> Option<u8> {
-        self.text.get(self.at).copied()
-    }
-
-    /// Reads a run of bytes that must be held back until its end is known.
-    fn secret(&mut self, belongs: impl Fn(u8) -> bool) -> Reading<Range<usize>> {
-        let start = self.at;
-        self.at += self.text[start..].iter().take_while(|byte| belongs(**byte)).count();
-        if self.at == self.text.len() && !self.is_complete { Err(start) } else { Ok(start..self.at) }
-    }
-
-    /// Reads a run of bytes that may be shown at once.
-    fn public(&mut self, belongs: impl Fn(u8) -> bool) -> Reading<Range<usize>> {
-        self.secret(belongs).map_err(|_| self.text.len())
-    }
 }

@@ -1,6 +1,7 @@
 //! The well-known formats, each beside a sample of what follows its prefix.
 
 use super::shapes::Shape;
+use crate::redact::vocabulary::has_digit;
 
 pub(super) struct Format {
     /// The public starts. None may start another, and past 64 in all the search loses its SIMD prefilter.
@@ -77,10 +78,6 @@ pub(super) const FORMATS: &[Format] = &[
         sample: "EC PRIVATE KEY-----\n«{64}»\n«{30}+/{32}»\n«{6}==»\n-----END EC PRIVATE KEY-----\n{64}",
     },
 ];
-
-fn has_digit(body: &[u8]) -> bool {
-    body.iter().any(u8::is_ascii_digit)
-}
 
 fn is_mixed(body: &[u8]) -> bool {
     has_digit(body) && body.iter().any(u8::is_ascii_uppercase) && body.iter().any(u8::is_ascii_lowercase)

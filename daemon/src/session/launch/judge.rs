@@ -25,7 +25,10 @@ pub(super) fn judge(session: &Session, resolved: &Resolved) -> Result<Allowed, N
     let Resolved { command, scope, shell, grant, directory, path_source } = resolved;
     let verdict = scope.judge(shell.kind, &command.text, directory, command.interactive);
     let text = if verdict.is_ok() { &command.text } else { clipped(&command.text) };
-    let mut secrets = session.secrets(scope, text);
+    let mut secrets = session.secrets(scope);
+    if let (Some(secrets), Some(input)) = (&mut secrets, &command.stdin) {
+        secrets.add_from_input(text, input);
+    }
     let masked_command = masked(&mut secrets, text);
     // With a copy, since the run's marks count only what is in its command and its output.
     let path = masked(&mut secrets.clone(), &scope.variables.get("PATH").unwrap_or_default().to_string_lossy());

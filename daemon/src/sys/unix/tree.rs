@@ -10,7 +10,7 @@ use rustix::fs::{Mode, OFlags};
 use rustix::io::{Errno, FdFlags};
 use rustix::process::{self, Pid, Signal, WaitOptions};
 use rustix::pty::{self, OpenptFlags};
-use rustix::termios::{self, Winsize};
+use rustix::termios::{self, LocalModes, Winsize};
 
 use super::process::pid;
 use super::{resources, sandbox, table};
@@ -18,7 +18,8 @@ use crate::sys::{Ending, Launch, Streams, TERMINAL_COLUMNS, TERMINAL_ROWS, TreeE
 
 pub struct Tree {
     leader: u32,
-    on_terminal: bool,
+    /// Our side of its terminal, if it has one.
+    terminal: Option<File>,
 }
 
 impl Tree {
@@ -26,20 +27,26 @@ impl Tree {
         let mut command = Command::new(&launch.program);
         command.args(&launch.arguments).args(&launch.verbatim_argument).current_dir(&launch.directory);
         command.env_clear().envs(launch.environment);
-        let on_terminal = launch.wiring == Wiring::Terminal;
-        let streams = match launch.wiring {
-            Wiring::Terminal => wire_terminal(&mut command)?,
-            wiring => wire_pipes(&mut command, wiring == Wiring::Split, launch.wants_input)?,
+        let (streams, terminal) = match launch.wiring {
+            Wiring::Terminal => wire_terminal(&mut command).map(|(streams, master)| (streams, Some(master)))?,
+            wiring => (wire_pipes(&mut command, wiring == Wiring::Split, launch.wants_input)?, None),
         };
         resources::hand_down(&launch.resources, &mut command);
         let own_umask = process::umask(Mode::from_bits_truncate(launch.umask as _));
         let child = sandbox::spawn_within(&launch.confinements, &mut command);
         process::umask(own_umask);
-        Ok((Self { leader: child?.id(), on_terminal }, streams))
+        Ok((Self { leader: child?.id(), terminal }, streams))
     }
 
     pub fn leader(&self) -> u32 {
         self.leader
+    }
+
+    /// Whether its terminal takes whole lines without echo, as for a password. A line editor turns echo off too, but
+    /// takes single keys and shows them by itself.
+    pub fn hides_typed_lines(&self) -> bool {
+        let modes = self.terminal.as_ref().and_then(|terminal| termios::tcgetattr(terminal).ok());
+        modes.is_some_and(|it| it.local_modes & (LocalModes::ECHO | LocalModes::ICANON) == LocalModes::ICANON)
     }
 
     /// Reaps on a thread of its own, and tells `listener` how things end.
@@ -70,7 +77,7 @@ impl Tree {
     /// Asks every process to end.
     pub fn terminate(&self) {
         // An interactive shell ignores TERM, and a stopped process acts on nothing until it continues.
-        let hangup = self.on_terminal.then_some(Signal::HUP);
+        let hangup = self.terminal.is_some().then_some(Signal::HUP);
         self.signal([Some(Signal::TERM), hangup, Some(Signal::CONT)].into_iter().flatten());
     }
 
@@ -119,7 +126,7 @@ fn wire_pipes(command: &mut Command, split: bool, wants_input: bool) -> io::Resu
     Ok(streams)
 }
 
-fn wire_terminal(command: &mut Command) -> io::Result<Streams> {
+fn wire_terminal(command: &mut Command) -> io::Result<(Streams, File)> {
     let master = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY)?;
     rustix::io::fcntl_setfd(&master, FdFlags::CLOEXEC)?;
     pty::grantpt(&master)?;
@@ -137,5 +144,6 @@ fn wire_terminal(command: &mut Command) -> io::Result<Streams> {
         })
     };
     let master = File::from(master);
-    Ok(Streams { output: Box::new(master.try_clone()?), errors: None, input: Some(Box::new(master)) })
+    let (output, input) = (Box::new(master.try_clone()?), Box::new(master.try_clone()?));
+    Ok((Streams { output, errors: None, input: Some(input) }, master))
 }

@@ -53,6 +53,11 @@ impl Tree {
         self.leader_id
     }
 
+    /// Always false: a pseudoconsole does not tell its owner whether the program has turned echo off.
+    pub fn hides_typed_lines(&self) -> bool {
+        false
+    }
+
     /// Waits on a thread of its own, and tells `listener` how things end.
     pub fn watch(&self, listener: impl Fn(TreeEvent) + Send + 'static) -> io::Result<()> {
         let tree = self.clone();
