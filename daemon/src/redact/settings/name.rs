@@ -19,6 +19,8 @@ pub const LOOK_BEHIND: usize = LONGEST_NAME + LONGEST_LEAD + 2;
 pub(super) const QUOTES: &[&str] = &["\"", "'", "\\\""];
 /// Words that may come before a setting on its line.
 const DECLARERS: &[&str] = &["export", "set", "env", "arg", "readonly", "local", "-x", "-rx", "-gx"];
+/// Words that make a line a declaration in some language, where a secret would be in quotes.
+const CODE_WORDS: &[&str] = &["const", "let", "var", "val", "mut", "pub", "static", "final", "private", "public"];
 
 pub(super) struct Name<'a> {
     pub kind: Kind,
@@ -29,6 +31,8 @@ pub(super) struct Name<'a> {
     /// It is written `NAME=`, as the environment has it and as code seldom does.
     pub is_variable: bool,
     pub has_colon: bool,
+    /// A space follows the separator.
+    pub is_spaced: bool,
     /// The line is part of a string, in which `\n` came before it.
     pub follows_escape: bool,
 }
@@ -105,7 +109,7 @@ pub(super) fn read<'a>(
     {
         return Ok(None);
     }
-    Ok(Some((Name { kind, lead, is_quoted, is_upper_case, is_variable, has_colon, follows_escape }, reader)))
+    Ok(Some((Name { kind, lead, is_quoted, is_upper_case, is_variable, has_colon, is_spaced, follows_escape }, reader)))
 }
 
 /// Steps over what ties a name to its value, and returns where its last sign is.
@@ -168,6 +172,11 @@ fn starts_line(lead: &[u8]) -> bool {
 impl Name<'_> {
     pub fn starts_line(&self) -> bool {
         starts_line(self.lead)
+    }
+
+    pub fn is_declared(&self) -> bool {
+        let last = self.lead.trim_ascii_end().rsplit(|byte| is_blank(*byte)).next();
+        last.is_some_and(|word| is_among(word, CODE_WORDS))
     }
 
     /// Whether the line is indented, as the body of a function is and a line of an INI file is not.

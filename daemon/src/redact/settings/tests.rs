@@ -94,6 +94,9 @@ password = getpass()
     password: Optional[str] = None
     password: Uint8Array;
     password: String?
+pub const BAD_PASSWORD: WIN32_ERROR = 1324u32;
+    secret: Aligned64<[u8; 192]>,
+    secret = digest2048;
     password: &'a str,
     private_key: Ed25519PrivateKey
     apiKey: process.env.KEY

@@ -45,7 +45,12 @@ pub(super) fn verdicts(name: &Name, value: &Value) -> [bool; 2] {
         && may_be_alone
         && text.get(1).is_some_and(u8::is_ascii_lowercase)
         && !words(text).any(|word| is_among(word, ABOUT_SECRETS));
-    let is_exempt = || is_harmless(text) || (is_variable(text) && !is_literal) || is_other_data(name.kind, text);
+    let is_exempt = || {
+        is_in_statement(name, value)
+            || is_harmless(text)
+            || (is_variable(text) && !is_literal)
+            || is_other_data(name.kind, text)
+    };
     if verdicts.contains(&true) && !is_exempt() { verdicts } else { [false; 2] }
 }
 
@@ -168,6 +173,14 @@ fn is_other_data(kind: Kind, text: &[u8]) -> bool {
         || (kind != Kind::Address && contains_any(text, &["://"]))
 }
 
+/// Whether a value without quotes is part of a declaration or a statement, whatever it looks like.
+fn is_in_statement(name: &Name, value: &Value) -> bool {
+    // A settings file ends no line with a comma or a semicolon, though YAML has commas between braces.
+    let is_punctuated = name.is_spaced && value.has_punctuation && (name.starts_line() || !name.has_colon);
+    let is_code = name.is_declared() || is_punctuated || contains_any(value.text, &["::", "<["]);
+    is_code && value.quote.is_none() && !name.is_variable
+}
+
 /// Whether text without quotes is code: a call, an index, a type, or names between operators.
 fn is_expression(text: &[u8], is_variable: bool, is_alone: bool) -> bool {
     // After `NAME=`, brackets alone are no sign of code: passwords have them too.
@@ -183,7 +196,7 @@ fn is_expression(text: &[u8], is_variable: bool, is_alone: bool) -> bool {
     });
     let has_operator = b"*&!@:`[{(<-+/~".contains(&text[0])
         || (text.ends_with(b"?") && !has_digit(text))
-        || contains_any(text, &["->", "::", "?.", "??", "|", "&&", "."]);
+        || contains_any(text, &["->", "?.", "??", "|", "&&", "."]);
     let is_shaped_like_code = ends_like_code || text[0] == b'`' || (!is_variable && (has_operator || !is_alone));
     let is_format_string = matches!(text, [b'f', b'"' | b'\'', ..]);
     is_call || is_format_string || (is_shaped_like_code && are_joined_names(text))
