@@ -94,12 +94,14 @@ impl Finished {
         // An owner who has turned history off wants no output kept.
         let copy = self.copy.as_ref().filter(|_| settings.history.enabled);
         let way = match (id, self.file.as_ref().filter(|_| self.is_all_in_file).or(copy)) {
-            (Some(id), Some(file)) => format!("all {lines} lines are in {file}; in history: {program} output {id}"),
+            (Some(id), Some(file)) => {
+                format!("shortened; all {lines} lines are in {file}; in history: {program} output {id}")
+            }
             (Some(id), None) => format!("{program} output {id} prints all {lines} lines, or some with --lines A-B"),
             _ if self.is_partial => {
                 format!("this is from the first {lines} lines only; all are in {}", self.file.as_ref()?)
             }
-            (None, Some(file)) => format!("all {lines} lines are in {file}"),
+            (None, Some(file)) => format!("shortened; all {lines} lines are in {file}"),
             (None, None) if self.may_need_rerun => format!("for all {lines} lines, run it again after `no-compress `"),
             (None, None) => return None,
         };

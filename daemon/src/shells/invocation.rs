@@ -5,7 +5,7 @@ use std::io;
 
 use super::report::END;
 use super::reporting::{Reporting, exit_trap, may_run_git, quoted};
-use super::{Kind, Shell, editor, paths, process_search, windows};
+use super::{Kind, Shell, editor, paths, process_search};
 
 /// Carries the text to a shell that cannot be trusted to read it from its command line as it was written.
 pub(super) const TEXT_VARIABLE: &str = "SHELLKEEP_COMMAND";

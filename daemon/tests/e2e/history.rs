@@ -59,7 +59,7 @@ fn search_is_literal_and_covers_commands_and_output() {
     let mut client = scratch.connect(&[]);
     let (stored, live) =
         (client.run("cat f"), client.run_with("seq 90000; cat f; sleep 300", json!({"background": true})));
-    client.output(&live, json!({"until": "E0308"}));
+    client.output(&live, json!({"until": "E0308", "startLine": 1}));
     scratch.history();
     let mut found = |text: &str| ids(&client.call("list_commands", json!({"search": text}))).join(" ");
     for text in ["ERROR[e0308]", "\"a\" OR b*", "mismatched", "cat f"] {

@@ -220,7 +220,10 @@ fn what_cannot_be_stored_is_left_out_only_if_a_file_holds_it() {
         let scratch = ready(Scratch::with_settings(settings));
         assert_passes(&scratch, &after("cargo test", &passing_tests(300)));
         let text = shown(&scratch, &filed(&scratch, "cargo test", &passing_tests(2000)));
-        assert!(text.ends_with(&format!("[all 2003 lines are in {}/result.txt]", scratch.root.display())), "{text}");
+        assert!(
+            text.ends_with(&format!("[shortened; all 2003 lines are in {}/result.txt]", scratch.root.display())),
+            "{text}"
+        );
         assert!(scratch.history().is_empty());
     }
 }

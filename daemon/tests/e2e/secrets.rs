@@ -4,7 +4,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use serde_json::json;
 
-use crate::harness::{Scratch, eventually, files_in, gate, write, write_program};
+use crate::harness::{MASKED, Scratch, eventually, files_in, gate, write, write_program};
 
 #[test]
 fn a_secret_variable_is_masked_in_replies_spool_and_store() {
@@ -12,13 +12,16 @@ fn a_secret_variable_is_masked_in_replies_spool_and_store() {
     scratch.set("DEMO_TOKEN", "canary-0000-1111");
     let mut client = scratch.connect(&["--debug"]);
     let hash = "3f786850e387550fdab836ed7e6dc881de23001b";
-    assert_eq!(client.run(&format!("echo $DEMO_TOKEN {hash}")).ok(), format!("[REDACTED:1] {hash}\n"));
-    assert_eq!(client.run("printf %s ${DEMO_TOKEN:0:9}; sleep 0.4; echo ${DEMO_TOKEN:9}").ok(), "[REDACTED:1]\n");
-    assert_eq!(client.run("echo $DEMO_TOKEN | grep --color=always 0000").ok(), "[REDACTED:1]\n");
+    assert_eq!(client.run(&format!("echo $DEMO_TOKEN {hash}")).ok(), format!("[REDACTED:1] {hash}\n{MASKED}"));
+    assert_eq!(
+        client.run("printf %s ${DEMO_TOKEN:0:9}; sleep 0.4; echo ${DEMO_TOKEN:9}").ok(),
+        format!("[REDACTED:1]\n{MASKED}")
+    );
+    assert_eq!(client.run("echo $DEMO_TOKEN | grep --color=always 0000").ok(), format!("[REDACTED:1]\n{MASKED}"));
     let live = client.run_with("env; echo up; sleep 300", json!({"background": true}));
-    client.output(&live, json!({"until": "^up", "search": "DEMO"})).has("DEMO_TOKEN=[REDACTED:");
+    client.output(&live, json!({"until": "^up", "startLine": 1, "search": "DEMO"})).has("DEMO_TOKEN=[REDACTED:");
     client.run_with("export NEW_SECRET=$(echo second-2222 | tr s c)", json!({"persist": true}));
-    assert_eq!(client.run("echo $NEW_SECRET").ok(), "[REDACTED:1]\n");
+    assert_eq!(client.run("echo $NEW_SECRET").ok(), format!("[REDACTED:1]\n{MASKED}"));
     client.run_with("export PATH=$PATH:/$DEMO_TOKEN", json!({"persist": true}));
     client.run("false").error();
     scratch.history();

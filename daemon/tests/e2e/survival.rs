@@ -28,7 +28,7 @@ fn a_run_goes_on_and_is_adopted_whole() {
             gate("go")
         );
         let run = client.run_with(&command, json!({"interactive": true}));
-        client.output(&run, json!({"until": "before"}));
+        client.output(&run, json!({"until": "before", "startLine": 1}));
         end_daemon(&scratch);
         scratch.bash("touch go");
         scratch.pid_in("a");

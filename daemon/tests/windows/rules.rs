@@ -56,7 +56,8 @@ fn an_orphan_of_a_restricted_run_inherits_its_rules() {
     let mut session = home.connect(&["--deny", "mkdir"]);
     let id = session.run("outer.cmd").id().to_owned();
     gate.reached().write_all(b"go\r\n").unwrap();
-    let reply = session.call("get_command_output", json!({"executionId": id, "wait": 40, "until": "finished"}));
+    let reply =
+        session.call("get_command_output", json!({"executionId": id, "wait": 40, "until": "finished", "startLine": 1}));
     assert!(reply.text.contains("deny") && !home.work.join("made").exists(), "{reply:?}");
 }
 
