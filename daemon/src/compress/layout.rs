@@ -5,9 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-pub fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("a fixed pattern")
-}
+use crate::text::pattern;
 
 /// The `|` after a Compose service's name lies within this many bytes.
 const PREFIX_REACH: usize = 48;

@@ -26,6 +26,6 @@ mod tests;
 mod weights;
 
 pub use compressor::{Compressor, Request, returns_of};
-pub use failure::telling_line;
+pub use failure::{is_error, telling_line};
 pub use filters::{FilterError, Filters};
 pub use plan::Shown;

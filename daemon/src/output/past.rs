@@ -1,6 +1,7 @@
 //! Sets a wait's pattern against the output that its reader has already been shown.
 
 use std::io;
+use std::ops::Range;
 
 use super::{Cursor, Deadline, Line, Lines, Pattern, Selection};
 use crate::model::Position;
@@ -32,14 +33,17 @@ impl Past {
         Ok(shown)
     }
 
-    /// The last line that matches and starts before the byte at `shown`.
-    pub fn latest_match(&self, shown: u64, deadline: Deadline) -> io::Result<Option<Line>> {
-        let mut lines = Lines::new(self.cursor(0)?, LONGEST_LINE, Some(self.pattern.clone()), deadline);
+    /// The last line that matches and starts within these bytes.
+    pub fn latest_match(&self, within: Range<u64>, deadline: Deadline) -> io::Result<Option<Line>> {
+        if within.is_empty() {
+            return Ok(None);
+        }
+        let mut lines = Lines::new(self.cursor(within.start)?, LONGEST_LINE, Some(self.pattern.clone()), deadline);
         lines.only_matches = true;
         let mut latest = None;
         while let Some(item) = lines.read()? {
             match item.text() {
-                Some(line) if line.offset >= shown => break,
+                Some(line) if line.offset >= within.end => break,
                 line => latest = line.or(latest),
             }
         }

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::io;
+use std::ops::Range;
 use std::time::Duration;
 
 use futures_util::future::OptionFuture;
@@ -33,16 +34,25 @@ pub struct Goal {
 
 impl Goal {
     /// Only the end of the command.
-    pub const END: Self =
-        Self { until: None, quiet: None, since: Since::Shown(0), typed: VecDeque::new(), for_children: false };
+    pub const END: Self = Self {
+        until: None,
+        quiet: None,
+        since: Since::Position(Position::Offset(0)),
+        typed: VecDeque::new(),
+        for_children: false,
+    };
 }
 
 /// Which output is new to a wait.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub enum Since {
     Position(Position),
-    /// What follows this many bytes, which the reader has been shown.
-    Shown(u64),
+    /// What follows the bytes that the reader has `seen`. If it has `peeked` further on and met a match there, all up
+    /// to that is old too.
+    Shown {
+        seen: u64,
+        peeked: Option<Range<u64>>,
+    },
 }
 
 /// What came of a wait's pattern.
@@ -73,32 +83,30 @@ impl Quiet {
 
 /// `None` if the goal has no pattern.
 pub async fn wait(entry: &Entry, goal: Goal, deadline: &Deadline) -> Option<Until> {
-    let Some(pattern) = goal.until.clone() else {
-        let from = goal.since.position();
+    let (pattern, entry_read) = (goal.until.clone(), entry.clone());
+    let (from, seen, peeked) = match goal.since.clone() {
+        Since::Position(position) => (position, 0, None),
+        Since::Shown { seen, peeked } => (Position::Offset(seen), seen, peeked),
+    };
+    let Some(pattern) = pattern else {
         return watch(entry, goal, from, Returns::default(), deadline).await.map(Until::Matched);
     };
-    let (entry_read, since) = (entry.clone(), goal.since);
-    let (from, past) = sys::blocking(move || {
+    let soon = || Deadline { at: Instant::now() + OLD_SEARCH_TIME, ..deadline.clone() };
+    let search_time = soon();
+    let (past, old, new_from) = sys::blocking(move || {
         let past = Past { returns: entry_read.returns(), entry: entry_read, pattern };
-        (if let Since::Shown(shown @ 1..) = since { past.resume(shown).ok() } else { None }, past)
+        let has_match =
+            |peeked: &Range<u64>| past.latest_match(peeked.clone(), search_time).is_ok_and(|it| it.is_some());
+        let old = peeked.filter(has_match).map_or(seen, |peeked| peeked.end);
+        let new_from = (old > 0).then(|| Position::Offset(past.resume(old).unwrap_or(old)));
+        (past, old, new_from)
     })
     .await;
-    let from = from.map_or(since.position(), Position::Offset);
-    if let Some(line) = watch(entry, goal, from, past.returns, deadline).await {
+    if let Some(line) = watch(entry, goal, new_from.unwrap_or(from), past.returns, deadline).await {
         return Some(Until::Matched(line));
     }
-    let Since::Shown(shown @ 1..) = since else { return Some(Until::Missed(None)) };
-    let deadline = Deadline { at: Instant::now() + OLD_SEARCH_TIME, ..deadline.clone() };
-    Some(Until::Missed(sys::blocking(move || past.latest_match(shown, deadline)).await.ok().flatten()))
-}
-
-impl Since {
-    fn position(self) -> Position {
-        match self {
-            Self::Position(position) => position,
-            Self::Shown(bytes) => Position::Offset(bytes),
-        }
-    }
+    let search_time = soon();
+    Some(Until::Missed(sys::blocking(move || past.latest_match(0..old, search_time)).await.ok().flatten()))
 }
 
 /// Returns the line that matched, if that is what ended the wait.

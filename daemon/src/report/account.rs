@@ -5,7 +5,7 @@ use std::io;
 use std::sync::Arc;
 
 use super::clues::{self, Answer, LostState};
-use super::failure::{Failure, last_line};
+use super::failure::Failure;
 use super::limit::Limit;
 use super::news::News;
 use crate::config::Settings;
@@ -36,6 +36,8 @@ pub enum SessionNote {
     Forgotten(LostState),
     /// Why `persist` could not do all of its job.
     NotPersisted(String),
+    /// The line that ended a wait was printed before the session's last command, so it cannot tell of what that did.
+    MatchIsStale,
     Root(RootNews),
 }
 
@@ -111,7 +113,7 @@ impl Report {
     /// What the exit code may mean, if that is no failure.
     pub(super) fn answer(&self) -> Option<&Answer> {
         let answer = Some(&self.answer).filter(|_| self.settings.conventions.knows_answers)?;
-        answer.get_or_init(|| clues::answer(&self.record, || last_line(self.last_words()))).as_ref()
+        answer.get_or_init(|| clues::answer(&self.record, || self.last_words())).as_ref()
     }
 
     pub(super) fn certain_answer(&self) -> Option<&Answer> {

@@ -1,6 +1,7 @@
 //! The one place that records what an agent was sent. Only the code that sends a reply calls it, so a reply that is
 //! made and then dropped, as a cancelled call's is, has shown nothing.
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
@@ -21,7 +22,7 @@ pub struct Delivery {
 struct Known {
     run: RunId,
     seen: u64,
-    furthest_seen: u64,
+    peeked: Option<Range<u64>>,
     left: Option<Left>,
     is_live: bool,
 }
@@ -45,7 +46,7 @@ fn record(session: &Session, receipt: Receipt, text: &str) -> Known {
         tells_status,
         is_first,
         covers,
-        reach,
+        spans,
         is_summary,
         omits_nothing,
         root_news,
@@ -53,14 +54,14 @@ fn record(session: &Session, receipt: Receipt, text: &str) -> Known {
     } = receipt;
     let (memory, run, sent_bytes, is_live) = (&session.memory, entry.id(), text.len() as u64, left.is_some());
     root_news.iter().for_each(|news| memory.mark_told(news));
-    let (seen, furthest_seen) = (memory.seen(run), memory.furthest_seen(run));
+    let (seen, peeked) = (memory.seen(run), memory.peeked(run));
     // A page from further on must not hide what lies before it from the next wait.
     if covers.contains(&seen) {
         memory.set_seen(run, covers.end, is_live);
     }
-    if is_live && reach > memory.furthest_seen(run) {
-        memory.set_peeked(run, reach);
-    }
+    let seen_now = memory.seen(run);
+    let beyond = peeked.iter().cloned().chain([spans]).filter(|it| is_live && it.end > seen_now);
+    memory.set_peeked(run, beyond.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)));
     let left_before =
         memory.change_left(run, |known| if is_first || (tells_status && known.is_some()) { left } else { known });
     match &entry {
@@ -75,7 +76,7 @@ fn record(session: &Session, receipt: Receipt, text: &str) -> Known {
         }
         _ => note_fetch(session, &entry, sent_bytes),
     }
-    Known { run, seen, furthest_seen, left: left_before, is_live }
+    Known { run, seen, peeked, left: left_before, is_live }
 }
 
 /// Counts what an agent has read on top of a run's replies, which shortening them did not save after all.
@@ -89,9 +90,9 @@ impl Delivery {
     /// For a reply that the client threw away, since its cancellation crossed it: later replies tell it all again.
     pub fn take_back(&self, session: &Session) {
         self.news.iter().for_each(|news| news.put_back());
-        let Some(Known { run, seen, furthest_seen, left, is_live }) = self.before else { return };
+        let Some(Known { run, seen, ref peeked, left, is_live }) = self.before else { return };
         session.memory.set_seen(run, seen.min(session.memory.seen(run)), is_live);
-        session.memory.set_peeked(run, furthest_seen);
+        session.memory.set_peeked(run, peeked.clone());
         session.memory.change_left(run, |known| left.or(known));
     }
 }

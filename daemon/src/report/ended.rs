@@ -9,7 +9,7 @@ use crate::config::Settings;
 use crate::model::{RunId, Status};
 use crate::runs::Entry;
 use crate::session::{Left, Session};
-use crate::text;
+use crate::{redact, text};
 
 const COMMAND_CHARS: usize = 40;
 const LINE_CHARS: usize = 160;
@@ -67,6 +67,9 @@ fn ending(session: &Session, settings: Arc<Settings>, id: RunId, was: Left) -> O
         record.status == Status::Failed || was == Left::Children || !report.record.stages.iter().all(|code| *code == 0);
     if let Some(line) = telling_line(report.last_words(), may_have_failed) {
         words += &format!("; it said: {}", text::one_line(line, LINE_CHARS));
+    }
+    if redact::marks_in(&words).any(|number| number <= record.marks) {
+        words += "; secrets are masked here";
     }
     Some((Ended { id, was, words, marks: record.marks }, Left::of(record)))
 }

@@ -18,8 +18,8 @@ pub struct Excerpt<D = ()> {
     pub omission: Option<Omission>,
     /// The bytes of the output that the reader has been told about, once it has this.
     pub covers: Range<u64>,
-    /// The end of the last line shown, if those lines are no unbroken stretch.
-    pub reach: u64,
+    /// From the first line shown to the last, if those lines are no unbroken stretch.
+    pub spans: Option<Range<u64>>,
     pub endings: Endings,
     /// It stands for those bytes, and may save some. Otherwise the reader has fetched it on top of earlier replies.
     pub is_summary: bool,
@@ -116,7 +116,7 @@ impl Report {
         let is_invisible = stdout.text.is_empty() && stderr.text.is_empty() && from < self.record.extent.bytes;
         Ok(Excerpt {
             endings: stdout.endings,
-            reach: 0,
+            spans: None,
             stdout: refusal.unwrap_or(stdout.text),
             stderr: stderr.text,
             omission: has_gaps.then_some(Omission::Lines).or((is_binary || is_invisible).then_some(Omission::Binary)),

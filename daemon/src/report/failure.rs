@@ -139,7 +139,10 @@ fn classify(record: &Record, output: &Arc<dyn Source>, last_words: &str, login: 
         (_, code @ (132 | 134..=137 | 139 | 143)) if cfg!(unix) || code == 137 => {
             Failure::Killed(sys::signal_name(code - SIGNAL_BASE))
         }
-        (_, 127 | 9009) => not_found(missing, record, login),
+        // bash also exits 127 for a variable that is not set, under `set -u`.
+        (_, 127 | 9009) if !complains("unbound variable") && !complains("parameter null or not set") => {
+            not_found(missing, record, login)
+        }
         (_, 126) => Failure::PermissionDenied,
         (_, 124) if words().any(|word| word == "timeout") => Failure::OwnTimeout,
         _ if matches!(shell, "cmd" | "powershell") && missing.is_some() => not_found(missing, record, login),

@@ -56,7 +56,7 @@ impl Report {
             tells_status: self.occasion != Occasion::Read,
             is_first: self.occasion == Occasion::Start,
             covers: excerpt.covers.clone(),
-            reach: excerpt.covers.end.max(excerpt.reach),
+            spans: excerpt.spans.clone().unwrap_or(excerpt.covers.clone()),
             is_summary: excerpt.is_summary,
             omits_nothing: excerpt.omission.is_none(),
             root_news: self.session_notes.iter().find_map(|note| match note {

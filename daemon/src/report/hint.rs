@@ -1,6 +1,6 @@
 //! What to check or do next after a failure.
 
-use super::clues::{Answer, Diagnosis};
+use super::clues::{Diagnosis, failed_stages, word_stages};
 use super::{Directions, Failure, Report};
 use crate::model::{Definition, Record};
 use crate::text;
@@ -15,8 +15,20 @@ impl Report {
         let diagnosis = has_run.then(|| Diagnosis::of(&self.record, self.last_words())).flatten();
         let advice = (diagnosis.map(|it| for_diagnosis(&it, directions)))
             .or_else(|| for_kind(failure, &self.record, directions))
-            .or_else(|| self.answer().map(for_doubtful_answer))?;
+            .or_else(|| self.for_bare_exit_one())?;
         Some(text::start(&advice, LONGEST_HINT).to_owned())
+    }
+
+    /// For an exit 1 that may look like a query's answer.
+    fn for_bare_exit_one(&self) -> Option<String> {
+        let record = &self.record;
+        let is_silent = record.extent.bytes == 0 && record.stages.last() == Some(&1);
+        if let Some(stages) = is_silent.then(|| failed_stages(record)).flatten() {
+            return Some(format!("Before the last stage, {}.", word_stages(&stages)));
+        }
+        // bash has said that it ran something else last.
+        let query = &self.answer().filter(|_| !record.shell.ends_with("bash"))?.query;
+        Some(format!("Either {} {}, or another command failed.", query.name, query.answer))
     }
 
     /// For a layout that shows no message: the advice, or else the message if the exit code does not tell the story.
@@ -26,7 +38,7 @@ impl Report {
     }
 }
 
-fn for_diagnosis(diagnosis: &Diagnosis, directions: &Directions) -> String {
+pub(super) fn for_diagnosis(diagnosis: &Diagnosis, directions: &Directions) -> String {
     match diagnosis {
         Diagnosis::CrLf(script) => {
             let name = script.as_deref().map(|name| text::one_line(name, 80));
@@ -49,10 +61,6 @@ fn for_diagnosis(diagnosis: &Diagnosis, directions: &Directions) -> String {
                 .to_owned()
         }
     }
-}
-
-fn for_doubtful_answer(Answer { query, .. }: &Answer) -> String {
-    format!("Either {} {}, or an earlier command failed.", query.name, query.answer)
 }
 
 fn for_kind(failure: &Failure, record: &Record, directions: &Directions) -> Option<String> {

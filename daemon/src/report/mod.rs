@@ -16,6 +16,7 @@ mod limit;
 mod news;
 mod notes;
 mod reply;
+mod status;
 
 pub use account::{Occasion, Report, SessionNote, Unreadable};
 pub use clues::{LostState, lost_state};

@@ -1,15 +1,14 @@
 //! What a reader should know beside the output. Each note is found as a value, and worded here alone.
 
-use super::clues::{self, Answer, FailedStage, LostState, hidden_failures};
+use super::clues::{self, Diagnosis, LostState, hidden_failures};
+use super::hint::for_diagnosis;
+use super::status::Live;
 use super::{Directions, Excerpt, Occasion, Omission, Report, SessionNote};
 use crate::model::Status;
-use crate::output::{Line, Until};
 use crate::redact;
 use crate::session::RootNews;
 use crate::text::{self, Endings, RETURN_MARK};
 
-/// How much of a matching line is quoted.
-const LONGEST_MATCH: usize = 200;
 const LONGEST_FOLDER: usize = 300;
 
 enum Note<'a> {
@@ -19,6 +18,8 @@ enum Note<'a> {
     Status,
     /// The command succeeded, but a question of its own got end of file.
     Unanswered,
+    /// What would be a failure's hint, of a command that has succeeded or still runs.
+    Amiss(Diagnosis),
     /// git wanted an editor for the steps of a rebase.
     RebaseNotEdited,
     /// git wanted an editor for some other text.
@@ -30,14 +31,6 @@ enum Note<'a> {
     DiskWasFull,
     Session(&'a SessionNote),
     Omitted(Omission),
-}
-
-/// What still runs.
-#[derive(Clone, Copy)]
-enum Live {
-    Command,
-    CommandOnTerminal,
-    Child,
 }
 
 impl Report {
@@ -90,61 +83,12 @@ impl Report {
             (trace.skipped_editor && !has_option("--continue") && !has_option("--autosquash"), Note::TextNotEdited),
             (record.disk_was_full, Note::DiskWasFull),
         ];
-        notes.into_iter().filter_map(|(applies, note)| applies.then_some(note))
-    }
-
-    /// Whether the run has ended with nothing amiss.
-    pub fn is_clean_success(&self) -> bool {
-        self.record.status == Status::Completed && hidden_failures(&self.record).is_none()
-    }
-
-    /// How the run stands, in a few words.
-    pub fn status(&self) -> String {
-        let ending = match (hidden_failures(&self.record), self.record.status, self.record.exit_code) {
-            (Some(stages), ..) => word_hidden_failure(&stages),
-            (_, Status::Lost, _) => "lost: the process that watched it died, so its result is unknown".to_owned(),
-            (_, Status::Completed | Status::Failed, Some(code)) => {
-                format!("exit {code}{}", self.certain_answer().map(word_answer).unwrap_or_default())
-            }
-            (_, status, Some(code)) => format!("{}, exit {code}", status.name().replace('_', " ")),
-            (_, status, None) => status.to_string(),
-        };
-        match self.live() {
-            Some(Live::Child) => format!("{ending}; {}", self.word_live(Live::Child)),
-            Some(live) => self.word_live(live),
-            None => ending,
-        }
-    }
-
-    fn live(&self) -> Option<Live> {
-        match self.record.status {
-            Status::Running if self.is_on_terminal() => Some(Live::CommandOnTerminal),
-            Status::Running => Some(Live::Command),
-            _ => self.record.children_running.then_some(Live::Child),
-        }
-    }
-
-    fn word_live(&self, live: Live) -> String {
-        let (id, lines) = (self.record.id, self.record.extent.lines);
-        match live {
-            Live::Command if self.occasion == Occasion::Start => format!("still running, executionId {id}"),
-            Live::Command => format!("still running at line {lines}, executionId {id}"),
-            Live::CommandOnTerminal => format!("running on a terminal, executionId {id}"),
-            Live::Child => format!("a child process is still running, executionId {id}"),
-        }
-    }
-
-    /// What came of the call's pattern, as the start of a note.
-    fn word_until(&self) -> String {
-        let quote = |line: &Line| text::start(&text::one_line(&line.text, LONGEST_MATCH), LONGEST_MATCH).to_owned();
-        match &self.until {
-            None => String::new(),
-            Some(Until::Matched(line)) => format!("line {} matches: {}; ", line.number, quote(line)),
-            Some(Until::Missed(None)) => "no match for until; ".to_owned(),
-            Some(Until::Missed(Some(old))) => {
-                format!("no new match for until, only old line {}, which was already shown; ", old.number)
-            }
-        }
+        let amiss = [&excerpt.stdout, &excerpt.stderr].into_iter().find_map(|text| match record.status {
+            Status::Running => clues::waits_for_keys(record, text).then_some(Diagnosis::WantedTerminal),
+            Status::Completed => clues::script_behind_success(record, text).map(|name| Diagnosis::CrLf(Some(name))),
+            _ => None,
+        });
+        notes.into_iter().filter_map(|(applies, note)| applies.then_some(note)).chain(amiss.map(Note::Amiss))
     }
 
     fn word(&self, note: &Note, directions: &Directions) -> String {
@@ -158,7 +102,7 @@ impl Report {
                     Live::CommandOnTerminal => directions.to_type,
                     Live::Child => directions.to_read_on,
                 };
-                // The first line of a failure's reply gives its exit code.
+                // An exit code is left out where it is 0, or stands in a failure's first line.
                 let is_plain = hidden_failures(&self.record).is_none() && self.certain_answer().is_none();
                 let status = if is_plain { self.word_live(*live) } else { self.status() };
                 format!("{}{status}: {}", self.word_until(), fill(next_step))
@@ -166,13 +110,17 @@ impl Report {
             Note::Status if self.occasion == Occasion::Start => format!("{}{}", self.word_until(), self.status()),
             Note::Status => format!("{}{}{}", self.word_until(), directions.status_label, self.status()),
             Note::Unanswered => format!("its question got no answer: {}", directions.to_answer),
+            Note::Amiss(diagnosis) => for_diagnosis(diagnosis, directions),
             Note::RebaseNotEdited => "no editor opened, so the rebase's list was taken as it stood; to change it, \
                 script it: GIT_SEQUENCE_EDITOR=\"sed -i '2s/^pick/fixup/'\" git rebase -i …"
                 .to_owned(),
             Note::TextNotEdited => "no editor opened, so git took its prepared text as it stood; give a message with \
                 -m, or set GIT_EDITOR to a command that edits the file"
                 .to_owned(),
-            Note::Masked => "secret values are masked here; the file or variable still holds the real ones".to_owned(),
+            Note::Masked => {
+                "secrets are masked here, numbered within this run; the file or variable holds the real values"
+                    .to_owned()
+            }
             Note::ReturnsShown => format!("{RETURN_MARK} is a carriage return, \\r"),
             Note::CrLf => "these lines end in CRLF".to_owned(),
             Note::DiskWasFull => {
@@ -196,6 +144,9 @@ impl SessionNote {
             Self::Forgotten(LostState::Folder) => {
                 "cd does not outlast its call: use persist, workingDir or set_current_directory".to_owned()
             }
+            Self::MatchIsStale => {
+                "that line was printed before your last command; wait again for a later one".to_owned()
+            }
             Self::NotPersisted(why) => format!("not persisted: {why}"),
             Self::Root(RootNews::Followed { directory }) => {
                 format!("the session's folder moved to {}, following the client", shown(directory))
@@ -212,16 +163,4 @@ impl SessionNote {
             ),
         }
     }
-}
-
-fn word_answer(Answer { query, has_others, .. }: &Answer) -> String {
-    format!(": {}{} {}", if *has_others { "the last " } else { "" }, query.name, query.answer)
-}
-
-fn word_hidden_failure(stages: &[FailedStage]) -> String {
-    let word = |FailedStage { number, program, code }: &FailedStage| {
-        let named = program.as_ref().map(|program| format!(" ({})", text::one_line(program, 30)));
-        format!("stage {number}{} exited {code}", named.unwrap_or_default())
-    };
-    format!("the pipeline exited 0, but {}", stages.iter().map(word).collect::<Vec<_>>().join(" and "))
 }

@@ -40,8 +40,8 @@ pub struct Receipt {
     /// It answers the call that started the run.
     pub(super) is_first: bool,
     pub(super) covers: Range<u64>,
-    /// The end of the furthest output that it shows.
-    pub(super) reach: u64,
+    /// From the first byte that it shows to the last.
+    pub(super) spans: Range<u64>,
     pub(super) is_summary: bool,
     pub(super) omits_nothing: bool,
     pub(super) root_news: Option<RootNews>,

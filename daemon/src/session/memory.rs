@@ -1,6 +1,7 @@
 //! What a session remembers between calls. The shim keeps a copy, so that it outlasts the daemon.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -62,12 +63,15 @@ struct State {
     /// The same for finished runs, which must not crowd out the others.
     #[serde(skip)]
     seen_finished: BTreeMap<RunId, u64>,
-    /// How far into a live run's output the session has read, where that is beyond what it has seen without a gap.
+    /// The stretch of a live run's output from which the session has read, beyond what it has seen without a gap.
     #[serde(default)]
-    peeked: BTreeMap<RunId, u64>,
+    peeked: BTreeMap<RunId, Range<u64>>,
     /// The runs that the session has left running, and has not been told the end of.
     #[serde(default)]
     left: BTreeMap<RunId, Left>,
+    /// How many bytes each of those had printed when the session started its last command.
+    #[serde(skip)]
+    before_last_command: BTreeMap<RunId, u64>,
     /// The numbers of the marks that it has been shown in place of secrets.
     #[serde(default)]
     marks: BTreeSet<u32>,
@@ -80,7 +84,8 @@ impl Memory {
     pub(super) fn of(client: &Client, notify: Notify) -> Self {
         let kept = client.state.as_ref().and_then(|state| serde_json::from_str(state).ok());
         let state = kept.unwrap_or_else(|| {
-            let (variables, seen, seen_finished, peeked, left, marks, unpersisted) = Default::default();
+            let (variables, seen, seen_finished, peeked, left, before_last_command, marks, unpersisted) =
+                Default::default();
             State {
                 folders: Folders::starting_in(client.directory.clone()),
                 listed_tools: None,
@@ -89,6 +94,7 @@ impl Memory {
                 seen_finished,
                 peeked,
                 left,
+                before_last_command,
                 marks,
                 unpersisted,
             }
@@ -163,14 +169,25 @@ impl Memory {
         insert(&mut state.seen_finished, run, bytes);
     }
 
-    /// The end of the furthest output of this run that the session has been shown.
-    pub fn furthest_seen(&self, run: RunId) -> u64 {
-        let peeked = self.state.lock().peeked.get(&run).copied();
-        self.seen(run).max(peeked.unwrap_or(0))
+    pub fn peeked(&self, run: RunId) -> Option<Range<u64>> {
+        self.state.lock().peeked.get(&run).cloned()
     }
 
-    pub fn set_peeked(&self, run: RunId, bytes: u64) {
-        self.change(|state| insert(&mut state.peeked, run, bytes));
+    pub fn set_peeked(&self, run: RunId, peeked: Option<Range<u64>>) {
+        if self.peeked(run) != peeked {
+            self.change(|state| match peeked {
+                Some(bytes) => insert(&mut state.peeked, run, bytes),
+                None => drop(state.peeked.remove(&run)),
+            });
+        }
+    }
+
+    pub fn before_last_command(&self, run: RunId) -> u64 {
+        self.state.lock().before_last_command.get(&run).copied().unwrap_or(0)
+    }
+
+    pub(super) fn set_before_last_command(&self, sizes: BTreeMap<RunId, u64>) {
+        self.state.lock().before_last_command = sizes;
     }
 
     pub fn left_runs(&self) -> Vec<(RunId, Left)> {

@@ -63,7 +63,9 @@ impl Returns {
             let trimmed = body.trim_end_matches('\r');
             match self {
                 Self::Guess if trimmed.contains('\r') => frames::draw(body, is_ended, Evidence::Likely, &mut shown),
-                Self::Keep if trimmed.contains('\r') => frames::draw(body, is_ended, Evidence::Certain, &mut shown),
+                Self::Keep if trimmed.contains('\r') || (!is_ended && trimmed != body) => {
+                    frames::draw(body, is_ended, Evidence::Certain, &mut shown)
+                }
                 _ => shown.push_str(&draw(trimmed)),
             }
             if endings == Endings::Mixed {
@@ -93,6 +95,10 @@ mod tests {
             "row 1\rrow 2\rrow 3\r",
             "2026/01/02\r2026/01/03\r2026/01/04\n",
             "MSH|^~&|LAB\rPID|1|77\rOBX|1|ok\n",
+            "CPU 10%\rMEM 55%\rDISK 100%\r",
+            "< CPU 10%\rMEM 55%\rDISK 91%\rend\n",
+            "host,rate\rweb,12 MB/s\rdb,40 MB/s\r",
+            "eth0 12 MB/s\reth1 40 MB/s\rlo 0\r",
             "Title\r=====\r1/2 cup\r",
             &frames(50, |n| format!("{n},{}\r", n * n)),
             &frames(50, |n| format!("{n}\t{}\r", n * n)),
@@ -108,6 +114,14 @@ mod tests {
             (frames(50, |n| format!("row {n}\r")), "row 50"),
             ("10%\r50%\r100%\r".to_owned(), "100%"),
             ("\rstep 1\rstep 2\rstep 3\n".to_owned(), "step 3\n"),
+            ("Downloading 99%\rDone\n".to_owned(), "Done\n"),
+            ("[1/3] a.o\r[2/3] main.o\r[3/3] link\n".to_owned(), "[3/3] link\n"),
+            ("milk\r      \rbread\n".to_owned(), "bread\n"),
+            (frames(20, |n| format!("Processed {n},000 rows\r")), "Processed 20,000 rows"),
+            (frames(20, |n| format!("\r{n},000/90,000 ({n}%)")), "20,000/90,000 (20%)"),
+            (frames(20, |n| format!("\repoch {n},loss=0.{n}")), "epoch 20,loss=0.20"),
+            (frames(20, |n| format!("\rstep {n}\tloss 0.{n}")), "step 20\tloss 0.20"),
+            (frames(20, |n| format!("Reading {}\r", "ab".repeat(22 - n))) + "Reading z\n", "Reading z\n"),
             ("Working...\rFinished\n".to_owned(), "Finished\n"),
             ("Loading\rLoading done\n".to_owned(), "Loading done\n"),
             ("Compiling alpha\rCompiling b    \n".to_owned(), "Compiling b    \n"),
@@ -123,8 +137,7 @@ mod tests {
     fn progress_collapses_even_in_an_answer() {
         let cases = [
             (" 10%\r 55%\r100%\n", "100%\n"),
-            ("Downloading 99%\rDone\n", "Done\n"),
-            ("[1/3] a.o\r[2/3] main.o\r[3/3] link\n", "[3/3] link\n"),
+            ("Fetching 40%\rFetching 100%\rDone\n", "Done\n"),
             ("Rebasing (1/2)\rRebasing (2/2)\r              \rSuccess\n", "Success\n"),
             ("\r 10%|█   | 1/10, loss=3\r 20%|██  | 2/10, loss=2", " 20%|██  | 2/10, loss=2"),
             ("[==>   ] a\r[====> ] b\r", "[====> ] b"),
@@ -152,8 +165,8 @@ mod tests {
             (b"-a\r\n+a\r\r\n", "-a␍\n+a␍␍\n", Endings::Mixed),
             (b"-a\n\x1b[32m+a\x1b[m\x1b[41m\r\x1b[m\n", "-a\n+a␍\n", Endings::Mixed),
             (b"a\r\nb\r\nc", "a\nb\nc", Endings::CrLf),
-            (b"a\r\n1%\r2%\nb\r\n", "a\n2%\nb\n", Endings::CrLf),
-            (b"a\n1%\r2%\r\nb\r", "a\n2%\nb", Endings::Plain),
+            (b"a\r\n1%\r100%\nb\r\n", "a\n100%\nb\n", Endings::CrLf),
+            (b"a\n1%\r100%\r\nb", "a\n100%\nb", Endings::Plain),
         ];
         for (raw, shown, endings) in cases {
             assert_eq!(Returns::Keep.with_endings(raw), (shown.into(), endings));

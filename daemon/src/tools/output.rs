@@ -9,8 +9,8 @@ use serde::Deserialize;
 use super::{Call, Effect, RawArguments, ToolSpec, plain};
 use crate::config::Settings;
 use crate::model::{Position, RunId};
-use crate::output::{self, Deadline, Found, Goal, Line, Pattern, Resume, Room, Search, Selection, Since, wait};
-use crate::report::{Excerpt, Occasion, Reply, Report};
+use crate::output::{self, Deadline, Found, Goal, Line, Pattern, Resume, Room, Search, Selection, Since, Until, wait};
+use crate::report::{Excerpt, Occasion, Reply, Report, SessionNote};
 use crate::text::PushLines;
 
 /// Room for the lines that tell of a gap and where to go on.
@@ -56,7 +56,8 @@ pub(super) async fn call(call: &Call, arguments: RawArguments) -> Result<Reply, 
     let (mut occasion, mut matched) = (Occasion::Read, None);
     if let Some((until, deadline)) = asked_wait(call, &scope.settings, given.wait, given.until.as_deref())? {
         let for_children = until.is_some() || entry.live().is_some_and(|run| run.phase().conclusion.is_some());
-        let mut since = Since::Shown(call.session.memory.furthest_seen(entry.id()));
+        let memory = &call.session.memory;
+        let mut since = Since::Shown { seen: memory.seen(entry.id()), peeked: memory.peeked(entry.id()) };
         if given.start_line.is_some() || given.offset.is_some() {
             let entry = entry.clone();
             since = Since::Position(given.selection(call.blocking(move |_| entry.record().extent.lines).await)?.from);
@@ -66,6 +67,13 @@ pub(super) async fn call(call: &Call, arguments: RawArguments) -> Result<Reply, 
     }
     let answer = move |call: &Call| {
         let (mut report, max_lines) = (call.report(entry, occasion, scope.settings)?, given.max_lines.map(usize::from));
+        let printed_before = call.session.memory.before_last_command(report.record.id);
+        if matches!(&matched, Some(Until::Matched(line)) if line.end <= printed_before)
+            && report.record.is_live()
+            && !given.selects()
+        {
+            report.session_notes.push(SessionNote::MatchIsStale);
+        }
         report.until = matched;
         match report.occasion {
             Occasion::Update if !given.selects() && !given.raw => return unseen(call, report, max_lines),
@@ -82,7 +90,7 @@ pub(super) async fn call(call: &Call, arguments: RawArguments) -> Result<Reply, 
             let Some(search) = &search else { return range(&report, selection, room, given.raw) };
             let found = output::search(report.cursor(selection)?, search, room)?;
             Ok(Excerpt {
-                reach: found.lines.last().map_or(0, |line| line.end),
+                spans: found.lines.first().zip(found.lines.last()).map(|(first, last)| first.offset..last.end),
                 ..Excerpt::of(matches(&report, &given, found))
             })
         };

@@ -23,6 +23,10 @@ const ANSWERS: &[(&str, &str)] = &[
     ("false || git -C sub grep quince", "git grep found no match"),
     ("diff -u a sub/b", "diff found differences"),
     ("sort a | diff - sub/b", "diff found differences"),
+    ("head -c 2 a | cmp - a", "cmp found differences"),
+    ("echo 'error: old'; grep quince a", "grep found no match"),
+    ("for f in a sub/b; do grep plum $f; done", "the last grep found no match"),
+    ("sh -c 'cd sub && grep quince b'", "grep found no match"),
     ("cmp a sub/b", "cmp found differences"),
     ("git diff --quiet", "git diff found differences"),
 ];
@@ -68,14 +72,17 @@ fn another_commands_failure_is_not_taken_for_an_answer() {
         "set -e; false; grep plum a",
         "set -e; grep quince a; touch made; grep plum a",
         "git diff --no-index a missing",
-        "for f in a sub/b; do grep plum $f; done",
+        "diff <(git show nowhere:a) a",
+        "sh -c 'false && grep plum a'",
     ];
     for command in failures {
         let reply = client.run(command);
-        assert!(reply.is_error && !reply.text.contains("[exit 1:"), "{command}: {}", reply.text);
+        assert!(reply.is_error && !reply.text.contains(" found "), "{command}: {}", reply.text);
     }
     let doubtful = client.run_with("seq 1 && grep quince a", json!({"shell": "sh"}));
-    doubtful.has("Hint: Either grep found no match, or an earlier command failed.").error();
+    doubtful.has("Hint: Either grep found no match, or another command failed.").error();
+    client.run("(exit 7) | grep plum").has("Hint: Before the last stage, stage 1 exited 7.");
+    client.run("set -u; grep $NOTHING a").has("COMMAND_FAILED (exit 127)");
 }
 
 #[test]

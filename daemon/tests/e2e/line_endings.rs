@@ -81,6 +81,9 @@ fn a_script_that_fails_for_its_line_endings_is_named() {
         let file = name.rsplit('/').next().unwrap();
         client.run(command).has(&format!("{file} has CRLF line endings")).error();
     }
+    for command in ["./direct.sh 2>&1 | tail", "./by-env; echo $?"] {
+        client.run(command).has("has CRLF line endings").ok();
+    }
     client.run("true\r\n\r\n").has("Hint: The command, or a script that it runs, has CRLF");
     write(&scratch.project.join("a.c"), "int a\r\n");
     client.run("echo 'a.c:1: syntax error'; exit 1").lacks("CRLF");

@@ -50,14 +50,26 @@ fn a_program_that_wanted_a_terminal_or_an_answer_gets_a_hint() {
         r"Do you want to continue? [Y/n] Abort.\n",
         r"Error: Raw mode is not supported\n    at a\n    at b\n    at c\n    at d\n\nNode.js v22\n",
         r"error: cannot prompt in non-interactive mode\n",
-        "package name: (app) ",
     ];
     let failing = complaints.map(|text| format!("printf '{text}'; exit 1"));
     for command in failing.iter().map(String::as_str).chain(["read a </dev/tty", "stty size", "read -p 'Go? ' a"]) {
         client.run(command).has("run it with interactive").error();
     }
+    write_program(&scratch.project.join("init"), "printf 'package name: (app) '; exit 1");
+    write_program(&scratch.project.join("name"), "printf 'Project name: '");
+    write(&scratch.project.join("deploy.sh"), "set -e\necho ready\nread -rp 'Go on? ' answer\n");
+    for command in ["./init", "bash deploy.sh", "bash -c 'select it in a b; do :; done'"] {
+        client.run(command).has("run it with interactive").error();
+    }
     write(&scratch.project.join("1"), "changed\n");
-    for command in ["rm -i 2", "git add -p", "read -p 'Name? ' name; echo \"hi $name\""] {
+    for command in [
+        "rm -i 2",
+        "ls | wc -l; rm -i 2 2>&1 | tail",
+        "./name",
+        "git clean -i",
+        "git add -p",
+        "read -p 'Name? ' name; echo \"hi $name\"",
+    ] {
         client.run(command).has("[its question got no answer: run it with interactive").ok();
     }
     client.run("\"$EDITOR\" 1 || { echo \"problem with the editor '$EDITOR'\"; exit 1; }").has("No editor opens");
@@ -74,9 +86,24 @@ fn a_question_that_was_answered_or_only_mentioned_gets_no_hint() {
         "echo 'Asks: go on? [y/N]'",
         "while read line; do echo $line; done <3",
         "stty size; seq -f 'step %g' 9; false",
+        "bash -ic false",
+        "printf 'checking a: '; false",
+        "printf 'Are you sure? ' >file; cat file",
+        "echo 'ValueError: it must be a terminal state'; false",
+        "stty size; echo 'error: no such package'; false",
+        "echo 'UserWarning: the canvas is non-interactive, and cannot be shown'; false",
         "echo 'FAILED test_terminal_width'; false",
     ];
-    commands.iter().for_each(|command| _ = client.run(command).lacks("interactive"));
+    commands.iter().for_each(|command| _ = client.run(command).lacks("with interactive"));
+}
+
+#[test]
+fn a_program_that_waits_for_keys_on_a_pipe_gets_the_hint_while_it_runs() {
+    let scratch = Scratch::new();
+    write_program(&scratch.project.join("vim"), "echo 'Vim: Warning: Input is not from a terminal' >&2; sleep 300");
+    let mut client = scratch.connect(&[]);
+    client.run_with("./vim a", json!({"until": "Warning"})).has("run it with interactive").ok();
+    client.run_with("./vim a", json!({"timeout": 2})).has("run it with interactive").lacks("longer timeout").error();
 }
 
 #[test]
@@ -86,8 +113,9 @@ fn a_command_that_only_changes_its_own_shell_is_told_of_persist() {
     let mut client = scratch.connect(&[]);
     let lost =
         ["cd sub", " cd sub/..;\n", "export A=1 B=2", "A=1", "cd sub && source activate", "set -a; . sub/activate"];
-    lost.iter().for_each(|command| _ = client.run(command).has("outlast").has("persist").ok());
-    let used = ["cd sub && ls", "export A=1; echo $A", "A=1 true", "export -p", "cd missing"];
+    let guarded = ["cd sub || exit 1", "[ -d sub ] && . sub/activate && echo on", "declare -x A=1"];
+    lost.iter().chain(&guarded).for_each(|command| _ = client.run(command).has("outlast").has("persist").ok());
+    let used = ["cd sub && ls", "export A=1; echo $A", "A=1 true", "export -p", "set -e", ">empty", "cd missing"];
     used.iter().for_each(|command| _ = client.run(command).lacks("outlast"));
     assert_eq!(client.run_with("export A=1", json!({"persist": true})).ok(), "(no output)");
 }
@@ -95,7 +123,7 @@ fn a_command_that_only_changes_its_own_shell_is_told_of_persist() {
 #[test]
 fn a_strict_script_can_call_tput() {
     let scratch = Scratch::new();
-    let script = "set -e; for it in 'setaf 2' 'setab 200' bold dim smul rmul rev sgr0 civis cnorm el clear; do \
+    let script = "set -e; for it in 'setaf 2' 'setab 200' bold dim smul rmul rev sgr0 civis cnorm el ed clear sc rc cuu1 'cuu 2' 'cup 1 1' smcup rmcup; do \
         style=$(tput $it); done; echo \"$(tput setaf 1)$(tput cols) $(($(tput colors) >= 8))$(tput sgr0)\"";
     write_program(&scratch.project.join("build.sh"), script);
     let mut client = scratch.connect(&[]);
@@ -121,6 +149,8 @@ fn a_search_for_a_process_does_not_find_the_shell() {
     client.run(&format!("kill $(pgrep -f {name}); echo survived")).has("survived").ok();
     eventually("the process to end", || !is_alive(pid));
     client.run("ps >/dev/null; false | cat").has("stage 1 (false) exited 1");
+    write_program(&scratch.project.join("wait"), "while pgrep --full $1 >/dev/null; do sleep .1; done");
+    client.run_with(&format!("./wait {name}"), json!({"timeout": 0.3})).has("Hint: `pgrep -f` also finds a shell");
     let nested = format!("sh -c 'while pgrep -f {name} >/dev/null; do sleep .1; done'");
     client.run_with(&nested, json!({"timeout": 0.3})).has("Hint: `pgrep -f` also finds a shell").lacks("longer");
 }

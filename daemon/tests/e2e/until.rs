@@ -24,10 +24,32 @@ fn a_line_that_was_shown_in_any_way_is_old() {
         let run = watcher(&scratch, &mut client, r"printf 'start\n0 errors. Watching\n'", "echo '1 error. Watching'");
         client.output(&run, read).has("0 errors");
         let missed = client.output(&run, json!({"until": "watching", "wait": 0.1}));
-        missed.has("[no new match for until, only old line 2, which was already shown; still running");
+        missed.has("[no new match for until, only old line 2, from before this wait; still running");
         scratch.open("edit");
         client.output(&run, json!({"until": "watching"})).has("[line 3 matches: 1 error. Watching;");
     }
+}
+
+#[test]
+fn a_peek_at_other_lines_hides_no_match() {
+    for peek in [json!({"search": "warn"}), json!({"startLine": -1})] {
+        let scratch = Scratch::new();
+        let mut client = scratch.connect(&[]);
+        let run = watcher(&scratch, &mut client, r"env printf 'ready\nwarn\n'", ":");
+        client.output(&run, peek).lacks("ready");
+        client.output(&run, json!({"until": "ready"})).has("[line 1 matches: ready;").lacks("before");
+    }
+}
+
+#[test]
+fn a_match_from_before_the_sessions_last_command_is_called_that() {
+    let scratch = Scratch::new();
+    let mut client = scratch.connect(&[]);
+    let run = watcher(&scratch, &mut client, "echo 'built: ok'", &format!("{}; echo 'built: broken'", gate("on")));
+    client.run("touch edit");
+    client.output(&run, json!({"until": "built"})).has("matches: built: ok").has("printed before your last command");
+    scratch.open("on");
+    client.output(&run, json!({"until": "built"})).has("matches: built: broken").lacks("before");
 }
 
 #[test]

@@ -13,5 +13,5 @@ mod vocabulary;
 
 pub use finder::find;
 pub use severity::{is_pass, is_tally, outweighs_progress, severity};
-pub use telling::telling_line;
+pub use telling::{is_error, telling_line};
 pub use vocabulary::{Severity, TERMS};

@@ -6,12 +6,11 @@ use regex::Regex;
 
 use crate::compress::annotate::Row;
 use crate::compress::filters::Mark;
-use crate::compress::layout;
+use crate::text::pattern;
 
 /// pytest's progress: a test's name, or a letter for each outcome.
-static PROGRESS: LazyLock<Regex> = LazyLock::new(|| {
-    layout::pattern(r"^\S+\.py::|^(?:\S+\.(?:py|rst|txt) )?(?<outcomes>[.sxXFE]+) *(?:\[ *[0-9]+%\])?$")
-});
+static PROGRESS: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^\S+\.py::|^(?:\S+\.(?:py|rst|txt) )?(?<outcomes>[.sxXFE]+) *(?:\[ *[0-9]+%\])?$"));
 
 /// Joins the lines that start with `E`, in which pytest explains one failure.
 pub fn join_explanations(rows: &mut [Row]) {

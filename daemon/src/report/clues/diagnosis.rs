@@ -1,7 +1,13 @@
 //! A cause of failure that is more particular than its kind, and so gives the better hint.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::scripts::Scripts;
 use super::{crlf, question};
 use crate::model::{Record, Status, TIMEOUT_EXIT_CODE};
+use crate::text::pattern;
 
 #[derive(Debug, PartialEq)]
 pub enum Diagnosis {
@@ -16,15 +22,25 @@ pub enum Diagnosis {
 impl Diagnosis {
     /// Of a run that has failed or timed out. Blocks.
     pub fn of(record: &Record, last_words: &str) -> Option<Self> {
-        let words = || record.command.split(|c: char| c.is_whitespace() || "'\"(;!".contains(c));
-        let has_option = |letter| words().any(|it| it.starts_with('-') && it.len() < 5 && it.contains(letter));
-        let is_in_sight = record.shell == "wsl" || (words().any(|word| word.ends_with("sh")) && has_option('c'));
-        if record.exit_code == Some(TIMEOUT_EXIT_CODE) && words().any(|word| word == "pgrep") {
-            return (has_option('f') && is_in_sight).then_some(Self::FoundOwnShell);
+        let scripts = Scripts::of(record);
+        if record.exit_code == Some(TIMEOUT_EXIT_CODE) && searches_in_sight_of_shell(record, &scripts) {
+            return Some(Self::FoundOwnShell);
         }
-        let script = (record.status == Status::Failed).then(|| crlf::faulty_script(record, last_words))?;
-        (script.map(Self::CrLf))
+        if record.status != Status::Failed {
+            return question::waits_for_keys(record, last_words).then_some(Self::WantedTerminal);
+        }
+        (crlf::faulty_script(&scripts, last_words).map(Self::CrLf))
             .or_else(|| question::wanted_editor(last_words).then_some(Self::WantedEditor))
-            .or_else(|| question::wanted_terminal(record, last_words).then_some(Self::WantedTerminal))
+            .or_else(|| question::wanted_terminal(record, &scripts, last_words).then_some(Self::WantedTerminal))
+    }
+}
+
+/// Whether `pgrep -f` runs below a shell that has the command's text among its arguments.
+fn searches_in_sight_of_shell(record: &Record, scripts: &Scripts) -> bool {
+    static SEARCH: LazyLock<Regex> = LazyLock::new(|| pattern(r"\bpgrep(?: +-\S+)* +(?:-[a-z]*f[a-z]*|--full)\b"));
+    static INNER_SHELL: LazyLock<Regex> = LazyLock::new(|| pattern(r"sh(?: +-\S+)* +-[a-z]*c "));
+    match SEARCH.is_match(&record.command) {
+        true => record.shell == "wsl" || INNER_SHELL.is_match(&record.command),
+        false => scripts.texts().any(|text| SEARCH.is_match(&text)),
     }
 }

@@ -5,11 +5,13 @@ mod answer;
 mod crlf;
 mod diagnosis;
 mod question;
+mod scripts;
 mod stages;
 mod state;
 
 pub(super) use answer::{Answer, answer};
+pub(super) use crlf::script_behind_success;
 pub(super) use diagnosis::Diagnosis;
-pub(super) use question::went_unanswered;
-pub(super) use stages::{FailedStage, hidden_failures};
+pub(super) use question::{waits_for_keys, went_unanswered};
+pub(super) use stages::{failed_stages, hidden_failures, word_stages};
 pub use state::{LostState, lost_state};

@@ -1,7 +1,9 @@
 //! Notices a failure that a pipeline's last stage has hidden, as in `cargo test | tail`.
 
+use std::fmt;
+
 use crate::model::{Record, Status};
-use crate::{programs, syntax};
+use crate::{programs, syntax, text};
 
 /// 128 plus SIGPIPE: a later stage had read enough.
 const BROKEN_PIPE: i32 = 141;
@@ -19,7 +21,12 @@ pub struct FailedStage {
 
 /// The stages that failed in a pipeline that exited 0, if any did.
 pub fn hidden_failures(record: &Record) -> Option<Vec<FailedStage>> {
-    let (_, earlier) = record.stages.split_last().filter(|_| record.status == Status::Completed)?;
+    (record.status == Status::Completed).then(|| failed_stages(record)).flatten()
+}
+
+/// The stages that failed before the last of the last pipeline, if any did.
+pub fn failed_stages(record: &Record) -> Option<Vec<FailedStage>> {
+    let (_, earlier) = record.stages.split_last()?;
     let outline =
         earlier.iter().any(|&code| code != 0).then(|| syntax::outline(&record.command).unwrap_or_default())?;
     // With two pipelines of this length there is no telling which ran last.
@@ -39,4 +46,15 @@ pub fn hidden_failures(record: &Record) -> Option<Vec<FailedStage>> {
 /// Whether a stage that is not the last of its pipeline has nothing to report, with this exit code.
 pub(super) fn has_done_its_job(words: &[String], code: i32) -> bool {
     matches!(code, 0 | BROKEN_PIPE) || (matches!(code, 1 | XARGS_SAW_A_FAILURE) && programs::query(words).is_some())
+}
+
+impl fmt::Display for FailedStage {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let named = self.program.as_ref().map(|program| format!(" ({})", text::one_line(program, 30)));
+        write!(formatter, "stage {}{} exited {}", self.number, named.unwrap_or_default(), self.code)
+    }
+}
+
+pub fn word_stages(stages: &[FailedStage]) -> String {
+    Vec::from_iter(stages.iter().map(FailedStage::to_string)).join(" and ")
 }

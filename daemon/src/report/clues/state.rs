@@ -7,7 +7,9 @@ use crate::syntax::{self, CommandKind, Word};
 const LONGEST_COMMAND: usize = 4 << 10;
 
 const FOLDER_CHANGERS: &str = "cd pushd chdir set-location sl push-location";
-const VARIABLE_CHANGERS: &str = "export unset source . set $env:*";
+const VARIABLE_CHANGERS: &str = "export unset source . $env:*";
+/// These only decide whether the others run.
+const GUARDS: &str = "set exit [ test";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum LostState {
@@ -21,15 +23,25 @@ pub fn lost_state(command: &str) -> Option<LostState> {
         (command.len() <= LONGEST_COMMAND).then(|| syntax::parse(command, syntax::DEFAULT_MAX_NESTING))?.ok()?;
     let mut lost = None;
     for command in script.list.iter().flat_map(|pipeline| &pipeline.commands) {
-        let CommandKind::Simple { words, .. } = &command.kind else { return None };
+        let CommandKind::Simple { words, assignments } = &command.kind else { return None };
+        if command.redirects.iter().any(|it| it.replaces_stdout() && !it.source.ends_with("/dev/null")) {
+            return None;
+        }
+        let is_literal = words.iter().all(|word| word.literal().is_some());
         let words: Vec<_> = words.iter().map(Word::text).map(|word| word.to_lowercase()).collect();
-        let is_listing = words.len() == 1 || words.get(1).is_some_and(|word| word == "-p");
-        match words.first().map(String::as_str) {
-            Some(name) if is_listed(FOLDER_CHANGERS, name) => lost = lost.or(Some(LostState::Folder)),
-            Some("export" | "set") if is_listing => return None,
-            Some("eval") if words.len() == 2 && words[1].starts_with("$(") => lost = Some(LostState::Variables),
-            Some(name) if !is_listed(VARIABLE_CHANGERS, name) => return None,
-            _ => lost = Some(LostState::Variables),
+        let words: Vec<_> = words.iter().map(String::as_str).collect();
+        match words[..] {
+            [name, ..] if is_listed(FOLDER_CHANGERS, name) => lost = lost.or(Some(LostState::Folder)),
+            ["export" | "set"] | ["export", "-p", ..] => return None,
+            [name, ..] if is_listed(VARIABLE_CHANGERS, name) => lost = Some(LostState::Variables),
+            // The second is cmd's way to set a variable.
+            ["declare", "-x", _, ..] | ["set", _] if words.concat().contains('=') => lost = Some(LostState::Variables),
+            ["eval", text] if text.starts_with("$(") => lost = Some(LostState::Variables),
+            [] if !assignments.is_empty() => lost = Some(LostState::Variables),
+            [name, ..] if is_listed(GUARDS, name) => {}
+            // As in `source activate && echo done`.
+            ["echo", ..] if is_literal && lost == Some(LostState::Variables) => {}
+            _ => return None,
         }
     }
     lost

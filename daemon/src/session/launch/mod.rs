@@ -23,11 +23,18 @@ pub struct Started {
 }
 
 impl Session {
+    /// Remembers how much the runs that were left going have printed, which cannot be about the next command. Blocks.
+    fn note_what_precedes_command(&self) {
+        let left = self.memory.left_runs().into_iter().filter_map(|(id, _)| self.daemon.runs.find(id).ok());
+        self.memory.set_before_last_command(left.map(|entry| (entry.id(), entry.record().extent.bytes)).collect());
+    }
+
     pub async fn start(self: &Arc<Self>, command: Command, cancelled: &CancellationToken) -> Result<Started, NotRun> {
         self.daemon.runs.archiver.keep_pace().await;
         let prepare = move |session: &Arc<Self>| {
             let resolved = resolve::resolve(session, command)?;
             let allowed = judge::judge(session, &resolved)?;
+            session.note_what_precedes_command();
             spec::spec(resolved, allowed, &session.client)
         };
         let prepared = self.blocking(prepare).await;

@@ -22,7 +22,8 @@ pub const SHIM: &str = env!("CARGO_BIN_EXE_shellkeep-shim");
 pub const PATIENCE: Duration = Duration::from_secs(60);
 
 /// The note on a reply that shows a mark.
-pub const MASKED: &str = "[secret values are masked here; the file or variable still holds the real ones]";
+pub const MASKED: &str =
+    "[secrets are masked here, numbered within this run; the file or variable holds the real values]";
 
 pub struct Scratch {
     _folder: tempfile::TempDir,
