@@ -31,8 +31,9 @@ pub fn lost_state(command: &str) -> Option<LostState> {
         let words: Vec<_> = words.iter().map(Word::text).map(|word| word.to_lowercase()).collect();
         let words: Vec<_> = words.iter().map(String::as_str).collect();
         match words[..] {
+            // These print, as `cd` alone does in cmd.
+            ["export" | "set" | "cd" | "chdir"] | ["export", "-p", ..] => return None,
             [name, ..] if is_listed(FOLDER_CHANGERS, name) => lost = lost.or(Some(LostState::Folder)),
-            ["export" | "set"] | ["export", "-p", ..] => return None,
             [name, ..] if is_listed(VARIABLE_CHANGERS, name) => lost = Some(LostState::Variables),
             // The second is cmd's way to set a variable.
             ["declare", "-x", _, ..] | ["set", _] if words.concat().contains('=') => lost = Some(LostState::Variables),
