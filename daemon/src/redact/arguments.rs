@@ -16,6 +16,9 @@ const DEEPEST_SCRIPT: usize = 4;
 const SWITCH_STARTS: &[&str] =
     &["--no-", "--ask-", "--with-", "--use-", "--skip-", "--show-", "--disable-", "--enable-"];
 
+/// Programs whose input is a script.
+const SHELLS: &[&str] = &["sh", "bash", "zsh", "dash", "ksh", "ssh"];
+
 /// Programs that search. A `password=…` given to one is more often source code to look for than a password.
 const SEARCHERS: &[&str] = &["grep", "egrep", "fgrep", "rg", "ag", "ack"];
 
@@ -62,6 +65,9 @@ fn find_in_script(text: &[u8], depth: usize) -> Vec<Argument> {
     let (commands, mut found) = (words::split(text), Vec::new());
     for (index, command) in commands.iter().enumerate() {
         find_in_command(&command.words, depth, &mut found);
+        if let Some(script) = command.input.as_ref().filter(|input| is_script(&command.words, input)) {
+            find_inside(script, 0, depth, &mut found);
+        }
         let is_fed = command.input.is_some() || !command.piped_from.is_empty();
         if let Some(reads) = is_fed.then(|| piped::reads(&command.words)).flatten() {
             let input = piped::input(&commands, index);
@@ -76,18 +82,40 @@ fn find_in_script(text: &[u8], depth: usize) -> Vec<Argument> {
     found
 }
 
+/// Whether a command's here document is for a shell, now or once it is saved.
+fn is_script(command: &[Word], input: &Word) -> bool {
+    let first_line = input.text.split(|byte| *byte == b'\n').next().unwrap_or_default();
+    (first_line.starts_with(b"#!") && first_line.ends_with(b"sh"))
+        || command.iter().any(|word| word.is_program(SHELLS) || word.text.ends_with(b".sh"))
+}
+
+/// Reads a word from `start` on as a script.
+fn find_inside(word: &Word, start: usize, depth: usize, found: &mut Vec<Argument>) {
+    if depth < DEEPEST_SCRIPT {
+        let inner = find_in_script(&word.text[start..], depth + 1).into_iter();
+        let in_word = |part: &Range<usize>| start + part.start..start + part.end;
+        found.extend(inner.map(|it| Argument { source: word.source(&in_word(&it.source)), ..it }));
+    }
+}
+
 fn find_in_command(command: &[Word], depth: usize, found: &mut Vec<Argument>) {
     let mut options: (&[&str], Takes) = (&[], Takes::Password);
     let (mut is_remote, mut is_search) = (false, false);
     let mut previous: &[u8] = b"";
-    for word in command {
+    for (index, word) in command.iter().enumerate() {
         let text = word.text.as_slice();
+        let password = program_option(previous, text, options);
         let is_script = is_remote || matches!(previous, b"-c" | b"-lc" | b"-ec" | b"-Command" | b"/c" | b"eval");
         if is_script && text.contains(&b' ') && depth < DEEPEST_SCRIPT {
-            let inner = find_in_script(text, depth + 1).into_iter();
-            found.extend(inner.map(|it| Argument { source: word.source(&it.source), ..it }));
+            find_inside(word, 0, depth, found);
         } else {
-            let whole = program_option(previous, text, options).or_else(|| named_value(previous, text));
+            // Between double quotes, `$(…)` is part of a word.
+            if let Some(at) = memchr::memmem::find_iter(text, "$(").find(|at| word.expands_at(*at)) {
+                find_inside(word, at + 1, depth, found);
+            }
+            let whole = password
+                .or_else(|| named_value(previous, text))
+                .or_else(|| is_configured(&command[..index], text).then_some(0));
             for part in whole.map(|start| start..text.len()).into_iter().chain(secret_fields(text)) {
                 let value = &text[part.clone()];
                 let is_code = is_search && !has_digit(value);
@@ -106,7 +134,8 @@ fn find_in_command(command: &[Word], depth: usize, found: &mut Vec<Argument>) {
         {
             options = (names, takes);
         }
-        previous = text;
+        // In `mysql -prootpass shop`, the word that ends in `pass` is no option's name.
+        previous = if password.is_some_and(|start| start < text.len()) { b"" } else { text };
     }
 }
 
@@ -153,6 +182,17 @@ fn named_value(previous: &[u8], word: &[u8]) -> Option<usize> {
         }
         _ => None,
     }
+}
+
+/// Whether `word` is the secret in `aws configure set NAME word` or `npm config set NAME word`.
+fn is_configured(before: &[Word], word: &[u8]) -> bool {
+    let [.., config, set, name] = before else { return false };
+    config.is_program(&["config", "configure"])
+        && set.text == b"set"
+        && !name.text.contains(&b'=')
+        && is_secret_name(&name.text)
+        && !word.starts_with(b"-")
+        && !is_ordinary(&name.text, word)
 }
 
 /// The values of secret-looking fields in a query string, form, connection string or JSON object.
@@ -253,6 +293,9 @@ mod tests {
         "echo «pw» | htpasswd -ci f ada; echo «pw2» | tr -d x | cryptsetup open --key-file=- a b",
         "echo «pw» | ssh host 'sudo -S id'; ssh host 'echo «pw2» | sudo -S id'",
         "P=«pw»; echo \"$P\" | sudo -S id",
+        "x=\"$(echo «pw» | sudo -S id)\"; echo «pw2» | nohup nice sudo -S id; sudo -S id < <(echo «pw3»)",
+        "bash <<'E'\necho «pw» | sudo -S id\nE\ncat > x.sh <<'E'\nmysql -p«pw2»\nE",
+        "echo «pw» | mysql -u root -p; aws configure set aws_secret_access_key «pw2»",
         "echo 'unclosed --x; run' --token=«abc» \"",
     ];
 
@@ -273,6 +316,8 @@ mod tests {
         "GROUP_KEY=customer q; docker run -e POSTGRES_PASSWORD=postgres db; login --token '<token>'",
         "echo $PW | sudo -S id; cat f | sudo -S id; echo hello | sudo tee /etc/passwd; echo hello || sudo -S id",
         "echo hello | grep passwd; echo hello | sshpass -e ssh host cat; echo hello | sort --key=2",
+        "echo whoami | sudo su; echo 'apt-get update' | su; echo 'select 1' | psql -W; echo status | mysql -uapp",
+        "echo ubuntu | sudo -S id; http --auth basic; aws configure set region eu-west-1",
         "curl -u [REDACTED:1] --token [REDACTED] -d password=[REDACTED:2]",
         "grep -e password=user_password a.py; git grep 'api_key=settings.API_KEY'",
     ];

@@ -4,6 +4,8 @@ use super::vocabulary::{is_among, is_letter, is_number, words};
 
 /// The shortest run of characters that can be told for random.
 const SHORTEST_RANDOM: usize = 16;
+/// The shortest text in which scraps of words are no accident.
+const SHORTEST_SCRAMBLED: usize = 12;
 /// The most consonants in a row that words have, as in `lengthstring`.
 const MOST_CONSONANTS: usize = 7;
 /// The number after one of these is part of a technical term, as in `sha256`.
@@ -43,6 +45,12 @@ impl Look {
     pub fn is_wordy(self) -> bool {
         matches!(self, Look::Word | Look::Name | Look::Numbered)
     }
+}
+
+/// A capital first and a digit last, apart from a sign or two, is how people meet the rules for a password.
+pub(super) fn is_chosen_by_rule(text: &[u8]) -> bool {
+    let last = text.iter().rfind(|byte| !b"!?#$*.".contains(byte));
+    text[0].is_ascii_uppercase() && text.iter().any(u8::is_ascii_lowercase) && last.is_some_and(u8::is_ascii_digit)
 }
 
 fn is_long_base64(value: &[u8]) -> bool {
@@ -105,6 +113,23 @@ pub(super) fn holds_random_text(text: &[u8]) -> bool {
     };
     let mut runs = text.split(|byte| !byte.is_ascii_alphanumeric() && !b"+/_-".contains(byte));
     runs.any(|run| run.len() >= SHORTEST_RANDOM && run.windows(2).filter(is_change).count() * 4 >= run.len())
+}
+
+/// Whether text has capitals and small letters that fall into scraps, as a generated password with symbols has. Such a
+/// password often starts like a template or has a pair of brackets, but templates and code are made of words.
+pub(super) fn is_scrambled(text: &[u8]) -> bool {
+    let lengths = words(text).map(|word| {
+        // A word has one capital before its small letters, so any others are a scrap of their own.
+        let capitals = word.iter().take_while(|byte| byte.is_ascii_uppercase()).count();
+        (1 + usize::from(capitals > 1 && capitals < word.len()), word.len())
+    });
+    let (scraps, length) = lengths.fold((0, 0), |sum, word| (sum.0 + word.0, sum.1 + word.1));
+    text.len() >= SHORTEST_SCRAMBLED
+        && scraps >= 4
+        && length < 3 * scraps
+        && text.iter().any(u8::is_ascii_uppercase)
+        && text.iter().any(u8::is_ascii_lowercase)
+        && !text.contains(&b' ')
 }
 
 #[cfg(test)]

@@ -8,6 +8,7 @@ use std::cmp::Reverse;
 use super::colours::Colours;
 use super::findings::{Findings, Span, Undecided};
 use super::formats::{self, LONGEST_PREFIX};
+use super::look::Look;
 use super::marks::mark;
 use super::secrets::Secrets;
 use super::settings::{self, LOOK_BEHIND};
@@ -59,10 +60,11 @@ impl Masker {
         let is_harmless = |open: &&Undecided| {
             let (before, tail) = self.window.split_at(open.hold_from);
             let is_port = before.ends_with(b":") && tail.len() <= 5 && tail.iter().all(u8::is_ascii_digit);
+            let is_host = before.ends_with(b"://") && Look::of(tail).is_wordy();
             // What a prompt may have after its colon: a star for each key, or a default in brackets.
             let is_decoration = tail.iter().all(|byte| b"*.".contains(byte))
                 || (before.ends_with(b": ") && matches!(tail, [b'[', .., b']'] | [b'(', .., b')']));
-            tail.len() <= HARMLESS_TAIL || is_port || is_decoration || formats::is_public_prefix(tail)
+            tail.len() <= HARMLESS_TAIL || is_port || is_host || is_decoration || formats::is_public_prefix(tail)
         };
         let hold_from =
             self.findings.undecided.iter().filter(|open| !is_harmless(open)).map(|open| open.hold_from).min();
@@ -182,6 +184,8 @@ mod tests {
             "DB_PASSWORD=",
             "pick a, b or c",
             "Listening on http://localhost:3000",
+            "Open http://localhost",
+            "Password:\n> ",
             "key, starting with sk-",
         ] {
             assert_eq!(shown(&[prompt]), [prompt]);
@@ -197,7 +201,18 @@ mod tests {
 
     #[test]
     fn little_is_held_back_whatever_follows_a_prefix() {
-        for start in ["eyJ", "ghp_", "x://u:", "-----BEGIN PRIVATE KEY-----\n", "A_TOKEN=", "password: \"", "key", ""] {
+        for start in [
+            "eyJ",
+            "ghp_",
+            "x://u:",
+            "-----BEGIN PRIVATE KEY-----\n",
+            "A_TOKEN=",
+            "password: \"",
+            "password: |\n ",
+            "x://",
+            "key",
+            "",
+        ] {
             let (mut masker, mut secrets, mut out) = (Masker::default(), secrets(), Vec::new());
             masker.push(&mut secrets, start.as_bytes(), &mut out);
             for _ in 0..10 {
@@ -237,7 +252,8 @@ mod tests {
 
     /// Pieces of settings and commands, with `~` between them.
     const JUMBLE: &str = "A_PASSWORD=~password: ~\"token\":~key~value: ~plum~Tart4471~é~ ~\n~\r~\"~'~\\~\\n~=~:~,~;~&~|~$~(~)~\
-                          [~{~}~#~-~.~%s~-1-~Bearer ~echo ~printf ~ | sudo -S ~<<E~\nE\n~<<<~canary-0000~%2D1111";
+                          [~{~}~#~-~.~%s~-1-~Bearer ~echo ~printf ~ | sudo -S ~<<E~\nE\n~<<<~canary-0000~%2D1111~\
+                          password:~\n  ~- ~]~\"\"\"~x://~@~/~${A:-~ = ~+";
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]

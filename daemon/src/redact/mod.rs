@@ -6,6 +6,7 @@
 
 mod arguments;
 mod colours;
+mod env_files;
 mod findings;
 mod formats;
 mod known;
@@ -23,6 +24,7 @@ mod variables;
 mod vocabulary;
 mod words;
 
+pub use env_files::env_files;
 pub use marks::{mark, marks_in};
 pub use masker::Masker;
 pub use names::is_secret_name;

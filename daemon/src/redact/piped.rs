@@ -10,6 +10,8 @@ use super::words::{self, Command, Word};
 pub(super) enum Reads {
     /// A password, and then whatever the command that it runs wants.
     FirstLine,
+    /// A password or commands, of which only a single word is taken for the password.
+    Word,
     /// A password on every line, such as the old one and the new one twice.
     EveryLine,
     /// `user:password` on every line.
@@ -19,7 +21,8 @@ pub(super) enum Reads {
 /// Programs that read a password, each with the options that make it do so. With none listed, it always does.
 const READERS: &[(&[&str], &[&str], Reads)] = &[
     (&["sudo"], &["-S", "--stdin"], Reads::FirstLine),
-    (&["su", "kinit", "sshpass", "cryptsetup", "ssh-add", "mkpasswd"], &[], Reads::FirstLine),
+    (&["su"], &[], Reads::Word),
+    (&["kinit", "sshpass", "cryptsetup", "ssh-add", "mkpasswd"], &[], Reads::FirstLine),
     (&["passwd", "smbpasswd", "vncpasswd", "kpasswd", "saslpasswd2"], &[], Reads::EveryLine),
     (&["chpasswd"], &[], Reads::Accounts),
     (&["htpasswd"], &["-i"], Reads::FirstLine),
@@ -29,10 +32,17 @@ const READERS: &[(&[&str], &[&str], Reads)] = &[
     (&["vault", "cargo", "codex"], &["login"], Reads::FirstLine),
     (&["secret-tool"], &["store"], Reads::FirstLine),
     (&["redis-cli", "valkey-cli"], &["--askpass"], Reads::FirstLine),
-    (&["psql"], &["-W", "--password"], Reads::FirstLine),
+    (&["psql"], &["-W", "--password"], Reads::Word),
+    (&["mysql", "mysqldump", "mysqladmin", "mariadb"], &["-p", "--password"], Reads::Word),
 ];
 /// Programs that pass a password on, in some form.
 const FILTERS: &[&str] = &["cat", "tr", "tee", "head", "base64"];
+/// Programs that run another, and hand their input on to it.
+#[rustfmt::skip]
+const WRAPPERS: &[&str] = &[
+    "sudo", "doas", "ssh", "exec", "env", "chroot", "timeout", "run", "nohup", "nice", "ionice", "setsid", "stdbuf",
+    "unbuffer", "flock", "taskset", "strace", "caffeinate", "time", "command",
+];
 /// Words that may come before a program's name.
 const KEYWORDS: &[&str] = &["if", "then", "else", "do", "!", "time", "builtin", "command"];
 /// How many words are looked through for one thing, which bounds the work on an enormous command.
@@ -53,18 +63,19 @@ fn reads_itself(command: &[Word]) -> Option<Reads> {
     let by_option = |at: usize| is_input_option(&command[at], command.get(at + 1)).then_some(Reads::FirstLine);
     let mut found = (0..command.len()).filter_map(|at| reads_at(command, at).or_else(|| by_option(at)));
     // In `sudo -S passwd` the first line is the password of `sudo`, and the rest are passwords too.
-    found.next().map(|first| found.find(|next| *next != Reads::FirstLine).unwrap_or(first))
+    found.next().map(|first| found.find(|next| matches!(next, Reads::EveryLine | Reads::Accounts)).unwrap_or(first))
 }
 
 fn reads_at(command: &[Word], at: usize) -> Option<Reads> {
     let &(_, options, reads) = READERS.iter().find(|(programs, ..)| command[at].is_program(programs))?;
-    let runs_next = |word: &Word| word.is_program(&["sudo", "doas", "ssh", "exec", "env", "chroot", "timeout", "run"]);
+    let runs_next = |word: &Word| word.is_program(WRAPPERS);
     // In `grep passwd` and `tee /etc/passwd` it is no program.
     let is_run = command[..at].iter().all(|word| word.text.contains(&b'=') || word.is_program(KEYWORDS))
         || (command[..at].iter().any(runs_next) && !command[at].text.starts_with(b"/etc/"));
     let mut rest = command[at + 1..].iter().map(|word| word.text.as_slice());
     let is_given = |option: &&str, word: &[u8]| match (option.as_bytes(), word) {
-        ([b'-', letter], [b'-', letters @ ..]) => {
+        // The `p` in `mysql -uapp` is no option.
+        ([b'-', letter], [b'-', letters @ ..]) if reads != Reads::Word => {
             letters.iter().all(u8::is_ascii_alphabetic) && letters.contains(letter)
         }
         (option, word) => option == word,
@@ -73,7 +84,9 @@ fn reads_at(command: &[Word], at: usize) -> Option<Reads> {
     // `sshpass -p x ssh host` has its password, and the input is for the other side.
     let has_password =
         command[at].is_program(&["sshpass"]) && command.get(at + 1).is_some_and(|it| it.text.starts_with(b"-"));
-    (is_run && is_asked && !has_password).then_some(reads)
+    // `su` asks root for nothing.
+    let is_root = command[at].is_program(&["su"]) && command[..at].iter().any(|it| it.is_program(&["sudo", "doas"]));
+    (is_run && is_asked && !has_password && !is_root).then_some(reads)
 }
 
 /// `--password-stdin`, `--passphrase-fd 0`, `-pass stdin`, `--key-file=-` and their like, whatever the program.
@@ -99,7 +112,14 @@ pub(super) fn passwords(input: &[u8], reads: Reads) -> Vec<Range<usize>> {
         start += line.len();
         password
     });
-    lines.take(if reads == Reads::FirstLine { 1 } else { usize::MAX }).filter(|line| !line.is_empty()).collect()
+    let is_command = |line: &[u8]| {
+        line.contains(&b' ')
+            || line.ends_with(b";")
+            || line.starts_with(b"\\")
+            || line.iter().all(u8::is_ascii_uppercase)
+    };
+    let lines = lines.take(if matches!(reads, Reads::FirstLine | Reads::Word) { 1 } else { usize::MAX });
+    lines.filter(|line| !line.is_empty() && (reads != Reads::Word || !is_command(&input[line.clone()]))).collect()
 }
 
 /// The text that the command at `index` is given as its input, as far as the script spells it out.

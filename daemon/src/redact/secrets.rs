@@ -63,6 +63,12 @@ impl Secrets {
         }
     }
 
+    /// Adds the secret settings and the passwords of the URLs in a file's text.
+    pub fn add_from_settings(&mut self, text: &[u8]) {
+        settings::values(text).iter().for_each(|value| self.add(value));
+        formats::url_passwords(text).iter().for_each(|(_, password)| self.add(password));
+    }
+
     /// Adds what is certainly a password. One that is too short to mask everywhere is masked as a word of its own.
     pub fn add_password(&mut self, password: &[u8]) {
         let password = password.trim_ascii();

@@ -1,5 +1,6 @@
 //! Tells the passwords that are typed into a terminal from the commands and answers.
 
+use super::names::is_plain_token;
 use super::vocabulary::{is_among, words};
 
 /// How much of a prompt, and of a typed line, is kept.
@@ -9,7 +10,13 @@ const SECRETS: &[&str] = &["password", "passphrase", "passcode", "pin", "token",
 /// Before `key` or `phrase`, these make it a secret.
 const QUALIFIERS: &[&str] = &["api", "access", "secret", "license", "encryption", "unseal", "pass"];
 /// A prompt with one of these asks about a secret, and not for it.
-const OTHER_QUESTIONS: &[&str] = &["name", "id", "file", "path", "length", "y", "yes", "save", "url", "hint"];
+const OTHER_QUESTIONS: &[&str] = &["name", "id", "file", "path", "length", "save", "url", "hint"];
+/// A question that starts with one of these proposes something, and wants a yes or a no.
+#[rustfmt::skip]
+const PROPOSALS: &[&str] = &[
+    "change", "reset", "set", "update", "use", "keep", "show", "store", "remember", "generate", "create", "rotate",
+    "revoke", "delete", "remove", "overwrite", "forgot", "do", "would", "should", "is", "are",
+];
 
 /// Whether the prompt on a terminal's last line asks for a secret.
 ///
@@ -21,11 +28,17 @@ pub fn asks_for_secret(prompt: &str) -> bool {
     let is_question = prompt.ends_with([':', '?', '›', '»', '：']) || prompt.starts_with("? ");
     // What follows `for` is whose secret it is: `Enter passphrase for key '/home/ada/.ssh/id_rsa':`.
     let subject = prompt.split(" for ").next().unwrap_or(prompt).rsplit("'s ").next().unwrap_or(prompt);
-    let words: Vec<_> = words(subject.as_bytes()).collect();
+    // A remark in brackets does not change what is asked for: `Password (min length 8):`.
+    let unremarked = subject.split(['(', ')', '[', ']']).step_by(2).flat_map(|part| words(part.as_bytes()));
+    let (asked, words): (Vec<_>, Vec<_>) = (unremarked.collect(), words(subject.as_bytes()).collect());
     let is_key = |pair: &[&[u8]]| is_among(pair[0], QUALIFIERS) && is_among(pair[1], &["key", "phrase"]);
+    let wants_yes_or_no = words.iter().any(|word| is_among(word, &["y", "yes"]))
+        || (prompt.ends_with('?') && words.first().is_some_and(|first| is_among(first, PROPOSALS)));
     is_question
         && (words.iter().any(|word| is_among(word, SECRETS)) || words.windows(2).any(is_key))
-        && !words.iter().any(|word| is_among(word, OTHER_QUESTIONS))
+        && !asked.iter().any(|word| is_among(word, OTHER_QUESTIONS))
+        && !wants_yes_or_no
+        && !is_plain_token(&asked)
 }
 
 /// Gathers keys into lines, since a password may be typed in several goes.
@@ -64,12 +77,23 @@ mod tests {
             "Enter PEM pass phrase:",
             "? Paste your authentication token: ",
             "? Password [input is hidden] ",
+            "Enter password (min length 8): ",
+            "What is your password? ",
             "Your API key › ",
         ] {
             assert!(asks_for_secret(prompt), "{prompt}");
         }
-        for prompt in [">>> ", "ada@box:~/secret$ ", "secret> ", "Token name: ", "Save password (y/n)? ", "Name: ", ""]
-        {
+        for prompt in [
+            ">>> ",
+            "ada@box:~/secret$ ",
+            "secret> ",
+            "Token name: ",
+            "Save password (y/n)? ",
+            "Name: ",
+            "Change password? ",
+            "Next token: ",
+            "",
+        ] {
             assert!(!asks_for_secret(prompt), "{prompt}");
         }
     }

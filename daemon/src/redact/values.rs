@@ -1,6 +1,6 @@
 //! Values that are no secret whatever their name says: switches, paths, templates and well-known examples.
 
-use super::look::Look;
+use super::look::{Look, is_scrambled};
 use super::marks::OPENING;
 use super::vocabulary::{contains_any, ends_with_any, has_digit, is_among, is_number, words};
 
@@ -13,7 +13,9 @@ const ORDINARY: &[&str] = &[
     "encrypted", "plaintext", "sensitive", "hidden", "masked", "filtered", "prompt", "stdin", "string", "boolean",
     "localhost", "development", "production", "keychain", "basic-auth", "oauth2", "not-needed", "postgres",
     "postgresql", "mysql", "mariadb", "mongo", "redis", "rabbitmq", "guest", "minioadmin", "tiger", "changeit",
-    "notasecret",
+    "notasecret", "ubuntu", "vagrant", "raspberry", "wordpress", "neo4j", "elastic", "grafana", "airflow", "keycloak",
+    "hashed", "bcrypt", "scrypt", "argon2", "pbkdf2", "basic", "digest", "bearer", "ntlm", "negotiate", "kerberos",
+    "oauth", "passed", "failed", "skipped", "my-secret-pw",
 ];
 /// A value with one of these words asks to be replaced.
 #[rustfmt::skip]
@@ -26,7 +28,7 @@ const REQUESTS: &[&str] = &[
 const GENERIC: &[&str] = &[
     "password", "passwd", "passphrase", "pass", "pwd", "secret", "token", "key", "api", "access", "auth", "client",
     "my", "your", "the", "some", "a", "db", "user", "name", "admin", "root", "test", "dev", "default", "new", "old",
-    "value", "foo", "bar", "testing",
+    "value", "foo", "bar", "testing", "random", "fake", "wrong",
 ];
 const FILE_ENDINGS: &[&str] =
     &[".pem", ".key", ".crt", ".p12", ".jks", ".json", ".txt", ".yml", ".yaml", ".env", ".html", ".js", ".ts", ".py"];
@@ -38,7 +40,10 @@ pub(super) fn is_harmless(value: &[u8]) -> bool {
 
 /// Whether a value stands in for a secret: a template, an example or a default.
 pub(super) fn is_placeholder(value: &[u8]) -> bool {
-    is_among(value, ORDINARY) || is_template(value) || is_example(value) || is_generic(value)
+    is_among(value.strip_suffix(b"!").unwrap_or(value), ORDINARY)
+        || is_template(value)
+        || is_example(value)
+        || is_generic(value)
 }
 
 /// Whether a value is unusual enough to be masked wherever it appears.
@@ -72,6 +77,8 @@ pub(super) fn is_path(value: &[u8]) -> bool {
 pub(super) fn is_variable(value: &[u8]) -> bool {
     let is_name = |name: &[u8]| name.len() <= 2 || Look::of(name).is_wordy();
     match value {
+        [b'$', b'(', .., b')'] | [b'$', b'{', .., b'}'] => true,
+        _ if is_scrambled(value) => false,
         [b'$', b'(' | b'{', ..] => true,
         [b'$', rest @ ..] => rest.split(|byte| b"$->[]'\"".contains(byte)).all(is_name),
         _ => false,
@@ -81,11 +88,13 @@ pub(super) fn is_variable(value: &[u8]) -> bool {
 /// Whether the value is one that documentation shows, or is blanked out.
 pub(super) fn is_example(value: &[u8]) -> bool {
     let longest_blank = value.chunk_by(|a, b| a == b).filter(|run| b"xX*".contains(&run[0])).map(<[u8]>::len).max();
+    // A word that touches a digit is part of a password: `Here4Good`.
+    let mut plain_parts = value.split(|byte| !byte.is_ascii_alphanumeric()).filter(|part| !has_digit(part));
     longest_blank.is_some_and(|length| length >= 8 || (length >= 3 && length * 4 >= value.len()))
         || value.iter().all(|byte| b"*.-_#?0 ".contains(byte))
         || value.ends_with(b"...")
         || contains_any(value, &["EXAMPLE", "…", "••", OPENING])
-        || (words(value).any(|word| is_among(word, REQUESTS)) && is_plain_text(value))
+        || (plain_parts.any(|part| words(part).any(|word| is_among(word, REQUESTS))) && is_plain_text(value))
 }
 
 fn is_plain_text(value: &[u8]) -> bool {
@@ -117,7 +126,9 @@ fn is_template(value: &[u8]) -> bool {
         })
     };
     match value {
-        [b'$' | b'#' | b'%', b'{', .., b'}'] | [b'{', b'{' | b'%', ..] | [b'<', b'%' | b'|', ..] => true,
+        [b'$' | b'#' | b'%', b'{', .., b'}'] | [b'{', b'{', .., b'}', b'}'] => true,
+        _ if is_scrambled(value) => false,
+        [b'{', b'{' | b'%', ..] | [b'<', b'%' | b'|', ..] => true,
         [b'%', b's' | b'v' | b'q' | b'r' | b'd' | b'@'] | [b'%', _, b'$', b's'] => true,
         [b'%', name @ .., b'%'] | [b'@', name @ .., b'@'] | [b'_', b'_', name @ .., b'_', b'_'] if is_name(name) => {
             true
@@ -140,7 +151,7 @@ mod tests {
     #[test]
     fn templates_examples_and_defaults_are_harmless() {
         let values = "%(pw)s %s {pw} {} {0} ${PW} ${PW:-x1} {{x}} <password> #{x} %PW% @PW@ __PW__ [hidden] pre-{name} \
-                      postgres guest changeme CHANGE_ME your-api-key-here xxxx sk-xxxxxxxx **** ... mypassword DB_PASS \
+                      postgres guest changeme CHANGE_ME ubuntu my-secret-pw your-api-key-here xxxx sk-xxxxxxxx **** ... mypassword DB_PASS \
                       AKIAIOSFODNN7EXAMPLE [REDACTED] ghp_[REDACTED:2] certs/a.pem /run/secrets/db /Users/a/k ~/.key";
         values.split_whitespace().for_each(|value| assert!(is_harmless(value.as_bytes()), "{value}"));
     }

@@ -1,5 +1,13 @@
 //! Splits names and values into words, and looks those up in lists, whatever their case.
 
+/// Words that sentences have, and passphrases seldom do.
+#[rustfmt::skip]
+const GRAMMAR: &[&str] = &[
+    "the", "a", "an", "is", "are", "was", "be", "not", "no", "to", "of", "for", "in", "or", "and", "with", "must",
+    "your", "you", "this", "enter", "please", "invalid", "required", "password", "token", "key", "de", "la", "le", "du",
+    "di", "ein", "ist", "wrong", "credentials",
+];
+
 /// Splits `A_B`, `a-b`, `a.b` and `aB` into words. Each run of digits is a word of its own.
 pub(super) fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
     let goes_on = |first: &u8, second: &u8| {
@@ -7,6 +15,11 @@ pub(super) fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
             && !(first.is_ascii_lowercase() && second.is_ascii_uppercase())
     };
     text.split(|byte| !is_letter(*byte) && !byte.is_ascii_digit()).flat_map(move |part| part.chunk_by(goes_on))
+}
+
+/// Whether words with spaces between them read as a sentence.
+pub(super) fn is_sentence(text: &[u8]) -> bool {
+    text.split(|byte| *byte == b' ').any(|word| is_among(word.strip_suffix(b".").unwrap_or(word), GRAMMAR))
 }
 
 /// Any byte outside ASCII counts, since most are parts of letters.

@@ -86,6 +86,13 @@ pub(super) fn split(text: &[u8]) -> Vec<Command> {
                 let expands = delimiter.len() == at - start;
                 documents.push((commands.len(), delimiter, expands));
             }
+            // `sudo -S < <(echo x)` is `echo x | sudo -S`.
+            [b'<', b' ', b'<', b'(', ..] => {
+                at += 4;
+                command.piped_from = commands.len()..commands.len() + 1;
+                commands.push(Command { words: read_words(text, &mut at), ..Command::default() });
+                at += usize::from(text.get(at) == Some(&b')'));
+            }
             [b' ' | b'\t' | b'\r' | b'<' | b'>', ..] => at += 1,
             [b'{', b' ' | b'\n', ..] if command.words.is_empty() => {
                 at += 1;
@@ -125,6 +132,16 @@ pub(super) fn split(text: &[u8]) -> Vec<Command> {
     }
     commands.push(command);
     commands
+}
+
+/// Reads words up to the next operator or line break.
+fn read_words(text: &[u8], at: &mut usize) -> Vec<Word> {
+    let next = || {
+        *at += text[*at..].iter().take_while(|byte| **byte == b' ').count();
+        let start = *at;
+        Some(read_word(text, at)).filter(|_| *at > start)
+    };
+    std::iter::from_fn(next).collect()
 }
 
 fn read_word(text: &[u8], at: &mut usize) -> Word {

@@ -64,6 +64,23 @@ fn a_settings_file_is_masked_when_it_is_written_read_searched_or_compared() {
 }
 
 #[test]
+fn the_secrets_of_an_env_file_are_known_to_a_command_that_names_it() {
+    let scratch = Scratch::new();
+    write(&scratch.project.join(".env"), "PORT=8080\nDB_PASSWORD=plumTart4471\n");
+    scratch.bash("mkfifo pipe.env");
+    let mut client = scratch.connect(&[]);
+    for command in [
+        "source .env; echo $DB_PASSWORD",
+        "export $(cat .env | xargs) && printenv DB_PASSWORD",
+        "test -p pipe.env && grep DB_PASSWORD .env | cut -d= -f2",
+    ] {
+        client.run(command).has("[REDACTED:1]\n").lacks("Tart");
+    }
+    scratch.history();
+    assert!(!scratch.state_holds("Tart"));
+}
+
+#[test]
 fn a_password_on_standard_input_is_masked() {
     let scratch = Scratch::new();
     write_program(&scratch.project.join("sudo"), "read -r password; echo \"wrong: $password\"; cat");

@@ -2,14 +2,17 @@
 
 use std::ops::Range;
 
-use crate::redact::look::Look;
+use crate::redact::look::{Look, holds_random_text};
 use crate::redact::reader::{Reader, Reading};
 use crate::redact::values::{is_example, is_placeholder};
+use crate::redact::vocabulary::{ends_with_any, is_number};
 
 /// The shortest line that is taken for the inside of a key. PEM has 64 characters a line, OpenSSH 70.
 const KEY_LINE: usize = 40;
 /// The most that may lie between two lines of a key: headers, indentation, a file name from `grep`.
 const KEY_GAP: usize = 256;
+/// The shortest user in a URL that is taken for a token.
+const SHORTEST_USER_TOKEN: usize = 20;
 
 #[derive(Clone, Copy)]
 pub(super) enum Shape {
@@ -70,12 +73,31 @@ impl Shape {
 
 fn url_password(mut reader: Reader) -> Reading<Option<Range<usize>>> {
     let in_authority = |byte: u8| byte > b' ' && !b"/?#\\\"'`<>[]{}|".contains(&byte);
+    // A token may stand in the user's place.
+    let mut after = reader;
+    let token = after.secret(|byte| byte.is_ascii_alphanumeric())?;
+    if after.peek()? == Some(b'@')
+        && token.len() >= SHORTEST_USER_TOKEN
+        && holds_random_text(&reader.text[token.clone()])
+    {
+        return Ok(Some(token));
+    }
     let user = reader.public(|byte| in_authority(byte) && byte != b':')?;
     if reader.peek()? != Some(b':') {
         return Ok(None);
     }
     reader.at += 1;
-    let rest = reader.secret(in_authority)?;
+    let mut rest = reader.secret(in_authority)?;
+    // People leave `#`, `/` and `?` unescaped in a password. After a port, they start the rest of the URL.
+    let start = &reader.text[rest.clone()];
+    let is_port = is_number(start) || ends_with_any(start, &["port"]) || !start[0].is_ascii_alphanumeric();
+    if !is_port && !start.contains(&b'@') {
+        rest.end = reader.secret(|byte| in_authority(byte) || b"#/?".contains(&byte)).map_err(|_| rest.start)?.end;
+        let text = &reader.text[rest.clone()];
+        // `/@scope` is part of a path, and an `@` in the path after the host is no end of the password.
+        let Some(at) = memchr::memchr(b'@', text).filter(|at| text[at - 1] != b'/') else { return Ok(None) };
+        rest.end = rest.start + at + text[at..].iter().take_while(|byte| in_authority(**byte)).count();
+    }
     let text = &reader.text[rest.clone()];
     let Some(length) = memchr::memrchr(b'@', text) else { return Ok(None) };
     let (password, host) = text.split_at(length);

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::redact::names::{Kind, is_name_byte, kind_of};
 use crate::redact::reader::{Reader, Reading};
-use crate::redact::vocabulary::{is_among, is_number};
+use crate::redact::vocabulary::{ends_with_any, is_among, is_number};
 
 const LONGEST_NAME: usize = 128;
 /// The most that may lie between a name and its separator.
@@ -23,11 +23,11 @@ const DECLARERS: &[&str] = &["export", "set", "env", "arg", "readonly", "local",
 const CODE_WORDS: &[&str] = &["const", "let", "var", "val", "mut", "pub", "static", "final", "private", "public"];
 
 pub(super) struct Name<'a> {
+    pub text: &'a [u8],
     pub kind: Kind,
     /// The line before the name.
     pub lead: &'a [u8],
     pub is_quoted: bool,
-    pub is_upper_case: bool,
     /// It is written `NAME=`, as the environment has it and as code seldom does.
     pub is_variable: bool,
     pub has_colon: bool,
@@ -44,14 +44,19 @@ pub(super) struct Kinds<'a>(Vec<(&'a [u8], Option<Kind>)>);
 impl<'a> Kinds<'a> {
     const MOST: usize = 32;
 
+    fn is_known_to_be_plain(&self, name: &[u8]) -> bool {
+        self.0.iter().any(|(met, kind)| kind.is_none() && *met == name)
+    }
+
     fn of(&mut self, name: &'a [u8]) -> Option<Kind> {
         if let Some(&(_, kind)) = self.0.iter().find(|(met, _)| *met == name) {
             return kind;
         }
         let kind = match name.strip_prefix(b"-").unwrap_or(name) {
             // Too common to go by alone, but here the value has a say too. `PWD` is the working folder.
-            b"pwd" | b"Pwd" => Some(Kind::Password),
+            b"pwd" | b"Pwd" | b"pw" => Some(Kind::Password),
             b"KEY" => Some(Kind::Possible),
+            _ if is_dsn(name) => Some(Kind::Password),
             _ => kind_of(name),
         };
         self.0.truncate(Self::MOST - 1);
@@ -73,17 +78,26 @@ pub(super) fn read<'a>(
     if end - start > LONGEST_NAME {
         return Ok(None);
     }
-    let is_quoted = reader.take(QUOTES)?.is_some();
-    let Some(separator) = separator(&mut reader, is_quoted)?.filter(|it| it.end - end <= LONGEST_GAP) else {
-        return Ok(None);
-    };
-
     let follows_escape = text[..start].ends_with(b"\\") && text[start] == b'n';
     let start = start + context_prefix(&text[start..end]).max(usize::from(follows_escape));
     let name = &text[start..end];
+    if end < text.len() && kinds.is_known_to_be_plain(name) {
+        return Ok(None);
+    }
+    let is_quoted = reader.take(QUOTES)?.is_some();
+    let is_upper_case = !name.iter().any(u8::is_ascii_lowercase);
+    let lead = || if follows_escape { &[] } else { lead_of(text, start) };
+    // At the start of a line, `NAME==x` compares nothing: the value starts with `=`.
+    let separator = if is_upper_case && !is_quoted && reader.sees(b"==")? && starts_line(lead()) {
+        reader.at += 1;
+        Some(end..reader.at)
+    } else {
+        separator(&mut reader, is_quoted)?
+    };
+    let Some(separator) = separator.filter(|it| it.end - end <= LONGEST_GAP) else { return Ok(None) };
+
     let Some(kind) = kinds.of(name) else { return Ok(None) };
-    let lead = if follows_escape { &[] } else { &text[start.saturating_sub(LONGEST_LEAD)..start] };
-    let lead = lead.rsplit(|byte| b"\n\r\0".contains(byte)).next().unwrap_or(lead);
+    let lead = lead();
     // Deep inside a blob it is no name, and reading on from each one there would take quadratic time.
     if lead.len() == LONGEST_LEAD && !lead.iter().any(|byte| b" \t\"',;&".contains(byte)) {
         return Ok(None);
@@ -94,11 +108,10 @@ pub(super) fn read<'a>(
     // A file's name before what `grep` found in it, an image's tag, and a test's verdict. A Java property may be tight.
     let is_label = lead.ends_with(b"/") && !lead.ends_with(b"//") || matches!(name, b"PASS" | b"Pass");
     let is_property = name.contains(&b'.') && name.ends_with(b"password");
-    let is_tight = !(is_spaced || is_quoted || is_property);
+    let is_tight = !(is_spaced || is_quoted || is_property || matches!(reader.peek()?, Some(b'\r' | b'\n')));
     if has_colon && (is_label || is_tight) {
         return Ok(None);
     }
-    let is_upper_case = !name.iter().any(u8::is_ascii_lowercase);
     let is_variable = is_upper_case && separator == (end..end + 1) && !has_colon && !is_spaced;
     // In `env TOKEN= make` and `user=ada password= port=1` the value is empty.
     if is_spaced
@@ -109,7 +122,18 @@ pub(super) fn read<'a>(
     {
         return Ok(None);
     }
-    Ok(Some((Name { kind, lead, is_quoted, is_upper_case, is_variable, has_colon, is_spaced, follows_escape }, reader)))
+    Ok(Some((Name { text: name, kind, lead, is_quoted, is_variable, has_colon, is_spaced, follows_escape }, reader)))
+}
+
+/// The line before a name, as far back as it is looked at.
+fn lead_of(text: &[u8], start: usize) -> &[u8] {
+    let before = &text[start.saturating_sub(LONGEST_LEAD)..start];
+    &before[memchr::memrchr3(b'\n', b'\r', b'\0', before).map_or(0, |at| at + 1)..]
+}
+
+/// Whether the name is that of a data source, of which only the password is secret.
+pub(super) fn is_dsn(name: &[u8]) -> bool {
+    ends_with_any(name, &["dsn"])
 }
 
 /// Steps over what ties a name to its value, and returns where its last sign is.
@@ -191,6 +215,15 @@ impl Name<'_> {
     /// The quote that opens right before the name and is still open, as in `"NAME=value"`.
     pub fn enclosing_quote(&self) -> Option<u8> {
         self.lead.last().copied().filter(|byte| b"\"'".contains(byte) && !self.is_quoted)
+    }
+
+    /// What ends the change of `git diff --word-diff` that starts with this name.
+    pub fn end_of_change(&self) -> Option<&'static str> {
+        match (self.lead, self.text) {
+            ([.., b'['], [b'-', ..]) => Some("-]"),
+            ([.., b'{', b'+'], _) => Some("+}"),
+            _ => None,
+        }
     }
 
     /// Whether the name is a field of a URL's query, or of a form.

@@ -76,6 +76,44 @@ level=info user=ada password=«figJam1234» ok=true
 GET /a?access_token=«q8Zr2LmV0aXw»&page=2 HTTP/1.1
 > X-Api-Key: «abc123def456»
 > Authorization: token «abc123def456»
+{"password": "«Sunshine»"}
+password = "«Sunshine»"
+password=«Sunshine»
+password = «BlueElephant»
+{"password": "«prod-db-password-2024»"}
+  "password": "«Here4Good!»",
+  "password": «48213377»,
+  password: «BlueElephant»
+  password: «prod_secret_99»
+  password: «SuperSecretPassword»
+  adminPassword: «Plum_Tart»
+secret_key = "«my-flask-signing-key-2024»"
+  "secret": "«plum-tart-fig-jam»",
+  api_key: «abcd-efgh-ijkl-mnop»
+DB_PASSWORD=«{%8^?vq9@QOH_%Wd»
+DB_PASSWORD=«@X*ECy)Y}_lTidg)»
+  password: «<(d4<[Lo)}ol>tku»
+password = «LcG&y8p=%d?yX2bK»
+DB_PASSWORD=«=pS2*bspK82&%85v»
+ADMINPASS=«plumtart»
+DBPWD=«plumtart»
+adminPw: «plumTart4471»
+rootpw = «plumTart4471»
+bindpw=«plumTart4471»
+psk="«plumTart4471»"
+AUTH_SALT=«q8Zr2LmV0aXw7Kd3TnB5yHc1»
+DATABASE_URL=postgres://app:«plum#Tart/44?72»@db/app@2
+DB_DSN=app:«plumTart4471»@tcp(db:3306)/app
+url = https://«9f8a7b6c5d4e3f2a1b0c9d8e7f6a5b4c»@git.test/a.git
+DB_PASSWORD=${DB_PASSWORD:-«plumTart4473»}
+spring.datasource.password=${DB_PW:«plumTart4471»}
+password: str = "«plumTart4471»"
+"api_keys": ["«q8Zr2LmV0aXw7Kd3»", "«TnB5yHc1q8Zr2LmV»"]
+DB_PASSWORD=«Plum Tart 4471»
+password = «Plum Tart 4475» ; INI
+  password: «plum tart 4471»
+DB_PASSWORD=«plumtart» ./run.sh --port 8080
+[-DB_PASSWORD=«plumTart4471»-]{+DB_PASSWORD=«figJam1234»+}
 ENV DB_PASSWORD=«plumtart»
 root 12 docker run -e DB_PASSWORD=«plumtart» postgres"##;
 
@@ -85,6 +123,7 @@ API_KEY = os.environ["API_KEY"]
 API_KEY=os.environ["API_KEY"]
 password = form.cleaned_data["password"]
 password = getpass()
+    pw = pw[:-1]
     password = supplied
     password=db_password,
     password=password1)
@@ -117,7 +156,32 @@ TOKEN=$(cat token.txt)
 TOKEN=`cat f`
 DB_PASSWORD=$1
 DB_PASSWORD="$OTHER_PASSWORD"
-DB_PASSWORD=${DB_PASSWORD:-fallback1}
+DB_PASSWORD=${DB_PASSWORD:-postgres}
+DB_PASSWORD=${DB_PASSWORD:?unset1234}
+  password: ${env:DB_PW_2024}
+MYSQL_ROOT_PASSWORD=my-secret-pw
+MYSQL_PASSWORD=wordpress
+NEO4J_PASSWORD=neo4j
+postgresql://johndoe:randompassword@localhost:5432/mydb http://host:port/a@b
+  password: "#password-input",
+  password: 'input[type=password]',
+  password: 'varchar(255)',
+  password: "bcrypt",
+  password: "Required!",
+  password: "current-password",
+  password: hashedPassword
+  password: NonEmptyString
+  "confirmPassword": "Confirm",
+  "pass": "passed",
+Password: minimum 8 characters
+Password: welcome user1234
+RENDER_PASS = "shadow"
+first_pass = "forward"
+NUM_PASS=1234
+BYPASS=everything
+TOKEN=IDENTIFIER
+SHOW_PASSWORD=toggle
+TOKEN_ADDRESS=0x6B175474E89094C44Da98b954EedeAC495271d0F
 DB_PASSWORD=
 DB_PASSWORD=changeme
 API_KEY=your-api-key-here
@@ -190,6 +254,14 @@ fn a_value_may_be_on_the_line_after_its_name() {
         "  - name: DB_PASSWORD\n    value: «correcthorse»\n  - name: PORT\n    value: abc12345\n",
         "{\n  \"name\": \"API_KEY\",\r\n  \"value\": \"«abc123def456»\"\n}",
         "password: |-\n  «figJam1234»\nuser: ada\n",
+        "\"api_keys\": [\n  \"«q8Zr2LmV0aXw7Kd3»\",\n  \"«TnB5yHc1q8Zr2LmV»\"\n],\n\"a\": \"abc123def456\"",
+        "api_keys:\n  - «q8Zr2LmV0aXw7Kd3»\n  - «TnB5yHc1q8Zr2LmV»\nids:\n  - abc123def456\n",
+        "+  password:\r\n+    «plumTart4478»\r\n",
+        "secret:\n  value: «plumTart4471»\n",
+        "password = \"\"\"\n«plumTart4471»\n\"\"\"\nport = 1\n",
+        "private_key: |\n  «q8Zr2LmV0aXw7Kd3»\n  «TnB5==»\nuser: ada\n",
+        "password: >\n  The password to log in with.\npassword:\n  minLength12: 1\nPassword:\nplumTart4471\n",
+        "if not password:\n    abort1234\n",
         "A=1\0DB_PASSWORD=«plumtart»\0B=2\0",
     ] {
         assert_eq!(check(case), None);

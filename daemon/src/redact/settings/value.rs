@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 
-use super::name::{Name, QUOTES, is_blank};
+use super::name::{Name, QUOTES, is_blank, is_dsn};
+use crate::redact::look::Look;
 use crate::redact::names::{Kind, is_name_byte};
 use crate::redact::reader::{Reader, Reading};
+use crate::redact::vocabulary::{contains_any, has_digit, is_letter, is_number, is_sentence};
 
-/// What may come before a string's quote: bash's `$'…'`, a list's bracket, and Python's kinds of string.
-const STRING_STARTS: &[&str] = &["\"\"\"", "'''", "$'", "[\"", "['", "b'", "b\"", "r'", "r\"", "u'", "u\""];
+/// What may come before a string's quote: bash's `$'…'`, and Python's kinds of string.
+const STRING_STARTS: &[&str] = &["\"\"\"", "'''", "$'", "b'", "b\"", "r'", "r\"", "u'", "u\""];
 /// How a single quote is written between single quotes.
 const INNER_QUOTES: &[&str] = &[r"'\''", r#"'"'"'"#, "''"];
 /// The public start of an `Authorization` header's value.
@@ -27,7 +29,8 @@ pub(super) struct Value<'a> {
 pub(super) fn read<'a>(name: &Name, reader: &mut Reader<'a>) -> Reading<Option<Value<'a>>> {
     if name.has_colon {
         skip_property(reader)?;
-        enter_block(reader)?;
+        let start = reader.at;
+        skip_type(reader).map_err(|_| start)?;
     }
     let before = reader.at;
     let opening = match reader.take(STRING_STARTS).map_err(|_| before)? {
@@ -44,7 +47,21 @@ pub(super) fn read<'a>(name: &Name, reader: &mut Reader<'a>) -> Reading<Option<V
         Some(quote) => quoted(reader, quote),
         None => bare(name, reader),
     };
-    Ok(Some(value.map_err(|_| start)?).filter(|value| !value.text.is_empty()))
+    let value = value.map_err(|_| start)?;
+    let part =
+        if is_dsn(name.text) { password_in(value.text) } else { default_in(value.text).or(Some(0..value.text.len())) };
+    Ok(part.filter(|part| !part.is_empty()).map(|part| Value {
+        range: start + part.start..start + part.end,
+        text: &value.text[part],
+        ..value
+    }))
+}
+
+/// Reads a line of a block, which is text whatever signs it has.
+pub(super) fn line<'a>(reader: &mut Reader<'a>) -> Reading<Value<'a>> {
+    let line = reader.secret(|byte| !b"\r\n\0".contains(&byte))?;
+    let text = reader.text[line.clone()].trim_ascii_end();
+    Ok(Value { range: line.start..line.start + text.len(), text, quote: None, has_punctuation: false })
 }
 
 /// Steps over YAML's `&anchor` or `!!str`.
@@ -62,15 +79,38 @@ fn skip_property(reader: &mut Reader) -> Reading<()> {
     Ok(())
 }
 
-/// Steps over YAML's `|` or `>-` to the text on the next line.
-fn enter_block(reader: &mut Reader) -> Reading<()> {
-    let (start, mut block) = (reader.at, *reader);
-    let starts_block = block.take(&["|-", "|", ">-", ">"]).and_then(|sign| Ok(sign.and(block.take(&["\r\n", "\n"])?)));
-    if starts_block.map_err(|_| start)?.is_some() {
-        block.public(is_blank)?;
-        *reader = block;
+/// Steps over the type in `password: str = "…"`.
+fn skip_type(reader: &mut Reader) -> Reading<()> {
+    let mut after = *reader;
+    if !after.secret(|byte| byte.is_ascii_alphabetic() || b"&[]<>.?".contains(&byte))?.is_empty() {
+        after.take(&[" | None"])?;
+        if after.take(&[" = "])?.is_some() && matches!(after.peek()?, Some(b'"' | b'\'')) {
+            *reader = after;
+        }
     }
     Ok(())
+}
+
+/// Where the default is in a shell's `${NAME:-default}` or Spring's `${NAME:default}`.
+fn default_in(text: &[u8]) -> Option<Range<usize>> {
+    let inside = text.strip_prefix(b"${")?.strip_suffix(b"}")?;
+    let (name, rest) = inside.split_at(inside.iter().position(|byte| b":-".contains(byte))?);
+    let sign = match rest {
+        _ if !name.iter().all(|byte| is_name_byte(*byte)) => return None,
+        [b':', b'-' | b'=', ..] => 2,
+        [b':', b'?' | b'+' | b' ', ..] => return None,
+        // In `${env:NAME}` and `${db-name}`, the rest is part of the reference.
+        _ if name.iter().all(u8::is_ascii_lowercase) || rest[1..].contains(&b':') => return None,
+        [b'-', ..] if name.iter().any(u8::is_ascii_lowercase) => return None,
+        _ => 1,
+    };
+    Some(2 + name.len() + sign..text.len() - 1)
+}
+
+/// Where the password is in `user:password@host`. A URL has a check of its own.
+fn password_in(dsn: &[u8]) -> Option<Range<usize>> {
+    let password = memchr::memchr(b':', dsn)? + 1..memchr::memrchr(b'@', dsn)?;
+    (!password.is_empty() && !contains_any(dsn, &["://"])).then_some(password)
 }
 
 /// Whether the quote ends the string that the name is in, as in `print("Password: " + shown + "!")`.
@@ -111,16 +151,11 @@ fn bare<'a>(name: &Name, reader: &mut Reader<'a>) -> Reading<Value<'a>> {
             return Ok(value);
         }
     }
-    if starts_line && name.kind == Kind::Password {
-        let mut after = *reader;
-        let run = after.secret(|byte| byte.is_ascii_lowercase() || byte == b' ')?;
-        let text = reader.text[run].trim_ascii_end();
-        if text.split(|byte| *byte == b' ').count() >= FEWEST_BARE_WORDS
-            && after.peek()?.is_none_or(|it| it.is_ascii_control())
-        {
-            *reader = after;
-            return Ok(Value { range: start..start + text.len(), text, quote: None, has_punctuation: false });
-        }
+    if starts_line
+        && name.kind == Kind::Password
+        && let Some(phrase) = phrase(name, reader)?
+    {
+        return Ok(phrase);
     }
     let stops: &[u8] = match name.lead {
         _ if name.follows_escape => b"\\\"'",
@@ -133,12 +168,17 @@ fn bare<'a>(name: &Name, reader: &mut Reader<'a>) -> Reading<Value<'a>> {
         reader.secret(|byte| byte > b' ' && !stops.contains(&byte) && !b"\\&;".contains(&byte))?;
         match reader.peek()? {
             Some(byte) if byte <= b' ' || stops.contains(&byte) => break,
-            Some(b'&' | b';') if !name.is_variable && starts_field(*reader)? => break,
+            Some(b'&' | b';') if !name.is_variable && !name.is_spaced && starts_field(*reader)? => break,
             // `printf %q` and zsh escape spaces.
             Some(b'\\') if reader.sees(b"\\ ")? => reader.at += 2,
             Some(_) => reader.at += 1,
             None => break,
         }
+    }
+    if let Some(length) =
+        name.end_of_change().and_then(|end| memchr::memmem::find(&reader.text[start..reader.at], end.as_bytes()))
+    {
+        reader.at = start + length;
     }
     let mut text = &reader.text[start..reader.at];
     let closers: &[u8] = match starts_line {
@@ -156,10 +196,42 @@ fn bare<'a>(name: &Name, reader: &mut Reader<'a>) -> Reading<Value<'a>> {
     Ok(Value { range: start..start + text.len(), text, quote: None, has_punctuation })
 }
 
+/// Reads the rest of the line, if it is one password of several words, and no password with a command or remark after.
+fn phrase<'a>(name: &Name, reader: &mut Reader<'a>) -> Reading<Option<Value<'a>>> {
+    let mut after = *reader;
+    let run = after.secret(|byte| is_letter(byte) || byte.is_ascii_digit() || b" !-_".contains(&byte))?;
+    let text = reader.text[run.clone()].trim_ascii_end();
+    let range = run.start..run.start + text.len();
+    after.at = range.end;
+    let words: Vec<_> = text.split(|byte| *byte == b' ').collect();
+    let starts_word = |word: &&[u8]| word.first().is_some_and(|byte| is_letter(*byte) || byte.is_ascii_digit());
+    let [_, second, ..] = words[..] else { return Ok(None) };
+    if !words.iter().all(starts_word) {
+        return Ok(None);
+    }
+    let is_long = words.len() >= FEWEST_BARE_WORDS && text.iter().all(|it| it.is_ascii_lowercase() || *it == b' ');
+    let is_odd = if name.is_variable {
+        // No program's name starts with a capital or a digit.
+        !second[0].is_ascii_lowercase() || words.last().is_some_and(|last| last.len() >= 4 && is_number(last))
+    } else if name.has_colon && name.text == b"Password" {
+        // A prompt, and what the program printed next.
+        false
+    } else {
+        let is_odd_word = |word: &&[u8]| word.len() >= 4 && has_digit(word);
+        words[1..].iter().any(is_odd_word) || (is_odd_word(&words[0]) && second[0].is_ascii_uppercase())
+    };
+    if !(is_long || (is_odd && !is_sentence(text))) || !ends_line(after)? {
+        return Ok(None);
+    }
+    *reader = after;
+    Ok(Some(Value { range, text, quote: None, has_punctuation: false }))
+}
+
 /// Whether `&name=` or `;name=` comes next, as in a form or a connection string.
 fn starts_field(mut reader: Reader) -> Reading<bool> {
     reader.at += 1;
-    Ok(reader.secret(is_name_byte)?.len() >= 2 && reader.sees(b"=")?)
+    let name = &reader.text[reader.secret(is_name_byte)?];
+    Ok(name.len() >= 2 && reader.sees(b"=")? && Look::of(name).is_wordy())
 }
 
 fn closes_bracket(before: &[u8], last: u8) -> bool {

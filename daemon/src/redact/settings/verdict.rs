@@ -2,12 +2,13 @@
 //!
 //! The less a value looks like a secret, the more plainly its line must be a setting, and its name a password's.
 
+use super::code::{is_expression, is_in_statement, is_other_data};
 use super::name::Name;
 use super::value::Value;
-use crate::redact::look::Look;
+use crate::redact::look::{Look, is_chosen_by_rule};
 use crate::redact::names::Kind;
 use crate::redact::values::{is_harmless, is_variable};
-use crate::redact::vocabulary::{contains_any, has_digit, is_among, is_letter, is_number, words};
+use crate::redact::vocabulary::{contains_any, has_digit, is_among, is_letter, is_number, is_sentence, words};
 
 /// A name with one of these words refers to a secret, and a label with one asks for it.
 #[rustfmt::skip]
@@ -16,12 +17,11 @@ const ABOUT_SECRETS: &[&str] = &[
     "auth", "credential", "credentials", "creds", "cert", "tls", "hash", "passwort", "wachtwoord", "senha", "salasana",
     "passord", "adgangskode", "heslo", "parola", "lozinka",
 ];
-/// Words that sentences have, and passphrases seldom do.
+/// The last words of the names of types.
 #[rustfmt::skip]
-const GRAMMAR: &[&str] = &[
-    "the", "a", "an", "is", "are", "was", "be", "not", "no", "to", "of", "for", "in", "or", "and", "with", "must",
-    "your", "you", "this", "enter", "please", "invalid", "required", "password", "token", "key", "de", "la", "le", "du",
-    "di", "ein", "ist", "wrong", "credentials",
+const TYPES: &[&str] = &[
+    "str", "string", "text", "bytes", "array", "buffer", "type", "field", "input", "value", "option", "options",
+    "config", "schema", "data", "like", "callback", "function", "provider", "error", "sequence",
 ];
 /// No password is this long unless it is random.
 const LONGEST_CHOSEN: usize = 100;
@@ -64,7 +64,9 @@ fn is_odd_enough(name: &Name, value: &Value, look: Look, is_alone: bool) -> bool
         // Translations, which few passwords look like.
         _ if text.iter().filter(|byte| !byte.is_ascii()).count() * 2 > text.len() => false,
         Look::Mixed => is_mixed_enough(name.kind, text),
-        Look::Number => name.kind == Kind::Password && text.len() >= 6 && (value.quote.is_some() || is_alone),
+        Look::Number => {
+            name.kind == Kind::Password && text.len() >= 6 && (value.quote.is_some() || name.is_quoted || is_alone)
+        }
         _ => are_secret_words(name, value, look, is_alone),
     }
 }
@@ -77,6 +79,8 @@ fn is_secret_variable(kind: Kind, value: &Value, look: Look) -> bool {
     match (kind, look) {
         (_, Look::Name) if is_constant || is_argument => false,
         (Kind::Password, _) => text.len() >= 4,
+        // A lexer's `TOKEN=IDENTIFIER`.
+        (_, Look::Word) if text.len() < 16 && text.iter().all(u8::is_ascii_uppercase) => false,
         (_, Look::Number) => kind != Kind::Possible && text.len() >= 10,
         (Kind::Possible, Look::Mixed) => text.len() >= if has_digit(text) { 8 } else { 12 },
         (Kind::Possible, _) => look == Look::Word && text.len() >= 16,
@@ -98,45 +102,53 @@ fn is_mixed_enough(kind: Kind, text: &[u8]) -> bool {
 /// Words are a secret only where they cannot be a variable, a type or a label.
 fn are_secret_words(name: &Name, value: &Value, look: Look, is_alone: bool) -> bool {
     let (text, is_quoted, is_password) = (value.text, value.quote.is_some(), name.kind == Kind::Password);
-    let has = |signs: &[u8]| text.iter().any(|byte| signs.contains(byte));
-    // `db-password` and `secret-ref` are names, and `super-secret-plum` is not.
-    let mut telling = words(text).filter(|word| !is_number(word));
-    let is_about = |word: &[u8]| is_among(word, ABOUT_SECRETS);
-    let mentions_secret = if has(b"-") && is_password {
-        telling.next().into_iter().chain(telling.last()).any(is_about)
-    } else {
-        telling.any(is_about)
-    };
-    let names_something = mentions_secret
-        || (!text.is_ascii() && look != Look::Numbered)
-        || !text.iter().any(u8::is_ascii_lowercase)
-        || has(b"./:")
-        || (!is_quoted && has(b"_") && words(text).count() < 3);
+    let has_dash = text.contains(&b'-');
     // Code assigns inside functions, and settings files indent only what follows a colon.
-    let is_setting = is_quoted || (is_alone && (name.has_colon || !name.is_indented() || has(b"-")));
-    let is_capitalised = text[0].is_ascii_uppercase() && !(name.is_upper_case && is_quoted);
+    let is_setting = is_quoted || (is_alone && (name.has_colon || !name.is_indented() || has_dash));
     match look {
         Look::Numbered if is_password && is_chosen_by_rule(text) && (is_quoted || is_alone) => text.len() >= 6,
-        _ if names_something || name.kind == Kind::Possible => false,
-        Look::Numbered => {
-            text.len() >= if is_password { 6 } else { 8 } && (is_quoted || !value.has_punctuation && !has(b"_"))
+        _ if name.kind == Kind::Possible || names_something(name, value, look) => false,
+        Look::Numbered if is_quoted || !value.has_punctuation && !text.contains(&b'_') => {
+            text.len() >= if is_password { 6 } else { 8 }
         }
-        Look::Word if is_capitalised || !is_password => is_setting && text.len() >= 14,
-        Look::Word => is_setting && text.len() >= if is_quoted { 6 } else { 8 },
-        _ => is_password && is_setting && text.len() >= 8 && (is_quoted || has(b"-") || words(text).count() >= 3),
+        _ if is_password => is_setting && text.len() >= if is_quoted { 6 } else { 8 },
+        _ => is_setting && text.len() >= 14 && (look == Look::Word || (has_dash && words(text).count() >= 3)),
     }
 }
 
-/// A capital first and a digit last, apart from a sign or two, is how people meet the rules for a password.
-fn is_chosen_by_rule(text: &[u8]) -> bool {
-    let last = text.iter().rfind(|byte| !b"!?#$*.".contains(byte));
-    text[0].is_ascii_uppercase() && text.iter().any(u8::is_ascii_lowercase) && last.is_some_and(u8::is_ascii_digit)
+/// Whether words are a constant, a path, a type, a variable, a label, or what a secret is called.
+fn names_something(name: &Name, value: &Value, look: Look) -> bool {
+    let (text, is_quoted) = (value.text, value.quote.is_some());
+    let (count, has_dash) = (words(text).count(), text.contains(&b'-'));
+    let is_lower_case = !text[0].is_ascii_uppercase();
+    let is_identifier = !is_quoted && !has_dash;
+    // People put the word into their passwords too, but then they add capitals, a number or more words.
+    let calls_a_secret = words(text).any(|word| is_among(word, ABOUT_SECRETS))
+        && match name.kind {
+            Kind::Password if count <= 2 => true,
+            Kind::Password => is_lower_case && !has_digit(text) && (!has_dash || is_named_at_an_end(text)),
+            _ => !(is_quoted && has_dash && count >= 4),
+        };
+    let repeats_name = words(text).all(|word| words(name.text).any(|own| own.eq_ignore_ascii_case(word)));
+    calls_a_secret
+        || repeats_name
+        || (!text.is_ascii() && look != Look::Numbered)
+        || !text.iter().any(u8::is_ascii_lowercase)
+        || text.iter().any(|byte| b"./:".contains(byte))
+        || (is_identifier && is_lower_case && count == 2 && look == Look::Name && !name.has_colon)
+        || (is_identifier && !is_lower_case && words(text).last().is_some_and(|last| is_among(last, TYPES)))
+}
+
+/// `db-password` and `secret-ref` are names, and `super-secret-plum` and `my-own-long-password` are not.
+fn is_named_at_an_end(text: &[u8]) -> bool {
+    let mut ends = words(text).next().into_iter().chain(words(text).last());
+    words(text).count() <= 3 && ends.any(|word| is_among(word, ABOUT_SECRETS))
 }
 
 /// Tells several words that are a password from a label or a message.
 fn is_passphrase(name: &Name, text: &[u8]) -> bool {
     let parts = text.split(|byte| *byte == b' ');
-    let is_sentence = parts.clone().any(|part| is_among(part.strip_suffix(b".").unwrap_or(part), GRAMMAR));
+    let is_sentence = is_sentence(text);
     let is_capitalised = text[0].is_ascii_uppercase();
     let has_odd_word = parts
         .clone()
@@ -151,68 +163,4 @@ fn is_passphrase(name: &Name, text: &[u8]) -> bool {
         Kind::Password => !is_capitalised && is_plain_words && parts.count() >= 3,
         _ => false,
     }
-}
-
-/// Versions, constants, dates, addresses, patterns, and keys in PEM, which have a check of their own.
-fn is_other_data(kind: Kind, text: &[u8]) -> bool {
-    let version = &text[text.iter().take_while(|byte| b"^~<>=v ".contains(byte)).count()..];
-    let (major, rest) = version.split_at(version.iter().take_while(|byte| byte.is_ascii_digit()).count());
-    // Also `1.0rc1`, and a duration such as `0.25s`.
-    let is_version = !major.is_empty()
-        && rest.starts_with(b".")
-        && rest.iter().take_while(|byte| !b"-+ ".contains(byte)).all(|byte| b"0123456789.x*abrcms".contains(byte));
-    let is_constant = text.strip_prefix(b"0x").is_some_and(|it| it.len() <= 8 && it.iter().all(u8::is_ascii_hexdigit));
-    let is_date = major.len() == 4 && matches!(rest, [b'-', b'0' | b'1', _, b'-', b'0'..=b'3', _, ..]);
-    let is_pattern = contains_any(text, &["[a-z", "[A-Z", "[0-9", "(?:", r"\(", r"\d+", r"\w+", r"\s*"]);
-    let schemes = ["-----", "arn:", "npm:", "workspace:", "file:", "link:", "vault:", "ENC[", "required", "nullable"];
-    is_version
-        || is_constant
-        || is_date
-        || is_pattern
-        || schemes.iter().any(|scheme| text.starts_with(scheme.as_bytes()))
-        || (kind != Kind::Address && contains_any(text, &["://"]))
-}
-
-/// Whether a value without quotes is part of a declaration or a statement, whatever it looks like.
-fn is_in_statement(name: &Name, value: &Value) -> bool {
-    // A settings file ends no line with a comma or a semicolon, though YAML has commas between braces.
-    let is_punctuated = name.is_spaced && value.has_punctuation && (name.starts_line() || !name.has_colon);
-    let is_code = name.is_declared() || is_punctuated || contains_any(value.text, &["::", "<["]);
-    is_code && value.quote.is_none() && !name.is_variable
-}
-
-/// Whether text without quotes is code: a call, an index, a type, or names between operators.
-fn is_expression(text: &[u8], is_variable: bool, is_alone: bool) -> bool {
-    // After `NAME=`, brackets alone are no sign of code: passwords have them too.
-    if is_variable && !contains_any(text, &[".", "_", "'", "\"", "`", "()"]) && !text.ends_with(b",") {
-        return false;
-    }
-    let ends_like_code = text.last().is_some_and(|last| b"([{)]}>,".contains(last));
-    // What a call is given may look like anything.
-    let is_call = text.iter().position(|byte| b"([<{".contains(byte)).is_some_and(|at| {
-        let (callee, rest) = text.split_at(at);
-        let goes_on = ends_like_code || !is_alone || contains_any(rest, &["\"", "'"]);
-        rest == b"()" || (callee.len() >= 3 && Look::of(callee).is_wordy() && goes_on)
-    });
-    let has_operator = b"*&!@:`[{(<-+/~".contains(&text[0])
-        || (text.ends_with(b"?") && !has_digit(text))
-        || contains_any(text, &["->", "?.", "??", "|", "&&", "."]);
-    let is_shaped_like_code = ends_like_code || text[0] == b'`' || (!is_variable && (has_operator || !is_alone));
-    let is_format_string = matches!(text, [b'f', b'"' | b'\'', ..]);
-    is_call || is_format_string || (is_shaped_like_code && are_joined_names(text))
-}
-
-/// Whether the text is names and small numbers with the signs of code between them.
-fn are_joined_names(text: &[u8]) -> bool {
-    let is_sign = |byte: &u8| !is_letter(*byte) && !byte.is_ascii_digit() && !b"_-".contains(byte);
-    let is_name = |name: &[u8]| match Look::of(name) {
-        Look::Number => name.len() <= 4,
-        // `arg1` and `S3_KEY`, but not `ssw0rd`.
-        Look::Numbered => name.contains(&b'_') || name.last().is_some_and(u8::is_ascii_digit),
-        look => look.is_wordy() || !name.iter().any(u8::is_ascii_alphanumeric),
-    };
-    text.iter().any(is_sign)
-        && !text[1..].iter().any(|byte| b"#^~%@".contains(byte))
-        && !is_chosen_by_rule(text)
-        && text.split(is_sign).all(is_name)
 }

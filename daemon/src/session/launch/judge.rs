@@ -1,17 +1,22 @@
 //! The second step of a launch: asks the rules. Whatever they say, the command gets an id and is masked for history.
 
+use std::fs;
+use std::path::Path;
+
 use chrono::Utc;
 
 use super::command::NotRun;
 use super::resolve::Resolved;
 use crate::keeper::Header;
 use crate::model::{Conditions, Record, Status};
-use crate::redact::Secrets;
+use crate::redact::{self, Secrets};
 use crate::session::{Refusal, Session};
 use crate::text;
 
 /// A refused command is recorded up to this length.
 const LONGEST_REFUSED: usize = 8 << 10;
+/// The largest env file whose secrets a run is told.
+const LARGEST_ENV_FILE: u64 = 64 << 10;
 
 /// A command that the rules let run.
 pub(super) struct Allowed {
@@ -28,6 +33,10 @@ pub(super) fn judge(session: &Session, resolved: &Resolved) -> Result<Allowed, N
     let mut secrets = session.secrets(scope);
     if let (Some(secrets), Some(input)) = (&mut secrets, &command.stdin) {
         secrets.add_from_input(text, input);
+    }
+    // A sandbox may hide a file from the command, and a mark would confirm a guess at what it holds.
+    if let Some(secrets) = secrets.as_mut().filter(|_| verdict.is_ok() && grant.confinements.is_empty()) {
+        add_from_env_files(secrets, text, directory);
     }
     let masked_command = masked(&mut secrets, text);
     // With a copy, since the run's marks count only what is in its command and its output.
@@ -66,6 +75,17 @@ pub(super) fn judge(session: &Session, resolved: &Resolved) -> Result<Allowed, N
     let (reason, ended_at) = (Some(masked(&mut secrets, &refusal.to_string())), Some(header.started_at));
     let record = Record { status: Status::Blocked, reason, ended_at, marks: highest_mark(&secrets), ..header.record() };
     Err(NotRun::Blocked(record.into(), refusal.into()))
+}
+
+/// Adds the secrets of the env files that a command names, so that `source .env; echo $DB_PASSWORD` is masked.
+fn add_from_env_files(secrets: &mut Secrets, command: &str, directory: &Path) {
+    for path in redact::env_files(command).into_iter().map(|path| directory.join(path)) {
+        // Some password managers make `.env` a named pipe, and reading that would wait, or use it up.
+        let is_small_file = path.metadata().is_ok_and(|it| it.is_file() && it.len() <= LARGEST_ENV_FILE);
+        if is_small_file && let Ok(text) = fs::read(path) {
+            secrets.add_from_settings(&text);
+        }
+    }
 }
 
 fn masked(secrets: &mut Option<Secrets>, text: &str) -> String {
