@@ -151,8 +151,9 @@ mod tests {
     #[test]
     fn templates_examples_and_defaults_are_harmless() {
         let values = "%(pw)s %s {pw} {} {0} ${PW} ${PW:-x1} {{x}} <password> #{x} %PW% @PW@ __PW__ [hidden] pre-{name} \
-                      postgres guest changeme CHANGE_ME ubuntu my-secret-pw your-api-key-here xxxx sk-xxxxxxxx **** ... mypassword DB_PASS \
-                      AKIAIOSFODNN7EXAMPLE [REDACTED] ghp_[REDACTED:2] certs/a.pem /run/secrets/db /Users/a/k ~/.key";
+                      postgres guest changeme CHANGE_ME your-api-key-here xxxx sk-xxxxxxxx **** ... mypassword DB_PASS \
+                      AKIAIOSFODNN7EXAMPLE [REDACTED] ghp_[REDACTED:2] certs/a.pem /run/secrets/db /Users/a/k ~/.key \
+                      ubuntu my-secret-pw Required!";
         values.split_whitespace().for_each(|value| assert!(is_harmless(value.as_bytes()), "{value}"));
     }
 
