@@ -83,13 +83,14 @@ fn a_wait_says_when_a_background_command_was_not_persisted() {
     let scratch = Scratch::new();
     let mut client = scratch.connect(&[]);
     let [fine, replaced, interrupted] =
-        [("a", "export A=1"), ("a", "exec true"), ("b", "export B=1")].map(|(go, then)| {
+        [("a", "export A=1"), ("c", "exec true"), ("b", "export B=1")].map(|(go, then)| {
             let command = format!("until [ -e {go} ]; do sleep 0.05; done; {then}");
             client.run_with(&command, json!({"persist": true, "background": true}))
         });
     scratch.bash("touch a");
     client.output(&fine, json!({"wait": 50})).lacks("not persisted");
     assert_eq!(client.run("echo $A").ok(), "1\n");
+    scratch.bash("touch c");
     client.output(&replaced, json!({"wait": 50})).has("[not persisted: the shell did not report");
     scratch.stop();
     scratch.bash("touch b");

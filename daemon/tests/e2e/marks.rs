@@ -51,6 +51,16 @@ fn a_mark_in_a_listed_command_is_refused_too() {
 }
 
 #[test]
+fn a_run_that_goes_on_has_its_marks_named_and_refused() {
+    let scratch = Scratch::new();
+    write(&scratch.project.join("app.yml"), FILE);
+    let mut client = scratch.connect(&[]);
+    let run = client.run_with("cat app.yml; sleep 300", json!({"until": "workers"}));
+    assert_eq!(run.has(MASKED).ending().0, "running");
+    client.run("echo '[REDACTED:1]'").has("Refused").error();
+}
+
+#[test]
 fn text_that_only_looks_like_a_mark_is_left_alone() {
     let scratch = Scratch::new();
     write(&scratch.project.join("notes"), "expect [REDACTED:1]\n");

@@ -70,7 +70,7 @@ fn a_wait_is_whole_if_it_fits_and_otherwise_keeps_a_failure_in_the_middle() {
     let mut client = scratch.connect(&[]);
     let [short, long] = [50, 3000].map(|n| client.run_with(&format!("./cargo test {n}"), json!({"background": true})));
     scratch.open("go");
-    assert_eq!(client.output(&short, json!({"wait": 50})).lacks("omitted").text.lines().count(), 103);
+    assert_eq!(client.output(&short, json!({"wait": 50})).lacks("omitted").text.matches("\ntest ").count(), 101);
     assert!(client.output(&long, json!({"wait": 50})).has("test mid ... FAILED").has("[exit 101]").text.len() < 500);
 }
 
