@@ -20,6 +20,14 @@ pub struct Place {
 
 impl Place {
     pub const START: Self = Self { offset: 0, line: 1 };
+
+    /// Whether reading from here misses nothing of `position`. A place can be inside a line.
+    pub fn leads_to(self, position: Position) -> bool {
+        match position {
+            Position::Line(line) => self.line < line,
+            Position::Offset(offset) => self.offset <= offset,
+        }
+    }
 }
 
 /// Some bytes of an output, and where they stand in it.

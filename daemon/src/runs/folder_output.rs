@@ -9,10 +9,13 @@ use crate::keeper::{Conclusion, Unsaved};
 use crate::model::{Chunk, Place, Position, Record, Source};
 use crate::spool::Spool;
 
+/// One for each chunk of the last 16 MiB.
+const MOST_LANDMARKS: usize = 64;
+
 /// The spool, followed by whatever the keeper sent along with the run's end.
 pub(super) struct FolderOutput {
-    /// Keeps the folder from being removed.
-    _run: Arc<Run>,
+    /// Also keeps the folder from being removed.
+    run: Arc<Run>,
     phase: Phase,
     spool: Spool,
 }
@@ -20,7 +23,7 @@ pub(super) struct FolderOutput {
 impl FolderOutput {
     pub fn of(run: &Arc<Run>) -> io::Result<Self> {
         // The phase first: once it says that the run has finished, the spool is complete.
-        let mut output = Self { _run: Arc::clone(run), phase: run.phase(), spool: Spool::default() };
+        let mut output = Self { run: Arc::clone(run), phase: run.phase(), spool: Spool::default() };
         if output.short().is_none() || run.header.conditions.has_split_streams {
             output.spool = Spool::open(&run.folder.0)?;
         }
@@ -36,6 +39,7 @@ impl FolderOutput {
         *counted_to = output.seek(Position::Offset(u64::MAX))?.max(*counted_to);
         while let Some(chunk) = output.next_chunk(counted_to, &mut buffer)? {
             *extent = chunk.extent();
+            output.add_landmark(chunk.start);
         }
         let mut record = Record { extent: *extent, ..run.record_in(&output.phase) };
         // Read after the spool was opened, so that the count covers all of this output.
@@ -43,6 +47,16 @@ impl FolderOutput {
             record.marks = record.marks.max(run.folder.marks());
         }
         Ok((record, Arc::new(output)))
+    }
+
+    fn add_landmark(&self, place: Place) {
+        let mut landmarks = self.run.landmarks.lock();
+        if place.offset >= landmarks.back().map_or(0, |last| last.offset) + Chunk::MAX_BYTES as u64 {
+            landmarks.push_back(place);
+        }
+        if landmarks.len() > MOST_LANDMARKS {
+            landmarks.pop_front();
+        }
     }
 
     fn conclusion(&self) -> Option<&Conclusion> {
@@ -56,7 +70,8 @@ impl FolderOutput {
 
 impl Source for FolderOutput {
     fn seek(&self, position: Position) -> io::Result<Place> {
-        self.spool.seek(position)
+        let landmark = self.run.landmarks.lock().iter().copied().rfind(|place| place.leads_to(position));
+        Ok(self.spool.seek(position)?.max(landmark.unwrap_or(Place::START)))
     }
 
     fn read(&self, from: Place, buffer: &mut Vec<u8>) -> io::Result<Option<Place>> {

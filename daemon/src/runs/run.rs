@@ -1,5 +1,6 @@
 //! A run that still has its folder.
 
+use std::collections::VecDeque;
 use std::ops::Deref;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
@@ -31,6 +32,8 @@ pub struct Run {
     orders: mpsc::UnboundedSender<Order>,
     /// How far the lines of its output have been counted, and its size up to there.
     pub(super) measured: Mutex<(Place, Extent)>,
+    /// Some of the last places that the count passed, in order. They save a reader from counting a segment's lines anew.
+    pub(super) landmarks: Mutex<VecDeque<Place>>,
     /// A [`Hold`] exists.
     pub(super) is_held: AtomicBool,
     /// A reply held all of the output, so with history off nothing needs keeping.
@@ -41,9 +44,9 @@ pub struct Run {
 
 impl Run {
     pub(super) fn new(header: Header, folder: RunFolder, orders: mpsc::UnboundedSender<Order>) -> Self {
-        let (phase, is_held, is_shown_whole, folder_remover) = Default::default();
+        let (phase, landmarks, is_held, is_shown_whole, folder_remover) = Default::default();
         let measured = Mutex::new((Place::START, Extent::default()));
-        Self { header, folder, phase, orders, measured, is_held, is_shown_whole, folder_remover }
+        Self { header, folder, phase, orders, measured, landmarks, is_held, is_shown_whole, folder_remover }
     }
 
     pub fn phase(&self) -> Phase {

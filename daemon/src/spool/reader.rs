@@ -43,12 +43,7 @@ impl Spool {
 
 impl Source for Spool {
     fn seek(&self, position: Position) -> io::Result<Place> {
-        let is_early_enough = |start: &Place| match position {
-            // A segment can start inside a line.
-            Position::Line(line) => start.line < line,
-            Position::Offset(offset) => start.offset <= offset,
-        };
-        Ok(self.segments.iter().copied().rfind(is_early_enough).unwrap_or(Place::START))
+        Ok(self.segments.iter().copied().rfind(|start| start.leads_to(position)).unwrap_or(Place::START))
     }
 
     fn read(&self, from: Place, buffer: &mut Vec<u8>) -> io::Result<Option<Place>> {

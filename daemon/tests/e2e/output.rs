@@ -191,9 +191,7 @@ fn following_a_run_reads_only_what_is_new() {
     let command = format!("seq 1000000; echo $$ >a; {}; {ticks}", gate("go"));
     let run = client.run_with(&command, json!({"background": true}));
     scratch.pid_in("a");
-    let file = format!("/proc/{}/io", scratch.daemon_pid());
-    let bytes_read =
-        || -> u64 { std::fs::read_to_string(&file).unwrap().split_whitespace().nth(1).unwrap().parse().unwrap() };
+    let bytes_read = || bytes_read_by_daemon(&scratch);
     let before = bytes_read();
     let mut follower = scratch.command(SHELLKEEP);
     let follower = follower
@@ -209,4 +207,24 @@ fn following_a_run_reads_only_what_is_new() {
     );
     // The follower, the wait, the reply and the archiver each pass through it once or twice, and not at every tick.
     assert!(bytes_read() - before < 8 * 6_888_896, "{} bytes", bytes_read() - before);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_further_wait_does_not_reread_what_was_shown() {
+    let scratch = Scratch::new();
+    let mut client = scratch.connect(&[]);
+    let command = format!("seq 1000000; {}; echo end; sleep 300", crate::harness::gate("go"));
+    let run = client.run_with(&command, json!({"until": "^1000000"}));
+    let before = bytes_read_by_daemon(&scratch);
+    scratch.open("go");
+    client.output(&run, json!({"until": "^end"})).has("end\n[line 1000001 matches");
+    let read = bytes_read_by_daemon(&scratch) - before;
+    assert!(read < 6_888_896 / 2, "{read} bytes");
+}
+
+#[cfg(target_os = "linux")]
+fn bytes_read_by_daemon(scratch: &Scratch) -> u64 {
+    let counters = std::fs::read_to_string(format!("/proc/{}/io", scratch.daemon_pid())).unwrap();
+    counters.split_whitespace().nth(1).unwrap().parse().unwrap()
 }
