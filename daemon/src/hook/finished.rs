@@ -6,6 +6,7 @@ use crate::compress::{Compressor, Request, Shown};
 use crate::config::Settings;
 use crate::model::{Chunk, Place, RunId, Source};
 use crate::redact::{self, Secrets};
+use crate::text::PushLines;
 
 /// The least room, beside the note, in which anything useful can be shown.
 const LEAST_ROOM: usize = 64;
@@ -62,11 +63,11 @@ impl Finished {
         // Output that fits needs no note unless it shrinks.
         let fits = self.output.len() <= budget && !self.is_partial;
         let Shown { mut text, gaps, .. } = self.compress(settings, if fits { budget } else { room }, note.is_some());
-        if redact::marks_in(&text).any(|number| number <= self.marks) {
-            add_line(&mut text, MASK_NOTE);
+        if redact::shows_mark(&text, self.marks) {
+            text.push_line(MASK_NOTE);
         }
         if !gaps.is_empty() || self.is_partial {
-            add_line(&mut text, &note?);
+            text.push_line(&note?);
         }
         // Without a replacement, a filed output is shown only as a short preview.
         let gains = text.len() < self.output.len() || self.file.is_some();
@@ -107,9 +108,4 @@ impl Finished {
         };
         Some(format!("[{way}]"))
     }
-}
-
-fn add_line(text: &mut String, line: &str) {
-    *text += if text.ends_with('\n') { "" } else { "\n" };
-    *text += line;
 }

@@ -9,6 +9,7 @@ use tokio::sync::Semaphore;
 use super::{Cursor, Item, Selection};
 use crate::runs::{Entry, Run};
 use crate::sys;
+use crate::text::Returns;
 
 /// The pause after news of output, which lets a flood gather.
 const BETWEEN_LOOKS: Duration = Duration::from_millis(10);
@@ -34,7 +35,7 @@ pub struct Follow {
 
 impl Follow {
     pub fn new(entry: Entry, selection: Selection, form: Form, threads: Option<Arc<Semaphore>>) -> Self {
-        Self { cursor: Cursor::new(selection, entry.returns()), entry, form, has_begun: false, threads }
+        Self { entry, cursor: Cursor::new(selection, Returns::default()), form, has_begun: false, threads }
     }
 
     /// The next item, with the reader to go on with. Nothing is read ahead of what the caller takes.
@@ -59,7 +60,12 @@ impl Follow {
     }
 
     fn read(&mut self, is_live: bool) -> io::Result<Option<Item<Vec<u8>>>> {
-        if self.form.follows || !std::mem::replace(&mut self.has_begun, true) {
+        let is_first = !std::mem::replace(&mut self.has_begun, true);
+        if is_first {
+            // Not in `new`, which runs on the async thread: this parses the command, and perhaps the built-in filters.
+            self.cursor.returns = self.entry.returns();
+        }
+        if self.form.follows || is_first {
             self.cursor.refresh(self.entry.output()?)?;
             self.cursor.holds_unfinished_line = is_live && self.form.whole_lines;
         }

@@ -11,7 +11,7 @@ use crate::text::Returns;
 /// More than a prompt and the longest line that a terminal takes, so that an echo is seen whole.
 pub(super) const LONGEST_LINE: usize = 8 << 10;
 
-/// Its methods block.
+/// A run's output with the pattern of a wait on it. Its methods block.
 pub(super) struct Past {
     pub entry: Entry,
     pub pattern: Pattern,

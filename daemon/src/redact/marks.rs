@@ -24,6 +24,11 @@ pub fn marks_in(text: &str) -> impl Iterator<Item = u32> {
     })
 }
 
+/// Whether a text holds a mark that masking made, in a run whose highest is `highest`.
+pub fn shows_mark(text: &str, highest: u32) -> bool {
+    highest > 0 && marks_in(text).any(|number| number <= highest)
+}
+
 /// Tells one secret from another in a fixed size. It is a hash of the value, so it must stay off the disk.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) struct Identity(u64);

@@ -25,7 +25,7 @@ mod vocabulary;
 mod words;
 
 pub use env_files::env_files;
-pub use marks::{mark, marks_in};
+pub use marks::{mark, marks_in, shows_mark};
 pub use masker::Masker;
 pub use names::is_secret_name;
 pub use secrets::Secrets;

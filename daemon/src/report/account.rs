@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::io;
 use std::sync::Arc;
 
-use super::clues::{self, Answer, LostState};
+use super::clues::{self, Answer, Diagnosis, LostState};
 use super::failure::Failure;
 use super::limit::Limit;
 use super::news::News;
@@ -60,6 +60,7 @@ pub struct Report {
     last_words: OnceCell<String>,
     answer: OnceCell<Option<Answer>>,
     failure: OnceCell<Option<Failure>>,
+    diagnosis: OnceCell<Option<Diagnosis>>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -100,6 +101,7 @@ impl Report {
             last_words: OnceCell::new(),
             answer: OnceCell::new(),
             failure: OnceCell::new(),
+            diagnosis: OnceCell::new(),
         })
     }
 
@@ -108,6 +110,12 @@ impl Report {
         let failure = Some(&self.failure).filter(|_| self.occasion != Occasion::Read)?;
         let find = || Failure::of(&self.record, &self.output, || self.last_words(), self.login.as_deref());
         failure.get_or_init(|| self.certain_answer().is_none().then(find).flatten()).as_ref()
+    }
+
+    /// The particular cause of a failure, if the command ran and one is known.
+    pub(super) fn diagnosis(&self) -> Option<&Diagnosis> {
+        self.failure().filter(|failure| failure.is_own_exit() || matches!(failure, Failure::TimedOut(_)))?;
+        self.diagnosis.get_or_init(|| Diagnosis::of(&self.record, self.last_words())).as_ref()
     }
 
     /// What the exit code may mean, if that is no failure.

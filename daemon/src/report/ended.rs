@@ -64,11 +64,11 @@ fn ending(session: &Session, settings: Arc<Settings>, id: RunId, was: Left) -> O
     }
     // Nobody knows how children have ended, so an error among their last lines counts too.
     let may_have_failed =
-        record.status == Status::Failed || was == Left::Children || !report.record.stages.iter().all(|code| *code == 0);
+        record.status == Status::Failed || was == Left::Children || !record.stages.iter().all(|code| *code == 0);
     if let Some(line) = telling_line(report.last_words(), may_have_failed) {
         words += &format!("; it said: {}", text::one_line(line, LINE_CHARS));
     }
-    if redact::marks_in(&words).any(|number| number <= record.marks) {
+    if redact::shows_mark(&words, record.marks) {
         words += "; secrets are masked here";
     }
     Some((Ended { id, was, words, marks: record.marks }, Left::of(record)))

@@ -160,7 +160,8 @@ impl<D: Default> Excerpt<D> {
     }
 }
 
-/// Invalid UTF-8, or a control byte that means nothing to a terminal, as a separator of fields does. A character that is only cut short does not count.
+/// Invalid UTF-8, or a control byte that means nothing to a terminal, such as a separator of fields. A character that is
+/// only cut short does not count.
 fn holds_binary(bytes: &[u8]) -> bool {
     let is_invalid = str::from_utf8(bytes).is_err_and(|error| error.error_len().is_some());
     is_invalid || bytes.iter().any(|byte| matches!(byte, 0..=6 | 0x10..=0x1a | 0x1c..=0x1f))

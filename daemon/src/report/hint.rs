@@ -11,9 +11,7 @@ impl Report {
     /// What to check or do next, beyond what the failure's message says.
     pub fn advice(&self, directions: &Directions) -> Option<String> {
         let failure = self.failure()?;
-        let has_run = failure.is_own_exit() || matches!(failure, Failure::TimedOut(_));
-        let diagnosis = has_run.then(|| Diagnosis::of(&self.record, self.last_words())).flatten();
-        let advice = (diagnosis.map(|it| for_diagnosis(&it, directions)))
+        let advice = (self.diagnosis().map(|it| for_diagnosis(it, directions)))
             .or_else(|| for_kind(failure, &self.record, directions))
             .or_else(|| self.for_bare_exit_one())?;
         Some(text::start(&advice, LONGEST_HINT).to_owned())

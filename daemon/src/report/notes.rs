@@ -59,9 +59,8 @@ impl Report {
     /// How the text differs from what the command printed.
     fn notes_on_text<D>(&self, excerpt: &Excerpt<D>) -> Vec<Note<'_>> {
         let mut texts = [&excerpt.stdout, &excerpt.stderr].into_iter();
-        let is_masked = |text: &String| redact::marks_in(text).any(|number| number <= self.record.marks);
         let notes = [
-            (self.record.marks > 0 && texts.clone().any(is_masked), Note::Masked),
+            (texts.clone().any(|text| redact::shows_mark(text, self.record.marks)), Note::Masked),
             (texts.any(|text| text.contains(RETURN_MARK)), Note::ReturnsShown),
             (excerpt.endings == Endings::CrLf, Note::CrLf),
         ];

@@ -4,6 +4,7 @@ use super::clues::{Answer, hidden_failures, word_stages};
 use super::{Occasion, Report};
 use crate::model::Status;
 use crate::output::{Line, Until};
+use crate::session::Left;
 use crate::text;
 
 /// How much of a matching line is quoted.
@@ -42,11 +43,11 @@ impl Report {
     }
 
     pub(super) fn live(&self) -> Option<Live> {
-        match self.record.status {
-            Status::Running if self.is_on_terminal() => Some(Live::CommandOnTerminal),
-            Status::Running => Some(Live::Command),
-            _ => self.record.children_running.then_some(Live::Child),
-        }
+        Some(match Left::of(&self.record)? {
+            Left::Command if self.is_on_terminal() => Live::CommandOnTerminal,
+            Left::Command => Live::Command,
+            Left::Children => Live::Child,
+        })
     }
 
     pub(super) fn word_live(&self, live: Live) -> String {

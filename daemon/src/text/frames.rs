@@ -51,7 +51,7 @@ struct Context {
     /// It ends in a line feed, as a file of rows that end in carriage returns does not.
     is_ended: bool,
     has_many_frames: bool,
-    /// It starts with a carriage return, or ends in a line feed after many frames, as few but displays do.
+    /// It starts with a carriage return, or ends in a line feed after many frames. A file seldom does either.
     is_display: bool,
     /// It ends in a line feed after a counter has run to its end.
     has_finished: bool,

@@ -47,10 +47,15 @@ impl Call {
         self.blocking(find).await
     }
 
+    /// How many bytes of plain text a reply can hold, under the settings and for this client.
+    pub fn safe_bytes(&self, settings: &Settings) -> usize {
+        self.limit.within(settings.limits.reply_bytes.count()).safe_bytes()
+    }
+
     /// The ends of runs that the session is yet to be told of.
     pub async fn news(&self) -> Option<Arc<News>> {
         let settings = self.session.last_settings().filter(|_| !self.session.memory.left_runs().is_empty())?;
-        let bytes = self.limit.within(settings.limits.reply_bytes.count()).safe_bytes();
+        let bytes = self.safe_bytes(&settings);
         self.blocking(move |call| News::of(&call.session, None, bytes)).await
     }
 

@@ -44,7 +44,8 @@ pub(super) async fn call(call: &Call, arguments: RawArguments) -> Result<Reply, 
     call.blocking(|call| list(call, given)).await
 }
 
-fn list(Call { session, limit: reply_limit, .. }: &Call, given: Arguments) -> Result<Reply, String> {
+fn list(call: &Call, given: Arguments) -> Result<Reply, String> {
+    let session = &call.session;
     let scope = session.last_good_scope()?;
     let directory = given.directory.map(|path| scope.resolve(None, &path)).transpose()?;
     let limit = given.limit.map_or(DEFAULT_LIMIT, usize::from).min(MAX_LIMIT);
@@ -75,7 +76,7 @@ fn list(Call { session, limit: reply_limit, .. }: &Call, given: Arguments) -> Re
     records.sort_by_key(is_foreign);
 
     let (mut reply, now, mut shown) = (String::new(), Utc::now(), 0);
-    let budget = reply_limit.within(scope.settings.limits.reply_bytes.count()).safe_bytes() - NOTE_BYTES;
+    let budget = call.safe_bytes(&scope.settings) - NOTE_BYTES;
     for line in records.iter().map(|record| describe(record, now)) {
         if reply.len() + line.len() >= budget {
             break;
@@ -95,7 +96,7 @@ fn list(Call { session, limit: reply_limit, .. }: &Call, given: Arguments) -> Re
         reply.push_note(&format!("text under {SHORTEST_INDEXED} characters is not looked for in output"));
     }
     let marks = records.iter().map(|record| record.marks).max().unwrap_or(0);
-    if redact::marks_in(&reply).any(|number| number <= marks) {
+    if redact::shows_mark(&reply, marks) {
         reply.push_note("secret values are masked in these commands");
     }
     Ok(Reply { marks, ..Reply::text(reply) })

@@ -76,8 +76,7 @@ impl Toolset for Native {
 
 /// Adds the ends of the session's runs to a reply that is plain text. They wait for the next if this one is full.
 async fn with_news(mut reply: Reply, call: &Call) -> Reply {
-    let most =
-        call.session.last_settings().map_or(0, |it| call.limit.within(it.limits.reply_bytes.count()).safe_bytes());
+    let most = call.session.last_settings().map_or(0, |it| call.safe_bytes(&it));
     let fits =
         |news: &Arc<News>| reply.text.len() + news.notes().map(|note| note.len() + "\n[]".len()).sum::<usize>() <= most;
     reply.news = call.news().await.filter(fits);

@@ -109,9 +109,9 @@ pub(super) async fn matches(
     let search = move |_: &Web| {
         let pattern = query.pattern()?.ok_or_else(|| Failure::bad_request("`search` is missing."))?;
         let (search, (record, output)) = (Search { pattern, context: 0, deadline }, entry.snapshot()?);
-        let (mut from, mut found) = (Position::Line(query.first()), Vec::new());
+        let (mut from, mut found, returns) = (Position::Line(query.first()), Vec::new(), entry.returns());
         loop {
-            let mut lines = search.matches(Cursor::open(&output, Selection::starting_at(from), entry.returns())?, 0);
+            let mut lines = search.matches(Cursor::open(&output, Selection::starting_at(from), returns)?, 0);
             while found.len() < limit
                 && let Some(item) = lines.read()?
             {

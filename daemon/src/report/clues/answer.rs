@@ -9,6 +9,7 @@ use crate::syntax::{self, Command, DEFAULT_MAX_NESTING, Descriptor, List, Pipeli
 
 /// These print a complaint whenever they fail, so without one they have not.
 const COMPLAINERS: &str = ": true echo printf cd pushd export set cat cp mv mkdir rm touch sort";
+/// The names under which a POSIX shell is run, or complains. zsh calls itself `(eval)` inside `eval`.
 const SHELLS: &str = "bash sh dash zsh (eval)";
 /// With one of these, a shell may end before its last command.
 const EARLY_EXITS: &str = "exit exec return set setopt";

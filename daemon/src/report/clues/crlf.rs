@@ -48,9 +48,11 @@ fn is_for_shell(name: &str, first_line: &str) -> bool {
     }
 }
 
-/// The same of a command that exited 0 all the same, as `./build.sh | tail` does. Blocks, if it finds a complaint.
+/// The script that failed for its CRLF in a command that still exited 0, as `./build.sh | tail` does. Blocks, if the
+/// output holds a complaint.
 pub fn script_behind_success(record: &Record, output: &str) -> Option<String> {
-    // These few words are much quicker to look for, in every reply, than the patterns.
+    // These few words are much quicker to look for, in every reply, than the patterns. The last two are the ends of
+    // "syntax error" in either case, and of "invalid option".
     let signs =
         ["\\r'", "\\r\u{2019}", ": cannot execute", ": bad interpreter", ": not found", "yntax error", "id option"];
     signs.iter().any(|sign| output.contains(sign)).then(|| faulty_script(&Scripts::of(record), output))??

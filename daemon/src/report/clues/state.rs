@@ -11,6 +11,7 @@ const VARIABLE_CHANGERS: &str = "export unset source . $env:*";
 /// These only decide whether the others run.
 const GUARDS: &str = "set exit [ test";
 
+/// What a command changed in its own shell.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum LostState {
     Folder,
@@ -18,6 +19,7 @@ pub enum LostState {
     Variables,
 }
 
+/// `None` if the command does anything else, or changes nothing.
 pub fn lost_state(command: &str) -> Option<LostState> {
     let script =
         (command.len() <= LONGEST_COMMAND).then(|| syntax::parse(command, syntax::DEFAULT_MAX_NESTING))?.ok()?;
