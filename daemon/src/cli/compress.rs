@@ -7,9 +7,13 @@ use std::path::PathBuf;
 use anyhow::Context;
 use shellkeep_link::Places;
 
-use crate::compress::{Compressor, Request};
+use crate::compress::{Compressor, Extras, Reason, Request, Shown};
 use crate::config::SettingsSource;
 use crate::model::Chunk;
+use crate::text;
+
+/// How much of each line an explanation quotes.
+const EXPLAINED_BYTES: usize = 120;
 
 /// Shorten a command's output, read from stdin, as a reply would; needs no daemon
 #[derive(clap::Args)]
@@ -23,6 +27,9 @@ pub struct Compress {
     /// The command's stderr, which follows its stdout
     #[arg(long, value_name = "FILE")]
     stderr: Option<PathBuf>,
+    /// Print the strategy, and why each line is kept or left out, in place of the reply
+    #[arg(long)]
+    explain: bool,
 }
 
 impl Compress {
@@ -35,8 +42,20 @@ impl Compress {
         let mut compressor = Compressor::new(&settings.filters, request);
         let streams = [Box::new(io::stdin()) as Box<dyn Read>].into_iter().chain(stderr.map(|it| Box::new(it) as _));
         feed(&mut compressor, streams)?;
-        Ok(io::stdout().write_all(compressor.finish(Some(self.exit_code)).text.as_bytes())?)
+        let shown =
+            compressor.finish_with(Some(self.exit_code), Extras { explains: self.explain, ..Extras::default() });
+        Ok(io::stdout().write_all(if self.explain { explanation(&shown) } else { shown.text }.as_bytes())?)
     }
+}
+
+fn explanation(shown: &Shown) -> String {
+    let (filters, bytes) = (shown.filter.as_deref().unwrap_or("none"), shown.text.len());
+    let line = |Reason { line, is_kept, why, text }: &Reason| {
+        let (verdict, text) = (if *is_kept { "kept" } else { "left out" }, text::start(text, EXPLAINED_BYTES));
+        format!("{line}\t{verdict}\t{why}\t{text}\n")
+    };
+    let lines: String = shown.reasons.iter().map(line).collect();
+    format!("strategy: {}\nfilters: {filters}\nreply: {bytes} bytes\n{lines}", shown.strategy)
 }
 
 /// Feeds the streams one after the other. Each starts on a line of its own.

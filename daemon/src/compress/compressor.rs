@@ -5,6 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use super::capture::{ErrorPatterns, Window};
 use super::filters::{Filters, Selection};
 use super::plan::{Input, Shown, Strategy};
+use super::record::Digest;
 use super::weights::TOO_SHORT_TO_GAIN;
 use crate::text::Returns;
 
@@ -19,6 +20,17 @@ pub struct Request<'a> {
     /// When false the output is only normalised, and past a cap its start and end are kept.
     pub compress: bool,
     pub on_terminal: bool,
+}
+
+/// What a caller may ask for beside the reply's text.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Extras<'a> {
+    /// A digest of a log, to compare the command's next run with.
+    pub remembers: bool,
+    /// The digest of its last run. The reply then tells what changed, if that makes it shorter.
+    pub earlier: Option<&'a Digest>,
+    /// The reason for each line.
+    pub explains: bool,
 }
 
 /// How the carriage returns in a command's output are read, by everything that shows it.
@@ -76,16 +88,32 @@ impl Compressor {
 
     /// Makes the reply. `exit_code` is `None` while the command still runs.
     pub fn finish(self, exit_code: Option<i32>) -> Shown {
+        self.finish_with(exit_code, Extras::default())
+    }
+
+    pub fn finish_with(self, exit_code: Option<i32>, Extras { remembers, earlier, explains }: Extras) -> Shown {
         let Self { filters, command, compress, budget, max_lines, window, .. } = self;
         let whole = window.whole(max_lines);
         let may_gain = compress && whole.as_ref().is_none_or(|(text, _)| text.len() > TOO_SHORT_TO_GAIN);
         let mut selection = may_gain.then(|| catch_panic(|| Selection::from_command(&filters, &command))).flatten();
-        if let Some((text, endings)) = whole.filter(|_| selection.as_ref().is_none_or(Selection::passes_whole)) {
+        let passes =
+            whole.as_ref().is_some_and(|(text, _)| selection.as_ref().is_none_or(|it| it.passes_whole(text.len())));
+        if let Some((text, endings)) = whole.filter(|_| passes && !explains) {
             let filter = selection.and_then(|it| it.names());
-            return Shown { text: text.into_owned(), gaps: Vec::new(), filter, endings };
+            return Shown { text: text.into_owned(), filter, endings, ..Shown::default() };
         }
-        let input = Input { output: &window.finish(), budget, max_lines, failed: exit_code != Some(0) };
-        let compressed = selection.as_mut().and_then(|it| catch_panic(|| Strategy::choose(input, it).apply(input)));
+        let input = Input {
+            output: &window.finish(),
+            budget,
+            max_lines,
+            failed: exit_code != Some(0),
+            remembers,
+            earlier,
+            explains,
+        };
+        let choose =
+            |selection: &mut Selection| if passes { Strategy::Whole } else { Strategy::choose(input, selection) };
+        let compressed = selection.as_mut().and_then(|it| catch_panic(|| choose(it).apply(input)));
         let filter = selection.filter(|_| compressed.is_some()).and_then(|it| it.names());
         let shown = compressed.unwrap_or_else(|| Strategy::uncompressed(input).apply(input));
         Shown { filter, endings: input.output.endings, ..shown }

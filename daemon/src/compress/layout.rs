@@ -5,16 +5,16 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::text::pattern;
+use crate::text::{pattern, start};
 
 /// The `|` after a Compose service's name lies within this many bytes.
 const PREFIX_REACH: usize = 48;
 
-/// What CI runners, BuildKit and Compose put in front of every line.
+/// What CI runners, BuildKit, Compose and Valgrind put in front of every line.
 static PREFIX: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"^\x{feff}?(?:\[?[0-9]{4}-[0-9]{2}-[0-9]{2}[T ][0-9:.,]{8,}(?:Z|[+-][0-9:]{4,5})?\]?(?: |$)|\[[0-9:.]{8,}\] )?",
-        r"(?:#[0-9]+ [0-9]+\.[0-9]+(?: |$)|[a-z][a-z0-9_.-]*[_-][0-9]+ +\| ?)?",
+        r"(?:#[0-9]+ [0-9]+\.[0-9]+(?: |$)|[a-z][a-z0-9_.-]*[_-][0-9]+ +\| ?)?(?:==[0-9]+== ?)?",
     ))
 });
 
@@ -27,7 +27,7 @@ static LOCATION: LazyLock<Regex> = LazyLock::new(|| {
 
 /// The line without its prefix.
 pub fn body(line: &str) -> &str {
-    let may_have_prefix = line.starts_with(|c: char| c.is_ascii_digit() || matches!(c, '[' | '#' | '\u{feff}'))
+    let may_have_prefix = line.starts_with(|c: char| c.is_ascii_digit() || matches!(c, '[' | '#' | '=' | '\u{feff}'))
         || memchr::memchr(b'|', line.as_bytes()).is_some_and(|at| at < PREFIX_REACH);
     let prefix = if may_have_prefix { PREFIX.find(line) } else { None };
     &line[prefix.map_or(0, |found| found.end())..]
@@ -82,6 +82,49 @@ pub fn is_excerpt(content: &str) -> bool {
     let is_numbered_source = has_number
         && (matches!(rest, " +" | " -") || [" │", " + ", " - ", " ~ "].iter().any(|it| rest.starts_with(it)));
     rest.trim_start().starts_with('|') || is_numbered_source || is_underline(content)
+}
+
+/// Quoted source without its gutter.
+pub fn source(content: &str) -> &str {
+    let numbered = content.trim_start_matches(['>', ' ']);
+    let rest = numbered.trim_start_matches(|c: char| c.is_ascii_digit()).trim_start();
+    rest.strip_prefix(['|', '│']).map_or(numbered, str::trim_start)
+}
+
+/// The words after the marks under quoted source.
+pub fn label(content: &str) -> &str {
+    content.trim_start_matches(['|', '│', '^', '~', '-', '_', ' '])
+}
+
+/// A line of three or more equal marks, such as `=====` or `_ _ _`, and nothing else.
+pub fn is_ruler(content: &str) -> bool {
+    let mut marks = content.chars().filter(|&c| c != ' ');
+    let first = marks.next().filter(|c| matches!(c, '-' | '=' | '_' | '*' | '─' | '━' | '⎯'));
+    marks.clone().count() >= 2 && marks.all(|mark| Some(mark) == first)
+}
+
+/// The columns of a line, which bars, tabs or runs of spaces divide.
+pub fn cells(content: &str) -> impl Iterator<Item = &str> {
+    content.split(['|', '│', '\t']).flat_map(|part| part.split("  ")).map(str::trim).filter(|cell| !cell.is_empty())
+}
+
+/// Whether one of its words is a number, which the header of a table seldom has.
+pub fn has_number(content: &str) -> bool {
+    content
+        .split([' ', '\t', ',', ';', '|'])
+        .any(|word| word.trim_start_matches(['-', '+', '$']).starts_with(|c: char| c.is_ascii_digit()))
+}
+
+/// Whether the line has this name as a whole word.
+pub fn has_word(line: &str, word: &str) -> bool {
+    let joins = |c: char| c.is_alphanumeric() || matches!(c, '-' | '_');
+    let is_whole = |at: usize| !line[..at].ends_with(joins) && !line[at + word.len()..].starts_with(joins);
+    line.contains(word) && line.match_indices(word).any(|(at, _)| is_whole(at))
+}
+
+/// The start of a name or a message, with `…` for the rest. Its spaces stay, since they may be what differs.
+pub fn clip(text: &str, bytes: usize) -> String {
+    if text.len() > bytes { format!("{}…", start(text, bytes)) } else { text.to_owned() }
 }
 
 /// A remark that belongs to the diagnostic above it, even when it is not indented.

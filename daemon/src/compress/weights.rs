@@ -35,6 +35,8 @@ pub const OPENING: Score = 66;
 pub const ESSENTIAL_IN_GUESSED_LOG: Score = 65;
 /// A warning. With the whole `CLOSENESS_BONUS` it is still below `TROUBLE`.
 pub const WARNING: Score = 56;
+/// A row of a table of results. In a known tool's log it may use all the room, since it may be what was asked for.
+pub const TABLE: Score = 52;
 /// A threshold: from here up are all distinct diagnostics. In a known tool's log they may use all the room.
 pub const DIAGNOSTIC: Score = 50;
 /// The middle of a long diagnostic, which gives way to the first line of any other.
@@ -93,8 +95,6 @@ pub const BODY_END_LINES: usize = 8;
 pub const LATE_BODY_PENALTY: Score = 22;
 /// How many similar lines in a body are shown before the rest fold. The first frames of a stack matter most.
 pub const LEADING_REPEATS: usize = 3;
-/// How many of a linter's findings are shown with their source. Later ones need no more explaining.
-pub const WHOLE_FINDINGS: usize = 6;
 /// A body of this many bytes is worth leaving out when another diagnostic has the very same.
 pub const LONG_BODY_BYTES: usize = 200;
 
@@ -122,6 +122,9 @@ pub const FAILED_STEP_LINES_PER_POINT: Score = 2;
 pub const DETAIL_REACH_LINES: usize = 120;
 /// How many of them are raised, each by a point less, so that one long stack does not fill the reply.
 pub const MAX_DETAILS: usize = 24;
+/// How many lines on each side of a crash are raised, and for how many crashes.
+pub const CRASH_LINES: usize = 3;
+pub const MAX_SURROUNDED_CRASHES: usize = 10;
 
 // Repeats.
 
@@ -161,17 +164,99 @@ pub const FOR_WARNINGS: Allowance = Allowance { whole: 300, brief: 600 };
 pub const COPY_DIVISOR: usize = 4;
 /// A diagnostic about a name not yet mentioned may use this many times the brief allowance: it needs its own fix.
 pub const NEW_NAME_FACTOR: usize = 3;
-/// A group of this many is large. Where there are many such, as in a first run of a linter, they share their room.
-pub const LARGE_GROUP: usize = 6;
-/// This many large groups share one allowance, so that two kinds of error lose nothing to each other.
-pub const LARGE_GROUPS_PER_ALLOWANCE: usize = 2;
-/// The most that sharing divides an allowance by. Each group keeps an example and a few locations.
-pub const MAX_SHARING: Allowance = Allowance { whole: 2, brief: 8 };
+
+// Records: which rows each extent adds.
+
+/// How many of a stack's own frames are near the failure, and how many stacks of one record get any frame shown.
+pub const NEAR_FRAMES: usize = 4;
+pub const NEAR_STACKS: usize = 8;
+/// How many are shown if there are few failures. The caller at fault may be some way from the code that raised.
+pub const OUTER_FRAMES: usize = 12;
+/// How many lines of a statement are shown with the message. More would be a literal that the values repeat.
+pub const STATEMENT_LINES: usize = 3;
+/// A message in a one-line form is cut here. It is enough to know the error by.
+pub const BRIEF_MESSAGE_BYTES: usize = 160;
+/// The same where there are too many failures for that.
+pub const TIGHT_MESSAGE_BYTES: usize = 80;
+/// The values that every failure gets before any gets more: two long values, or the changes of a short diff.
+pub const CORE_VALUE_LINES: usize = 10;
+pub const CORE_VALUE_BYTES: usize = 500;
+/// The values that it gets next, which is all of most diffs.
+pub const VALUE_LINES: usize = 50;
+pub const VALUE_BYTES: usize = 2_500;
+/// Past this, values are left to be fetched, however much room there is.
+pub const LONG_VALUE_LINES: usize = 150;
+/// The first lines of the values say what is compared, so they come before any line of a diff.
+pub const LEADING_VALUES: usize = 3;
+/// How many lines around a change come before the rest of a diff, as in `diff -u`.
+pub const DIFF_CONTEXT_LINES: usize = 3;
+/// How many lines from each end of a test's output are shown.
+pub const FIRST_OUTPUT_LINES: usize = 8;
+pub const LAST_OUTPUT_LINES: usize = 16;
+
+// Records: their room.
+
+/// The size up to which the records of errors, and those of warnings, are given an extent. Beside errors, warnings get
+/// half of theirs.
+#[derive(Clone, Copy)]
+pub struct Ceiling {
+    pub errors: usize,
+    pub warnings: usize,
+}
+
+/// Values cannot be had from the source, so they may fill the reply.
+pub const FOR_CORE: Ceiling = Ceiling { errors: usize::MAX, warnings: 4_000 };
+pub const FOR_VALUES: Ceiling = Ceiling { errors: 14_000, warnings: 4_000 };
+/// With more failures than fit in this, the reader will fix a few and run again.
+pub const FOR_FRAMES: Ceiling = Ceiling { errors: 9_000, warnings: 3_000 };
+pub const FOR_OUTPUT: Ceiling = Ceiling { errors: 8_000, warnings: 2_000 };
+/// The line that a finding is about, which spares the reader a look at the file for each of a dozen.
+pub const FOR_STATEMENTS: Ceiling = Ceiling { errors: 4_000, warnings: 2_000 };
+/// More source only saves the reader a look at the file, which is worth it for one failure or two.
+pub const FOR_SOURCE: Ceiling = Ceiling { errors: 1_500, warnings: 1_000 };
+/// Warnings are sure of the room divided by this, so that their kinds are named however many errors there are.
+pub const WARNINGS_DIVISOR: usize = 8;
+/// How many bytes their names and messages may take, beside errors and alone.
+pub const WARNINGS_BESIDE_ERRORS_BYTES: usize = 6_000;
+pub const WARNINGS_ALONE_BYTES: usize = 9_000;
+/// Names that would take more than this percentage of the room are shortened. If not all fit even so, they are cut
+/// there, and the rest explains a few failures.
+pub const NAMING_PERCENT: usize = 75;
+/// The room for names divided by this is kept for the first lines of lists that may turn out to be needed.
+pub const OPENINGS_DIVISOR: usize = 20;
+/// Repeats that take no more than this together are shown as they are, since a list of them would be as long.
+pub const SMALL_REPEATS_BYTES: usize = 120;
+/// So many findings of one rule get their own message. Further ones that differ only in numbers are listed.
+pub const EXAMPLES_OF_A_RULE: usize = 3;
+/// Further ones that name something else get their message within the room for names divided by this.
+pub const FURTHER_MESSAGES_DIVISOR: usize = 2;
+/// Lists spell each location in full, as it can be opened, while all locations fit the room divided by this.
+pub const FULL_LISTS_DIVISOR: usize = 4;
+/// The summary and the errors outside any record are sure of the room divided by this.
+pub const OTHER_LINES_DIVISOR: usize = 4;
+/// Under smaller caps not one record would fit beside the summary, so lines are ranked instead.
+pub const LEAST_BYTES_FOR_RECORDS: usize = 800;
+pub const LEAST_LINES_FOR_RECORDS: usize = 10;
+/// An unknown program's output of up to this size is not searched for records: they would be shown nearly whole.
+pub const TOO_SHORT_FOR_RECORDS: usize = 1_500;
+
+// Reruns.
+
+/// What a rerun leaves out must pay for its first lines, and come to this many bytes and to the full reply's size
+/// divided by this. Otherwise one fetch would cost more than was saved.
+pub const LEAST_RERUN_SAVING: usize = 200;
+pub const RERUN_SAVING_DIVISOR: usize = 10;
+/// An unchanged failure that no reply had room to explain is explained while such failures take no more than this.
+pub const UNEXPLAINED_BYTES: usize = 4_000;
+/// Past this, a rule's further unchanged findings are only listed, so that what is new is not buried among them.
+pub const UNCHANGED_MESSAGES_BYTES: usize = 4_000;
 
 // Room in a log.
 
 /// What the caller adds to a reply that has a gap. Leaving out less than this is a loss.
 pub const FOOTER_BYTES: usize = 100;
+/// A gap of up to this size is shown, if there is room: its marker would take half as much, and make the reader wonder.
+pub const SMALL_GAP_BYTES: usize = 56;
 /// Output up to this size cannot lose enough to pay for the footer and a marker or two, so it is not even read.
 pub const TOO_SHORT_TO_GAIN: usize = FOOTER_BYTES + 40;
 /// Lines that are neither diagnostics nor near one stop being added at this size, since they are only background.
@@ -193,6 +278,8 @@ pub const KEPT_WIDTH: usize = 4_000;
 
 /// An answer is read from its start, so that gets this many times the room of its end.
 pub const START_SHARE: usize = 5;
+/// The same for a file, whose reader goes on from where the start stops. The end only shows how the file ends.
+pub const FILE_START_SHARE: usize = 40;
 /// How many errors or rare lines from the middle are shown. More would be a second listing.
 pub const MAX_FAVOURED: usize = 16;
 /// They get each cap divided by this, which leaves most of it to the start and the end.

@@ -50,10 +50,12 @@ fn record(session: &Session, receipt: Receipt, text: &str) -> Known {
         is_summary,
         omits_nothing,
         root_news,
+        for_rerun,
         hold: _hold,
     } = receipt;
     let (memory, run, sent_bytes, is_live) = (&session.memory, entry.id(), text.len() as u64, left.is_some());
     root_news.iter().for_each(|news| memory.mark_told(news));
+    for_rerun.into_iter().for_each(|reply| session.reruns.remember(reply));
     let (seen, peeked) = (memory.seen(run), memory.peeked(run));
     // A page from further on must not hide what lies before it from the next wait.
     if covers.contains(&seen) {
@@ -91,6 +93,7 @@ impl Delivery {
     pub fn take_back(&self, session: &Session) {
         self.news.iter().for_each(|news| news.put_back());
         let Some(Known { run, seen, ref peeked, left, is_live }) = self.before else { return };
+        session.reruns.forget(run);
         session.memory.set_seen(run, seen.min(session.memory.seen(run)), is_live);
         session.memory.set_peeked(run, peeked.clone());
         session.memory.change_left(run, |known| left.or(known));

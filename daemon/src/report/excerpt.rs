@@ -2,9 +2,10 @@
 
 use std::io;
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::account::Report;
-use crate::compress::{Compressor, Request};
+use crate::compress::{Compressor, Digest, Extras, Request};
 use crate::model::{Chunk, Position, Status, Stream};
 use crate::output::{self, Cursor, Gap, Item, Resume, Room, Selection, by_stream};
 use crate::text::Endings;
@@ -23,6 +24,8 @@ pub struct Excerpt<D = ()> {
     pub endings: Endings,
     /// It stands for those bytes, and may save some. Otherwise the reader has fetched it on top of earlier replies.
     pub is_summary: bool,
+    /// What to compare the next run of the command with, once the reader has this.
+    pub digest: Option<Arc<Digest>>,
     pub detail: D,
 }
 
@@ -72,8 +75,21 @@ impl Report {
         Style { from, max_lines, compression, streams_apart: false }
     }
 
-    /// Streams that are apart share the budget: each is sure of half, and may use what the other leaves.
     pub fn summary(&self, style: Style, budget: usize) -> io::Result<Excerpt> {
+        self.summary_with(style, budget, Extras::default())
+    }
+
+    /// The first reply, for a reader who may have had `earlier` from the same command. A run that was cut short is not
+    /// compared, since it may not have got to every failure.
+    pub fn summary_since(&self, style: Style, budget: usize, earlier: Option<&Digest>) -> io::Result<Excerpt> {
+        let has_ended =
+            matches!(self.record.status, Status::Completed | Status::Failed) && self.record.signal.is_none();
+        let remembers = has_ended && !self.record.is_live() && !style.streams_apart;
+        self.summary_with(style, budget, Extras { remembers, earlier: earlier.filter(|_| remembers), explains: false })
+    }
+
+    /// Streams that are apart share the budget: each is sure of half, and may use what the other leaves.
+    fn summary_with(&self, style: Style, budget: usize, extras: Extras) -> io::Result<Excerpt> {
         let Style { from, max_lines, compression, streams_apart } = style;
         let rest = Selection::starting_at(Position::Offset(from));
         let compress = compression == Compression::On
@@ -109,7 +125,7 @@ impl Report {
                 }
             }
         })?;
-        let [stdout, stderr] = compressors.map(|compressor| compressor.finish(self.record.exit_code));
+        let [stdout, stderr] = compressors.map(|compressor| compressor.finish_with(self.record.exit_code, extras));
         let has_gaps = !(stdout.gaps.is_empty() && stderr.gaps.is_empty());
         // A layout with both streams has a place of its own for a refusal.
         let refusal = self.record.reason.clone().filter(|_| self.record.status == Status::Blocked && !streams_apart);
@@ -122,6 +138,7 @@ impl Report {
             omission: has_gaps.then_some(Omission::Lines).or((is_binary || is_invisible).then_some(Omission::Binary)),
             covers: from..self.record.extent.bytes,
             is_summary: true,
+            digest: stdout.digest.map(Arc::new),
             detail: (),
         })
     }

@@ -4,7 +4,7 @@ use std::io;
 
 use super::reply::{Receipt, Reply};
 use super::{Excerpt, Occasion, Omission, Report, SessionNote, Unreadable};
-use crate::session::Left;
+use crate::session::{LastReply, Left};
 
 /// An excerpt gets this much, however long the rest of the reply is.
 const LEAST_BUDGET: usize = 200;
@@ -63,6 +63,7 @@ impl Report {
                 SessionNote::Root(news) => Some(news.clone()),
                 _ => None,
             }),
+            for_rerun: excerpt.digest.clone().map(|digest| LastReply::new(&self.record, digest)),
             hold: None,
         }
     }

@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use super::news::News;
 use crate::model::Record;
 use crate::runs::{Entry, Hold};
-use crate::session::{Left, NotRun, RootNews};
+use crate::session::{LastReply, Left, NotRun, RootNews};
 use crate::text;
 
 /// The most of an error that is kept, since it may quote what it was given.
@@ -45,6 +45,7 @@ pub struct Receipt {
     pub(super) is_summary: bool,
     pub(super) omits_nothing: bool,
     pub(super) root_news: Option<RootNews>,
+    pub(super) for_rerun: Option<LastReply>,
     /// Keeps the archiver off the run, so that the reply is stored before the run is indexed.
     pub hold: Option<Hold>,
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::client::{Client, Notice, Notify};
 use super::folders::Folders;
 use super::memory::Memory;
+use super::reruns::Reruns;
 use super::scope::{Scope, grant_in};
 use crate::config::{Options, Overlay, Settings};
 use crate::daemon::Daemon;
@@ -20,6 +21,7 @@ pub struct Session {
     pub daemon: Arc<Daemon>,
     pub client: Client,
     pub memory: Memory,
+    pub reruns: Reruns,
     /// The rules of the run that the client was started in.
     inherited: Grant,
     overlay: Overlay,
@@ -54,7 +56,8 @@ impl Session {
         client.variables.drop_host_internals();
         let (inherited, notify): (_, Notify) = (inherited_by(&daemon, &client)?, Arc::new(notify));
         let memory = Memory::of(&client, Arc::clone(&notify));
-        Ok(Self { daemon, client, memory, inherited, overlay: Overlay::new(options), notify, _presence: None })
+        let (reruns, overlay) = (Reruns::default(), Overlay::new(options));
+        Ok(Self { daemon, client, memory, reruns, inherited, overlay, notify, _presence: None })
     }
 
     pub fn options(&self) -> &Options {

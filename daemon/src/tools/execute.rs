@@ -1,6 +1,7 @@
 //! `execute_command`.
 
 use std::num::NonZeroUsize;
+use std::sync::Arc;
 
 use serde::Deserialize;
 
@@ -118,7 +119,9 @@ pub async fn answer(
             return Ok(Reply { news, ..reply.about_refusal(&why) });
         }
     };
+    let session = Arc::clone(&call.session);
     let word = move |report: &mut Report| {
+        let (style, earlier) = (report.first_style(compress, max_lines), session.reruns.take(&report.record));
         let has_succeeded = report.record.status == Status::Completed;
         report.session_notes.extend(forgotten.filter(|_| has_succeeded));
         report.session_notes.extend(root_news);
@@ -126,7 +129,7 @@ pub async fn answer(
             true => JsonReply::of(report, excerpt, &DIRECTIONS).into_reply(),
             false => plain::lay_out(report, report.failure(), excerpt, if has_succeeded { "(no output)" } else { "" }),
         };
-        report.reply(|budget| report.summary(report.first_style(compress, max_lines), budget), lay_out)
+        report.reply(|budget| report.summary_since(style, budget, earlier.as_deref()), lay_out)
     };
     Ok(outcome.reply(call, word).await?)
 }

@@ -27,6 +27,7 @@ mod output;
 mod protocol;
 mod released;
 mod report;
+mod reruns;
 mod roots;
 mod rules;
 mod sandbox;

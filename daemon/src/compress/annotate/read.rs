@@ -21,14 +21,15 @@ pub fn rewrite<'a>(lines: &'a [Line], filters: &[&Filter]) -> Vec<Cow<'a, str>> 
     lines.iter().map(rewrite).collect()
 }
 
-/// One row for each line. `texts` comes from `rewrite`.
-pub fn rows<'a>(lines: &[Line], texts: &'a [Cow<str>], filters: &[&Filter]) -> Vec<Row<'a>> {
-    let mut rows: Vec<Row> = lines.iter().zip(texts).map(|(line, text)| read_line(line, text, filters)).collect();
+/// One row for each line. `texts` comes from `rewrite`. `failed` is false only after an exit with 0.
+pub fn rows<'a>(lines: &[Line], texts: &'a [Cow<str>], filters: &[&Filter], failed: bool) -> Vec<Row<'a>> {
+    let mut rows: Vec<Row> =
+        lines.iter().zip(texts).map(|(line, text)| read_line(line, text, filters, failed)).collect();
     drop_blocks(&mut rows);
     rows
 }
 
-fn read_line<'a>(line: &Line, whole: &'a str, filters: &[&Filter]) -> Row<'a> {
+fn read_line<'a>(line: &Line, whole: &'a str, filters: &[&Filter], failed: bool) -> Row<'a> {
     if line.source != Source::Output {
         return Row { text: whole, is_gap: true, ..Row::default() };
     }
@@ -38,18 +39,22 @@ fn read_line<'a>(line: &Line, whole: &'a str, filters: &[&Filter]) -> Row<'a> {
     let marks = filters.iter().enumerate().filter_map(|(number, filter)| {
         match filter.mark(body).or_else(|| if text.starts_with(body) { None } else { filter.mark(text) })? {
             mark if mark < Mark::Error && !filter.is_users && failure::outweighs_progress(content) => None,
+            Mark::Echo if !failed => Some((filter.is_users, Mark::Drop, number)),
             // Folds of different filters stay apart.
-            Mark::Fold(pattern) => Some((filter.is_users, Mark::Fold(pattern * filters.len() + number))),
-            mark => Some((filter.is_users, mark)),
+            Mark::Echo => Some((filter.is_users, Mark::Fold(number), number)),
+            Mark::Fold(pattern) => Some((filter.is_users, Mark::Fold((pattern + 1) * filters.len() + number), number)),
+            mark => Some((filter.is_users, mark, number)),
         }
     });
-    let (is_marked_by_user, mark) = marks.max().map_or((false, None), |(by_user, mark)| (by_user, Some(mark)));
+    let strongest = marks.max();
+    let mark = strongest.map(|(_, mark, _)| mark);
     let mut row = Row {
         text: whole,
         content,
         indent: layout::indent(body),
         mark,
-        is_marked_by_user,
+        marked_by: strongest.map(|(.., number)| number),
+        is_marked_by_user: strongest.is_some_and(|(is_users, ..)| is_users),
         skipped_alike: line.skipped_alike,
         ..Row::default()
     };
@@ -63,14 +68,15 @@ fn read_line<'a>(line: &Line, whole: &'a str, filters: &[&Filter]) -> Row<'a> {
 
 /// Drops what is indented under a `drop_block` line, errors and kept lines aside.
 fn drop_blocks(rows: &mut [Row]) {
-    let mut depth = None;
+    let (mut depth, mut marked_by, mut is_users) = (None, None, false);
     for row in rows {
         let is_excerpt = layout::is_excerpt(row.content);
         let continues = depth.is_some_and(|depth| row.indent > depth || is_excerpt) && !row.is_blank();
         if continues && row.mark < Some(Mark::Error) && (is_excerpt || row.severity < Severity::Error) {
-            row.mark = Some(Mark::Drop);
+            (row.mark, row.marked_by, row.is_marked_by_user) = (Some(Mark::Drop), marked_by, is_users);
         } else {
             depth = (row.mark == Some(Mark::DropBlock)).then_some(row.indent);
+            (marked_by, is_users) = (row.marked_by, row.is_marked_by_user);
         }
     }
 }

@@ -10,14 +10,20 @@ pub struct Row<'a> {
     pub content: &'a str,
     pub indent: usize,
     pub mark: Option<Mark>,
+    /// The place among the filters of the one that gave it its mark.
+    pub marked_by: Option<usize>,
     pub is_marked_by_user: bool,
     pub severity: Severity,
     /// It counts tests or problems: `3 failed, 242 passed`.
     pub is_tally: bool,
     /// It starts with a source location, or has one on the line below.
     pub is_located: bool,
-    /// A format knows that it continues the diagnostic above, however it is indented.
-    pub continues: bool,
+    /// It is part of a record of this severity, and so is not ranked.
+    pub claim: Option<Severity>,
+    /// A format has dropped it, since it only repeats a record or comes from a test that passed.
+    pub is_told: bool,
+    /// It is part of a table of results.
+    pub is_in_table: bool,
     /// It starts a diagnostic. This and the next two are set by `score::link`.
     pub is_head: bool,
     /// The head of the diagnostic that it continues.
@@ -49,8 +55,15 @@ impl Row<'_> {
         self.is_head && self.severity == Severity::Error
     }
 
-    /// Neither blank nor dropped.
+    /// Neither blank, nor dropped, nor part of a record.
     pub fn is_live(&self) -> bool {
-        !self.is_blank() && !self.is_dropped()
+        !self.is_blank() && !self.is_dropped() && self.claim.is_none()
+    }
+
+    /// Drops it on a format's word. A user's filter has the last word.
+    pub fn drop(&mut self) {
+        if !self.is_marked_by_user {
+            (self.mark, self.is_told) = (Some(Mark::Drop), true);
+        }
     }
 }

@@ -8,7 +8,8 @@ use crate::text;
 /// No label lies further into a line than this.
 const REACH: usize = 1_000;
 
-const PASS_MARKS: &[&str] = &["✓", "✔", "√", "ok ", "PASS ", "PASS:", "PASSED ", "--- PASS", "(pass)", "[       OK ]"];
+const PASS_MARKS: &[&str] =
+    &["✓", "✔", "√", "ok ", "PASS ", "PASS:", "PASSED ", "--- PASS", "(pass)", "[pass] ", "[PASS] ", "[       OK ]"];
 /// Source code that handles an error is not one.
 const CODE_STARTS: &[&str] = &["except ", "class ", "raise ", "throw ", "def ", "if ", "with ", "echo ", "+ echo "];
 

@@ -51,7 +51,7 @@ const TABLE: &[(Usage, Severity, &str)] = &[
     (Usage::Message, Error, "panicked at|core dumped|undefined reference|command not found"),
     (Usage::Message, Error, "Out of memory|out of memory"),
     // `×` is not among these crosses, since it also multiplies.
-    (Usage::Message, Trouble, "✕|✗|✘|✖|❌|not found|Not found|No such|no such"),
+    (Usage::Message, Trouble, "✕|✗|✘|✖|❌|not found|Not found|No such|no such|leak of|definitely lost"),
     (Usage::Message, Error, FATAL_SIGNALS),
     (Usage::Message, Trouble, SYSTEM_ERRORS),
     (Usage::HttpStatus, Trouble, "500|501|502|503|504|505|506|507|508|509|510|511"),

@@ -17,7 +17,7 @@ macro_rules! embed {
 
 /// The built-in filters' names and texts. They are listed, since their folder also holds the fixtures.
 const SOURCES: &[(&str, &str)] = embed!(
-    "ansible" "answers" "apt" "brew" "cargo" "cargo-run" "cmake" "common" "composer" "conda" "configure" "cpan"
+    "ansible" "answers" "apt" "biome" "brew" "cargo" "cargo-run" "cmake" "common" "composer" "conda" "configure" "cpan"
     "ctest" "curl" "docker-build" "docker-compose" "docker-run" "dotnet" "eslint" "gcc" "git-transfer"
     "github-actions" "go" "gradle" "helm" "javac" "jest" "kubectl-apply" "logs" "make" "make-targets" "mix" "mvn"
     "mypy" "nextest" "ninja" "node-test" "npm" "ping" "pio" "pip" "pnpm" "poetry" "prove" "pytest" "quarto" "rsync"

@@ -61,6 +61,16 @@ impl Invocation {
         is_listed(QUIET, &self.program)
     }
 
+    /// `cat a.py`, `sed -n 1,900p a.py`, `git show main:a.py` and the like.
+    pub fn views_file(&self) -> bool {
+        let has = |test: fn(&str) -> bool| self.arguments.iter().any(|word| test(word));
+        match self.program.as_str() {
+            "git" => has(|word| word == "show") && has(|word| word.contains(':')),
+            "sed" => has(|word| word == "-n"),
+            program => is_listed(VIEWERS, program) || matches!(program, "bat" | "nl"),
+        }
+    }
+
     /// `tail server.log` and the like.
     pub fn views_log_file(&self) -> bool {
         let is_log = |path: &String| {

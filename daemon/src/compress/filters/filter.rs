@@ -48,6 +48,8 @@ impl TryFrom<String> for Role {
 pub enum Mark {
     /// A repeat of the other lines that match the pattern with this number.
     Fold(usize),
+    /// An echoed command. It is folded if the run failed, and dropped if not.
+    Echo,
     Drop,
     DropBlock,
     Error,
@@ -72,6 +74,7 @@ pub struct Spec {
     drop: Patterns,
     drop_block: Patterns,
     fold: Patterns,
+    echo: Patterns,
     pub error: Patterns,
     pub keep: Patterns,
     replace: Vec<Replacement>,
@@ -186,8 +189,14 @@ impl Filter {
     }
 
     fn marked_patterns(&self) -> impl Iterator<Item = (&Spanned<String>, Mark)> {
-        let Spec { drop, drop_block, fold, error, keep, .. } = &self.spec;
-        let lists = [(drop, Mark::Drop), (drop_block, Mark::DropBlock), (error, Mark::Error), (keep, Mark::Keep)];
+        let Spec { drop, drop_block, fold, echo, error, keep, .. } = &self.spec;
+        let lists = [
+            (echo, Mark::Echo),
+            (drop, Mark::Drop),
+            (drop_block, Mark::DropBlock),
+            (error, Mark::Error),
+            (keep, Mark::Keep),
+        ];
         let folds = fold.iter().enumerate().map(|(number, pattern)| (pattern, Mark::Fold(number)));
         lists.into_iter().flat_map(|(patterns, mark)| patterns.iter().map(move |pattern| (pattern, mark))).chain(folds)
     }

@@ -5,6 +5,7 @@ use super::catalog::Filters;
 use super::command::{self, Invocation};
 use super::filter::{Filter, Role};
 use crate::compress::capture::Line;
+use crate::compress::weights::TOO_SHORT_FOR_RECORDS;
 use crate::programs::is_listed;
 use crate::text::Returns;
 
@@ -24,6 +25,11 @@ pub struct Selection<'a> {
     pub is_known_answer: bool,
     /// At least one of the command's pipelines prints a known answer.
     pub holds_answer: bool,
+    /// At least one of them is a tool that prints logs, or may run one.
+    pub runs_tool: bool,
+    /// All of the output is the text of files, as from `cat`, or at least some of it is.
+    pub views_file: bool,
+    holds_file: bool,
     /// The command is like `tail server.log`.
     pub views_log_file: bool,
     /// The packages, files and tests that the command names.
@@ -40,6 +46,9 @@ impl<'a> Selection<'a> {
             filters: Vec::new(),
             is_known_answer: !parts.is_empty() && parts.iter().all(Part::is_pure_answer),
             holds_answer: parts.iter().any(Part::is_pure_answer),
+            runs_tool: parts.iter().any(|part| part.role() != Role::Answer),
+            views_file: printers.iter().all(|it| it.is_quiet() || it.views_file()),
+            holds_file: printers.iter().any(Invocation::views_file),
             views_log_file: printers.iter().any(Invocation::views_log_file),
             operands: printers.iter().flat_map(Invocation::subjects).take(MAX_OPERANDS).map(str::to_owned).collect(),
         };
@@ -67,9 +76,16 @@ impl<'a> Selection<'a> {
         }
     }
 
-    /// Whether output that fits passes as it is, whatever it holds.
-    pub fn passes_whole(&self) -> bool {
-        self.role == Role::Answer && !self.filters.iter().any(|filter| filter.has_rules())
+    /// Whether output of this size passes as it is if it fits, whatever it holds.
+    pub fn passes_whole(&self, bytes: usize) -> bool {
+        let has_rules = self.filters.iter().any(|filter| filter.has_rules());
+        self.role == Role::Answer && !has_rules && (bytes <= TOO_SHORT_FOR_RECORDS || !self.may_hold_records(true))
+    }
+
+    /// Whether output that is not known to be a log is searched for records. What an unknown program prints as it
+    /// succeeds is its answer, however much that looks like failures. So is a file.
+    pub fn may_hold_records(&self, failed: bool) -> bool {
+        if self.holds_answer { self.runs_tool && !self.holds_file } else { failed || self.runs_tool }
     }
 
     /// Adds the filters of the tools that show in the output. A runner that ran one of them prints a log.

@@ -1,26 +1,31 @@
 //! Says what a JSON answer that is too long to show holds: its fields, the lengths of its arrays, and how often each
-//! value occurs in fields that have few.
+//! value occurs in fields that have few. Unless all of the JSON could be read, it names only the fields.
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 
-use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
+use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
 use crate::compress::capture::Line;
+use crate::compress::template::hash;
 use crate::text;
 
 const MAX_FIELDS: usize = 80;
 const MAX_VALUES: usize = 8;
 const VALUE_CHARS: usize = 40;
+const PATH_CHARS: usize = 120;
 /// The document starts within this many lines, after a progress meter or a banner.
 const LEAD_LINES: usize = 6;
 
 #[derive(Default)]
 struct Field {
     path: String,
-    /// The total length of the arrays at this path.
-    items: Option<u64>,
-    values: BTreeMap<String, u64>,
+    /// How many arrays are at this path, and their total length.
+    arrays: u64,
+    items: u64,
+    is_rounded: bool,
+    /// By the hash of a value, its start and how often it occurs.
+    values: BTreeMap<u64, (String, u64)>,
 }
 
 /// One line of at most `room` bytes, if the lines hold JSON.
@@ -34,9 +39,8 @@ pub fn note(lines: &[Line], room: usize) -> Option<String> {
         }
         source.push('\n');
     }
-    let is_partial = !source.ends_with('\n') || lines.iter().any(|line| !line.is_whole());
     let (mut fields, mut documents) = (Vec::new(), 0);
-    let mut reader = serde_json::Deserializer::from_str(&source);
+    let mut reader = serde_json::Deserializer::from_str(source.trim_end());
     let error = loop {
         match (Survey { fields: &mut fields, path: String::new() }).deserialize(&mut reader) {
             Ok(()) => documents += 1,
@@ -45,15 +49,21 @@ pub fn note(lines: &[Line], room: usize) -> Option<String> {
     };
     // `[12:00] started` begins like JSON, and `[1] 4242` even parses.
     let read_most = error.is_eof() || error.line() * 2 > lines.len() - start;
-    if !read_most || (documents == 0 && !is_partial) || fields.is_empty() {
+    // The reader also meets the end after the last document, so only a second reading tells that none was cut short.
+    let is_valid = || serde_json::Deserializer::from_str(&source).into_iter::<IgnoredAny>().all(|it| it.is_ok());
+    let is_whole =
+        lines.iter().all(Line::is_whole) && is_valid() && !lines[..start].iter().any(|it| it.text.contains('{'));
+    if !read_most || (documents == 0 && !error.is_eof()) || fields.is_empty() {
         return None;
     }
-    let mut note = String::from(if is_partial { "[JSON, going by its start only" } else { "[JSON" });
-    if documents > 1 {
+    let mut note = String::from(if is_whole { "[JSON" } else { "[JSON, of which only a part was read, has" });
+    if is_whole && documents > 1 {
         let _ = write!(note, ", {documents} documents");
     }
     note.push(':');
-    for entry in fields.iter().map(|field| format!(" {field};")) {
+    let entries =
+        fields.iter().map(|field| if is_whole { format!(" {field};") } else { format!(" {};", field.name()) });
+    for entry in entries.chain((fields.len() == MAX_FIELDS).then(|| " …;".to_owned())) {
         if note.len() + entry.len() + 8 > room {
             note.push_str(" …;");
             break;
@@ -64,14 +74,24 @@ pub fn note(lines: &[Line], room: usize) -> Option<String> {
     Some(note + "]\n").filter(|note| note.len() <= room)
 }
 
+impl Field {
+    fn name(&self) -> String {
+        if self.path.is_empty() { ".".to_owned() } else { text::one_line(&self.path, PATH_CHARS) }
+    }
+}
+
 impl fmt::Display for Field {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(if self.path.is_empty() { "." } else { &self.path })?;
-        if let Some(items) = self.items {
-            write!(out, " has {items} items")?;
+        out.write_str(&self.name())?;
+        match self.arrays {
+            0 => {}
+            1 => write!(out, " has {} items", self.items)?,
+            arrays => write!(out, " has {} items in {arrays} arrays", self.items)?,
         }
-        let few = self.values.iter().filter(|_| self.values.len() <= MAX_VALUES);
-        for (nth, (value, count)) in few.enumerate() {
+        let mut few: Vec<_> =
+            self.values.values().filter(|_| self.values.len() <= MAX_VALUES && !self.is_rounded).collect();
+        few.sort();
+        for (nth, (value, count)) in few.into_iter().enumerate() {
             write!(out, "{}{value}", if nth == 0 { " = " } else { ", " })?;
             if *count > 1 {
                 write!(out, " ×{count}")?;
@@ -99,7 +119,8 @@ impl Survey<'_> {
 
     fn tally<E>(mut self, value: impl fmt::Display) -> Result<(), E> {
         if let Some(field) = self.field().filter(|field| field.values.len() <= MAX_VALUES) {
-            *field.values.entry(text::one_line(&value.to_string(), VALUE_CHARS)).or_default() += 1;
+            let value = value.to_string();
+            field.values.entry(hash(&value)).or_insert_with(|| (text::one_line(&value, VALUE_CHARS), 0)).1 += 1;
         }
         Ok(())
     }
@@ -140,7 +161,9 @@ impl<'de> Visitor<'de> for Survey<'_> {
         self.tally(value)
     }
 
-    fn visit_f64<E: Error>(self, value: f64) -> Result<(), E> {
+    fn visit_f64<E: Error>(mut self, value: f64) -> Result<(), E> {
+        // An integer of over 64 bits has been rounded, and may now equal another.
+        self.field().into_iter().for_each(|field| field.is_rounded |= value.abs() >= i64::MAX as f64);
         self.tally(value)
     }
 
@@ -149,16 +172,18 @@ impl<'de> Visitor<'de> for Survey<'_> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<(), A::Error> {
-        self.field().map(|field| field.items.get_or_insert(0));
+        self.field().into_iter().for_each(|field| field.arrays += 1);
         while items.next_element_seed(self.inner("[]"))?.is_some() {
-            self.field().into_iter().for_each(|field| *field.items.get_or_insert(0) += 1);
+            self.field().into_iter().for_each(|field| field.items += 1);
         }
         Ok(())
     }
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut entries: A) -> Result<(), A::Error> {
         while let Some(key) = entries.next_key::<String>()? {
-            entries.next_value_seed(self.inner(&format!(".{}", text::one_line(&key, VALUE_CHARS))))?;
+            // In quotes, a key with a dot is not counted with a nested one.
+            let step = if key.contains(['.', '[']) { format!(".{key:?}") } else { format!(".{key}") };
+            entries.next_value_seed(self.inner(&step))?;
         }
         Ok(())
     }

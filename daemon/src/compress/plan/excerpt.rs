@@ -1,12 +1,15 @@
 //! Plans the reply for an answer that is over a cap. Every line shown is as it was printed.
 
 use super::input::Input;
+use super::marker;
+use super::reading::Reading;
+use super::reason::Reason;
 use super::render::{self, Candidate, Plan, Shown};
+use crate::compress::annotate;
 use crate::compress::capture::{CLIP_MARKER_BYTES, Line, Source};
 use crate::compress::failure::{self, Severity};
 use crate::compress::filters::Role;
 use crate::compress::weights::{self, HIDDEN, Score};
-use crate::compress::{annotate, score};
 
 /// The score at an end of the output. From there scores count down, by the byte or by the line.
 const TOP: Score = Score::MAX / 2;
@@ -50,7 +53,7 @@ impl<'a> Excerpt<'a> {
 
     /// Puts these lines, best first, ahead of all but the first and the last, within their share of each cap.
     pub fn favour(&mut self, positions: impl Iterator<Item = usize>) {
-        let gap_bytes = render::marker_bytes(self.lines);
+        let gap_bytes = marker::gap_bytes(self.lines);
         let mut room = self.budget / weights::FAVOURED_DIVISOR;
         for position in positions.take(self.max_lines / weights::FAVOURED_DIVISOR) {
             if let Some(left) = room.checked_sub(self.size(position) + gap_bytes) {
@@ -60,13 +63,18 @@ impl<'a> Excerpt<'a> {
         }
     }
 
-    pub fn render(self) -> Shown {
-        let candidate = |(line, score): (&'a Line, Score)| {
+    pub fn render(self, explains: bool) -> Shown {
+        let candidate = |(position, line): (usize, &'a Line)| {
             let width = if line.source == Source::Lost { usize::MAX } else { self.width };
-            Candidate { text: line.text.as_str().into(), score, width }
+            Candidate { position, text: line.text.as_str().into(), score: self.scores[position], width }
         };
-        let candidates = self.lines.iter().zip(self.scores).map(candidate).collect();
-        let plan = Plan { is_contiguous: true, ..Plan::new(candidates, self.budget) };
+        let candidates = self.lines.iter().enumerate().map(candidate).collect();
+        let why = |score| {
+            if score == FAVOURED { "stands out from the rest" } else { "by its distance from the start and the end" }
+        };
+        let reasons =
+            self.lines.iter().zip(&self.scores).filter(|_| explains).map(|(line, &it)| Reason::of(line, why(it)));
+        let plan = Plan { is_contiguous: true, reasons: reasons.collect(), ..Plan::new(candidates, self.budget) };
         render::render(self.lines, &plan, self.max_lines)
     }
 
@@ -87,7 +95,7 @@ impl<'a> Excerpt<'a> {
 
 /// The widest that lines can be if all are to fit; where there are too many for that, a fair width.
 fn width(lines: &[Line], budget: usize, max_lines: usize) -> usize {
-    let room = budget.saturating_sub(2 * render::marker_bytes(lines));
+    let room = budget.saturating_sub(2 * marker::gap_bytes(lines));
     let fits = |width: usize| {
         let size = |line: &Line| {
             let is_clipped = line.text.len() > width || line.cut.bytes > 0;
@@ -128,8 +136,8 @@ pub fn complaints(lines: &[Line]) -> impl Iterator<Item = usize> {
 /// The errors in an answer and, if most of its lines are alike, the ones that are not. Best first.
 pub fn notable_lines(input: Input) -> impl Iterator<Item = usize> {
     let texts = annotate::rewrite(input.lines(), &[]);
-    let rows = input.rows(&texts, &[], Role::Answer);
-    let ranking = score::rank(&rows, input.failed, &[]);
+    let reading = Reading::of(input, &texts, &[], Role::Answer);
+    let (ranking, rows) = (reading.rank(input, &[]), reading.rows);
     let is_repetitive = ranking.is_repetitive(&rows);
     let stands_out = |&at: &usize| {
         ranking.scores[at] > weights::EXAMPLE && (is_repetitive || rows[rows[at].owner.unwrap_or(at)].starts_error())

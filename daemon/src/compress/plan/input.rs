@@ -1,11 +1,7 @@
 //! What every strategy starts from: the captured output, and the caps on the reply.
 
-use std::borrow::Cow;
-
-use crate::compress::annotate::{self, Row};
 use crate::compress::capture::{Line, Output, Source};
-use crate::compress::filters::{Filter, Role};
-use crate::compress::{formats, score};
+use crate::compress::record::Digest;
 
 #[derive(Clone, Copy)]
 pub struct Input<'a> {
@@ -14,6 +10,11 @@ pub struct Input<'a> {
     pub max_lines: usize,
     /// False only for a command that has exited with 0.
     pub failed: bool,
+    /// The reply is to come with a digest, and to be compared with this one.
+    pub remembers: bool,
+    pub earlier: Option<&'a Digest>,
+    /// The reply is to come with a reason for each line.
+    pub explains: bool,
 }
 
 impl<'a> Input<'a> {
@@ -41,13 +42,5 @@ impl<'a> Input<'a> {
     pub fn is_mostly_copies(&self) -> bool {
         let lines = self.lines();
         lines.windows(2).filter(|pair| pair[0].text == pair[1].text).count() > lines.len() / 2
-    }
-
-    /// The rows, ready to be ranked. `texts` comes from `annotate::rewrite`.
-    pub fn rows<'t>(&self, texts: &'t [Cow<str>], filters: &[&Filter], role: Role) -> Vec<Row<'t>> {
-        let mut rows = annotate::rows(self.lines(), texts, filters);
-        formats::amend(&mut rows, role);
-        score::link(&mut rows);
-        rows
     }
 }

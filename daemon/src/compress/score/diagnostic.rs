@@ -2,13 +2,12 @@
 
 use foldhash::HashSet;
 
-use super::{repeats, template};
 use crate::compress::annotate::Row;
 use crate::compress::failure::Severity;
-use crate::compress::layout;
 use crate::compress::weights::{self, Allowance};
+use crate::compress::{layout, template};
 
-/// An error, a warning or a finding: its first row, which is its head, and the rows that continue it.
+/// An error or a warning that no format has claimed: its first row, which is its head, and the rows that continue it.
 pub struct Diagnostic {
     pub head: usize,
     pub body: Vec<usize>,
@@ -36,7 +35,7 @@ impl Diagnostic {
                 found[owner].body.push(position);
             }
         }
-        repeats::group_by_key(found.into_iter().map(|diagnostic| (diagnostic.kind(rows), diagnostic)))
+        template::group_by_key(found.into_iter().map(|diagnostic| (diagnostic.kind(rows), diagnostic)))
     }
 
     /// The body rows of the brief form.
@@ -66,10 +65,7 @@ impl Diagnostic {
     /// A key shared by diagnostics that report the same kind of problem.
     fn kind(&self, rows: &[Row]) -> u64 {
         let head = &rows[self.head];
-        let telling: Vec<&str> = if layout::location(head.content) == Some(head.content.len()) {
-            // The head is only a place, and the message stands under the source.
-            self.contents(rows).filter(|content| layout::is_underline(content)).collect()
-        } else if head.is_located || head.severity < Severity::Error {
+        let telling: Vec<&str> = if head.is_located || head.severity < Severity::Error {
             Vec::new()
         } else {
             // A head such as "Traceback" is the same for every problem: the body tells them apart.
@@ -87,17 +83,6 @@ impl Diagnostic {
         rows[self.head].heading.map(|heading| rows[heading].content)
     }
 
-    /// The file that it is about. Linters name that on each line, or once above its findings.
-    fn file<'a>(&self, rows: &[Row<'a>]) -> Option<&'a str> {
-        let head = rows[self.head].content;
-        let place = &head[..layout::location(head)?];
-        if place.ends_with("  ") {
-            self.heading(rows)
-        } else {
-            Some(place.trim_end_matches(|c: char| !c.is_alphabetic()))
-        }
-    }
-
     /// A key shared by diagnostics that say the same of the same name, in any location.
     fn wording(&self, rows: &[Row]) -> u64 {
         let head = rows[self.head].content;
@@ -113,14 +98,11 @@ impl Diagnostic {
     }
 }
 
-/// How much to show of each of a group of similar diagnostics. The log has so many `large_groups` in all.
-pub fn extents(rows: &[Row], members: &[Diagnostic], allowance: Allowance, large_groups: usize) -> Vec<Extent> {
-    let sharing = large_groups.div_ceil(weights::LARGE_GROUPS_PER_ALLOWANCE).max(1);
-    let whole = allowance.whole / sharing.min(weights::MAX_SHARING.whole);
-    let brief = allowance.brief / sharing.min(weights::MAX_SHARING.brief);
+/// How much to show of each of a group of similar diagnostics.
+pub fn extents(rows: &[Row], members: &[Diagnostic], Allowance { whole, brief }: Allowance) -> Vec<Extent> {
     let [mut texts, mut identities, mut wordings] = std::array::from_fn(|_| HashSet::default());
     let mut spent = 0;
-    let mut extent = |member: &Diagnostic| {
+    let extent = |member: &Diagnostic| {
         let whole_bytes: usize = member.contents(rows).map(str::len).sum();
         let brief_bytes: usize = member.brief_body(rows).chain([member.head]).map(|at| rows[at].content.len()).sum();
         let text = member.heading(rows).into_iter().chain(member.contents(rows));
@@ -141,11 +123,5 @@ pub fn extents(rows: &[Row], members: &[Diagnostic], allowance: Allowance, large
             Extent::Counted
         }
     };
-    // The first diagnostic of each file is served first, so that every file is named.
-    let mut files = HashSet::default();
-    let (firsts, others): (Vec<usize>, Vec<usize>) =
-        (0..members.len()).partition(|&nth| files.insert(members[nth].file(rows)));
-    let mut extents = vec![Extent::Counted; members.len()];
-    firsts.into_iter().chain(others).for_each(|nth| extents[nth] = extent(&members[nth]));
-    extents
+    members.iter().map(extent).collect()
 }

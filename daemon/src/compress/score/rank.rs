@@ -1,15 +1,17 @@
 //! Gives each line of a log a score from its severity, its rarity and its position.
 
+use std::ops::Range;
+
 use foldhash::{HashMap, HashSet};
 
 use super::diagnostic::{self, Diagnostic, Extent};
-use super::{outliers, repeats, surroundings, template};
+use super::{outliers, repeats, surroundings};
 use crate::compress::annotate::Row;
 use crate::compress::failure::Severity;
 use crate::compress::filters::Mark;
 use crate::compress::formats::ci_job;
-use crate::compress::layout;
 use crate::compress::weights::*;
+use crate::compress::{layout, template};
 
 pub struct Ranking {
     pub scores: Vec<Score>,
@@ -21,7 +23,7 @@ impl Ranking {
     /// Whether most lines are noise or repeats.
     pub fn is_repetitive(&self, rows: &[Row]) -> bool {
         let (mut hidden, mut all) = (0, 0);
-        for (row, &score) in rows.iter().zip(&self.scores).filter(|(row, _)| !row.is_blank()) {
+        for (row, &score) in rows.iter().zip(&self.scores).filter(|(row, _)| !row.is_blank() && row.claim.is_none()) {
             hidden += u64::from(score == HIDDEN) + row.skipped_alike;
             all += 1 + row.skipped_alike;
         }
@@ -46,6 +48,7 @@ impl Ranking {
 struct Ranker<'a> {
     rows: &'a [Row<'a>],
     failed: bool,
+    has_failed_record: bool,
     /// Where a CI job's steps are declared failed, or else the last error. Causes come shortly before them.
     verdicts: Vec<usize>,
     /// Where a CI job's steps begin.
@@ -54,29 +57,33 @@ struct Ranker<'a> {
     groups: Vec<Vec<usize>>,
 }
 
-/// Scores the rows. `failed` is false only after an exit with 0. `operands` are the names in the command.
-pub fn rank(rows: &[Row], failed: bool, operands: &[String]) -> Ranking {
+/// Scores the rows. `crashes` are the rows of the records that other lines may explain. `failed` is false only after
+/// an exit with 0. `operands` are the names in the command.
+pub fn rank(rows: &[Row], crashes: &[Range<usize>], failed: bool, operands: &[String]) -> Ranking {
     let errors = || (0..rows.len()).filter(|&at| rows[at].starts_error());
     let mut verdicts: Vec<usize> = errors().filter(|&at| ci_job::is_verdict(rows[at].content)).collect();
     if verdicts.is_empty() {
         verdicts.extend(errors().next_back());
     }
     let steps = (0..rows.len()).filter(|&at| ci_job::is_step_title(rows[at].content)).collect();
-    let mut ranker = Ranker { rows, failed, verdicts, steps, scores: vec![HIDDEN; rows.len()], groups: Vec::new() };
+    let has_failed_record = rows.iter().any(|row| row.claim == Some(Severity::Error));
+    let mut ranker = Ranker {
+        rows,
+        failed,
+        has_failed_record,
+        verdicts,
+        steps,
+        scores: vec![HIDDEN; rows.len()],
+        groups: Vec::new(),
+    };
     ranker.score_ordinary_lines(operands);
     let ordinary_groups = ranker.groups.len();
     ranker.score_diagnostics();
     let verdicts = if failed { &ranker.verdicts[..] } else { &[] };
     surroundings::raise(rows, verdicts, &ranker.groups[..ordinary_groups], &mut ranker.scores);
+    surroundings::raise_near_crashes(rows, crashes, &mut ranker.scores);
     ranker.score_ends();
     Ranking { scores: ranker.scores, groups: ranker.groups }
-}
-
-/// Whether the line has the operand as a whole word.
-fn names(line: &str, operand: &str) -> bool {
-    let joins = |c: char| c.is_alphanumeric() || matches!(c, '-' | '_');
-    let is_whole = |at: usize| !line[..at].ends_with(joins) && !line[at + operand.len()..].starts_with(joins);
-    line.contains(operand) && line.match_indices(operand).any(|(at, _)| is_whole(at))
 }
 
 impl Ranker<'_> {
@@ -100,11 +107,12 @@ impl Ranker<'_> {
 
     fn score_ordinary_lines(&mut self, operands: &[String]) {
         let rows = self.rows;
-        let is_ordinary = |row: &Row| row.is_live() && !row.is_head && row.owner.is_none();
+        let is_ordinary = |row: &Row| row.is_live() && !row.is_head && row.owner.is_none() && !row.is_in_table;
         let ordinary: Vec<usize> = (0..rows.len()).filter(|&position| is_ordinary(&rows[position])).collect();
         for &position in &ordinary {
             self.scores[position] = ORDINARY + self.closeness(position).max(0);
         }
+        (0..rows.len()).filter(|&position| rows[position].is_in_table).for_each(|position| self.raise(position, TABLE));
         for members in repeats::group_repeats(self.rows, &ordinary) {
             let (first, last) = (members[0], members[members.len() - 1]);
             members.iter().for_each(|&member| self.scores[member] = HIDDEN);
@@ -117,7 +125,8 @@ impl Ranker<'_> {
                 outliers::among(&contents).into_iter().for_each(|nth| self.raise(members[nth], OUTLIER));
             }
             for operand in operands {
-                let naming = members.iter().copied().filter(|&member| names(self.rows[member].content, operand));
+                let naming =
+                    members.iter().copied().filter(|&member| layout::has_word(self.rows[member].content, operand));
                 let naming: Vec<usize> = naming.take(MAX_NAMING_OPERAND + 1).collect();
                 if naming.len() <= MAX_NAMING_OPERAND {
                     naming.into_iter().for_each(|member| self.raise(member, NAMES_OPERAND));
@@ -130,14 +139,12 @@ impl Ranker<'_> {
     }
 
     fn score_diagnostics(&mut self) {
-        let has_cause = self.rows.iter().any(|row| row.starts_error() && !row.is_tally);
-        let (mut findings, mut bodies) = (0, HashSet::default());
+        let has_cause = self.has_failed_record || self.rows.iter().any(|row| row.starts_error() && !row.is_tally);
+        let mut bodies = HashSet::default();
         let mut turns: HashMap<u64, usize> = HashMap::default();
-        let groups = Diagnostic::grouped(self.rows);
-        let large_groups = groups.iter().filter(|group| group.len() >= LARGE_GROUP).count();
-        for members in groups {
+        for members in Diagnostic::grouped(self.rows) {
             let (base, allowance) = self.base_score(&self.rows[members[0].head], has_cause);
-            let mut extents = diagnostic::extents(self.rows, &members, allowance, large_groups);
+            let mut extents = diagnostic::extents(self.rows, &members, allowance);
             // The latest of a recurring error is shown, since it says whether the error still happens.
             let (first, last) = (members[0].head, members[members.len() - 1].head);
             if let Some(extent @ Extent::Counted) = extents.last_mut()
@@ -149,11 +156,6 @@ impl Ranker<'_> {
             let shown = members.iter().zip(extents).filter(|(_, extent)| *extent != Extent::Counted);
             let turn = turns.entry(template::of_topic(self.rows[first].content)).or_default();
             for (member, mut extent) in shown {
-                // A linter's findings are many and need little explaining.
-                if self.rows[first].is_located && base < ERROR {
-                    findings += 1;
-                    extent = if findings > WHOLE_FINDINGS { Extent::Brief } else { extent };
-                }
                 // When one fault fails many tests, its body is shown once, and only the names of the others.
                 if member.long_body_key(self.rows).is_some_and(|key| !bodies.insert(key)) {
                     extent = Extent::Head;
@@ -239,7 +241,9 @@ impl Ranker<'_> {
             self.raise(position, if rows[position].is_marked_by_user { KEPT_BY_USER } else { KEPT });
         }
         // With no error to show, the last line is the best clue to where a command stopped, noise or not.
-        if live().next().is_none() || (self.failed && self.verdicts.is_empty()) {
+        if rows.iter().all(|row| !row.is_live() && row.claim.is_none())
+            || (self.failed && self.verdicts.is_empty() && !self.has_failed_record)
+        {
             rows.iter().rposition(|row| !row.is_blank()).into_iter().for_each(|position| self.raise(position, ENDING));
         }
     }

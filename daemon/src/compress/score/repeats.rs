@@ -1,10 +1,8 @@
 //! Groups the lines that repeat one another.
 
-use foldhash::HashMap;
-
-use super::template;
 use crate::compress::annotate::Row;
 use crate::compress::filters::Mark;
+use crate::compress::template::{self, group_by_key};
 use crate::compress::weights::{BURST_GAP_LINES, MIN_IDENTICAL, MIN_SIMILAR, SMALL_GROUP_BYTES, SMALL_PROGRESS_BYTES};
 
 /// Groups the rows at `positions` that repeat one another, in order. Rows in no group are worth reading each.
@@ -35,16 +33,4 @@ pub fn isolated(rows: &[Row], groups: &[Vec<usize>]) -> Vec<bool> {
         is_isolated[position] = rows[position].mark.is_none();
     }
     is_isolated
-}
-
-/// The items that share each key, in order of first appearance.
-pub fn group_by_key<T>(keyed: impl Iterator<Item = (u64, T)>) -> Vec<Vec<T>> {
-    let mut numbers: HashMap<u64, usize> = HashMap::default();
-    let mut groups: Vec<Vec<T>> = Vec::new();
-    for (key, item) in keyed {
-        let number = *numbers.entry(key).or_insert(groups.len());
-        groups.resize_with(groups.len().max(number + 1), Vec::new);
-        groups[number].push(item);
-    }
-    groups
 }

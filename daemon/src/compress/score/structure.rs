@@ -1,11 +1,13 @@
 //! Finds the diagnostics in a log by severity and indentation, and the headings that they stand under.
 
+use super::tables;
 use crate::compress::annotate::Row;
 use crate::compress::failure::Severity;
 use crate::compress::layout;
 
-/// Sets each row's `is_head`, `owner` and `heading`.
+/// Sets each row's `is_in_table`, `is_head`, `owner` and `heading`.
 pub fn link(rows: &mut [Row]) {
+    tables::find(rows);
     find_diagnostics(rows);
     find_headings(rows);
 }
@@ -17,6 +19,10 @@ fn find_diagnostics(rows: &mut [Row]) {
         if row.is_blank() {
             continue;
         }
+        if row.claim.is_some() || row.is_in_table {
+            open.clear();
+            continue;
+        }
         let (above, below) = (position.checked_sub(1).map(|above| &rows[above]), rows.get(position + 1));
         let after_blank = above.is_none_or(Row::is_blank);
         let is_source = layout::is_excerpt(row.content)
@@ -24,7 +30,6 @@ fn find_diagnostics(rows: &mut [Row]) {
         let is_attached = is_source
             || layout::is_pointer(row.content)
             || (!after_blank && layout::is_remark(row.content))
-            || row.continues
             || above.is_some_and(|above| completes(above, row));
         // Only an error's body goes on past a blank line.
         let ends = |head: &mut usize| {
@@ -62,9 +67,6 @@ fn find_headings(rows: &mut [Row]) {
     for (position, row) in rows.iter_mut().enumerate().filter(|(_, row)| !row.is_blank()) {
         while open.pop_if(|(_, indent)| *indent >= row.indent).is_some() {}
         row.heading = open.last().map(|(heading, _)| *heading);
-        // Line numbers are aligned on the right, so one diagnostic can be deeper than the one before.
-        if !(row.is_head && row.is_located) {
-            open.push((position, row.indent));
-        }
+        open.push((position, row.indent));
     }
 }

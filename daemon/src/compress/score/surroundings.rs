@@ -1,5 +1,7 @@
 //! Raises the lines around an error. They often explain it, even when they are not indented under it.
 
+use std::ops::Range;
+
 use foldhash::HashSet;
 
 use super::repeats;
@@ -72,4 +74,19 @@ fn failed_step(rows: &[Row], verdict: usize, own: &[Score]) -> impl Iterator<Ite
 fn is_detail(content: &str) -> bool {
     let is_ruler = content.starts_with("--") || content.starts_with("++") || content.starts_with("+-");
     (layout::is_difference(content) && !is_ruler) || layout::is_frame(content)
+}
+
+/// Raises the lines on each side of a crash. In a service's log they say which request it was, and how that ended.
+pub fn raise_near_crashes(rows: &[Row], crashes: &[Range<usize>], scores: &mut [Score]) {
+    for crash in crashes.iter().take(MAX_SURROUNDED_CRASHES) {
+        let is_unclaimed = |at: &usize| rows[*at].claim.is_none() || rows[*at].is_blank();
+        let is_live = |at: &usize| rows[*at].is_live();
+        let before = (0..crash.start).rev().take_while(is_unclaimed).filter(is_live).take(CRASH_LINES);
+        let after = (crash.end..rows.len()).take_while(is_unclaimed).filter(is_live).take(CRASH_LINES);
+        for (at, distance) in before.zip(0..).chain(after.zip(1..)) {
+            if scores[at] > EXAMPLE || (distance == 0 && rows[at].mark.is_none()) {
+                scores[at] = scores[at].max(ERROR - NEIGHBOUR_PENALTY - distance);
+            }
+        }
+    }
 }

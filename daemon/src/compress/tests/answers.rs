@@ -107,3 +107,54 @@ fn a_long_file_is_read_from_its_start_whatever_fails_beside_it() {
         assert!(run.show(&source).text.starts_with(&source[..10_000]), "{}", run.command);
     }
 }
+
+#[test]
+fn a_long_table_from_an_unknown_command_is_an_answer() {
+    type Row = fn(usize) -> String;
+    let tables: [(&str, Row); 5] = [
+        ("id    customer    state    total\n", |n| format!("{n}    {}    paid    {n}.50", word(n))),
+        ("time,level,rows\n", |n| format!("2026-03-01T10:00:{:02},INFO,{n}", n % 60)),
+        ("", |n| format!("order {n} for customer {} is paid in full", word(n))),
+        ("", |n| format!("id={n} customer={} state=paid", word(n))),
+        ("", |n| format!("| shipped | {n} | {} |", word(n))),
+    ];
+    for (header, row) in tables {
+        let output = header.to_owned() + &lines(0..3_000, row);
+        let shown = Run::of("python report.py").show(&output);
+        assert!(shown.text.starts_with(&output[..10_000]), "{:.500}", shown.text);
+        assert_accounted_for(&shown, output.as_bytes());
+    }
+    let progress = lines(0..3_000, |n| format!("Copying file {n} of 3000"));
+    assert!(Run::of("python copy.py").show(progress).text.len() < 200);
+}
+
+#[test]
+fn an_over_long_file_is_one_unbroken_start_and_says_where_to_go_on() {
+    let line = |n| {
+        if n % 500 == 499 { "    raise Failure('error: no such zone')\nERROR: x".into() } else { word(n).repeat(5) }
+    };
+    let source = lines(0..3_000, line);
+    for command in ["cat a.py", "sed -n 1,4000p a.py", "git show main:a.py"] {
+        let shown = Run::of(command).show(&source);
+        let [gap] = &shown.gaps[..] else { panic!("{command}: {:?}", shown.gaps) };
+        assert!(shown.text.starts_with(&source[..22_000]) && (2_985..3_006).contains(gap.end()), "{gap:?}");
+        assert!(shown.text.ends_with(&format!("[to read on, start at line {}]\n", gap.start())));
+        assert_accounted_for(&shown, source.as_bytes());
+    }
+}
+
+#[test]
+fn a_summary_of_json_gives_true_counts_or_none() {
+    let note =
+        |output: String| Run::of("curl -s localhost/orders").show(output).text.lines().last().unwrap().to_owned();
+    let order =
+        |n: usize| format!(r#"{{"tags":[1,2],"url":"https://example.com/a/very/long/shared/prefix/{}"}}"#, n % 2);
+    let orders = |count| format!("[\n{}\n]\n", (0..count).map(order).collect::<Vec<_>>().join(",\n"));
+    let whole = note(orders(1_000));
+    assert!(whole.contains(". has 1000 items; [].tags has 2000 items in 1000 arrays"), "{whole}");
+    assert_eq!(whole.matches("… ×500").count(), 2, "{whole}");
+    // One was cut short by its server, and the other is too long to hold.
+    for partial in [note(orders(1_000)[..60_000].to_owned()), note(orders(40_000))] {
+        assert!(partial.contains("[].tags") && !partial.contains(|c: char| c.is_ascii_digit()), "{partial}");
+    }
+}

@@ -5,7 +5,8 @@ use std::fs;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
-use super::cases::{DIAGNOSTICS, ROOT, cases, entries};
+use super::captures::{ROOT, cases, entries, interleave};
+use super::diagnostics::DIAGNOSTICS;
 use super::support::{Run, assert_holds, lines};
 use crate::compress::Shown;
 use crate::compress::filters::{Filters, Mark};
@@ -119,4 +120,10 @@ fn by_program(commands: &[&str]) -> String {
         std::iter::once(run[0]).chain(verbs).collect::<Vec<_>>().join("/")
     });
     joined.collect::<Vec<_>>().join(", ")
+}
+
+#[test]
+fn streams_alternate_between_paragraphs() {
+    let output = interleave(b"one\n\n  more\n\ntwo\n\nthree", b"first\n\nlast\n");
+    assert_eq!(output, b"one\n\n  more\n\nfirst\n\ntwo\n\nthree\nlast\n");
 }

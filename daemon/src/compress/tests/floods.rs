@@ -1,6 +1,7 @@
 //! Floods: output too long to hold, in which a failure must show as it would in a short log.
 
-use super::cases::{Case, DIAGNOSTICS, cases};
+use super::captures::{Case, cases};
+use super::diagnostics::DIAGNOSTICS;
 use super::support::{Run, assert_accounted_for, assert_holds, lines, word};
 use crate::compress::failure::{Severity, TERMS, severity};
 use crate::compress::filters::Filters;

@@ -1,10 +1,13 @@
 //! Tests of the compressor through its public interface.
 
 mod answers;
-mod cases;
+mod captures;
+mod diagnostics;
 mod fixtures;
 mod floods;
 mod logs;
 mod properties;
+mod records;
+mod reruns;
 mod support;
 mod user_filters;

@@ -4,7 +4,8 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
 
-use super::support::{Run, assert_accounted_for_with, word};
+use super::captures::cases;
+use super::support::{Run, assert_accounted_for_with, assert_explained, word};
 use crate::compress::Shown;
 use crate::compress::compressor::PANICS;
 use crate::compress::returns_of;
@@ -133,12 +134,49 @@ fn assert_invariants(run: &Run, output: &[u8], read_bytes: usize) -> Shown {
     shown
 }
 
+/// The rows of a record share one marker, so a reply with records is checked through its explanation.
+fn assert_marked(run: &Run, output: &[u8], read_bytes: usize) {
+    let (shown, explained) = (assert_invariants(run, output, read_bytes), run.explain(output));
+    assert_eq!(explained.text, shown.text);
+    if explained.reasons.iter().any(|reason| reason.why.contains(" record ")) {
+        assert_explained(&explained);
+    } else {
+        assert_accounted_for_with(returns_of(run.command, false), &shown, output);
+    }
+}
+
+/// Stretches of the captures, joined at random. A format must stand any report that is cut short or broken into.
+fn spliced() -> impl Strategy<Value = Vec<u8>> {
+    let failing = cases().into_iter().filter(|case| case.exit_code != 0);
+    let lines = |output: Vec<u8>| output.split_inclusive(|&byte| byte == b'\n').map(<[u8]>::to_vec).collect();
+    let captures: Vec<Vec<Vec<u8>>> = failing.map(|case| lines(case.output)).collect();
+    let stretches = prop::collection::vec((0..captures.len(), any::<usize>(), 1..60_usize), 1..8);
+    stretches.prop_map(move |stretches| {
+        let lines = |(nth, start, count): (usize, usize, usize)| {
+            captures[nth].iter().skip(start % captures[nth].len()).take(count)
+        };
+        stretches.into_iter().flat_map(lines).flatten().copied().collect()
+    })
+}
+
 proptest! {
     #![proptest_config(seeded(400))]
 
     #[test]
+    fn broken_reports_keep_the_invariants(run in run(&["npm test", "./check.sh"]), one in spliced(), other in spliced()) {
+        let shown = assert_invariants(&run, &one, 999);
+        let first = run.show_since(None, &one);
+        assert_eq!(first.text, shown.text);
+        for next in [&one, &other] {
+            assert!(run.show_since(first.digest.as_ref(), next).text.len() <= run.budget);
+        }
+        assert_eq!(PANICS.get(), 0);
+    }
+
+
+    #[test]
     fn every_line_is_shown_or_marked(run in run(COMMANDS), output in output(120), read_bytes in 1..200_usize) {
-        assert_accounted_for_with(returns_of(run.command, false), &assert_invariants(&run, &output, read_bytes), &output);
+        assert_marked(&run, &output, read_bytes);
     }
 
     #[test]
@@ -166,6 +204,6 @@ proptest! {
 
     #[test]
     fn floods_keep_the_invariants(run in run(COMMANDS), output in output(20_000), read_bytes in 1..70_000_usize) {
-        assert_accounted_for_with(returns_of(run.command, false), &assert_invariants(&run, &output, read_bytes), &output);
+        assert_marked(&run, &output, read_bytes);
     }
 }

@@ -2,7 +2,8 @@
 
 use std::hash::BuildHasher;
 
-use crate::compress::{Compressor, Filters, Request, Shown};
+use super::captures::Case;
+use crate::compress::{Compressor, Digest, Extras, Filters, Request, Shown};
 use crate::text::{self, Endings, RETURN_MARK, Returns};
 
 pub const BUDGET: usize = 24_000;
@@ -39,9 +40,60 @@ impl<'a> Run<'a> {
         compressor.finish(Some(self.exit_code))
     }
 
+    /// As a session's first reply, which follows the one that `earlier` came with.
+    pub fn show_since(&self, earlier: Option<&Digest>, output: impl AsRef<[u8]>) -> Shown {
+        self.show_with(Extras { remembers: true, earlier, explains: false }, output.as_ref())
+    }
+
+    pub fn explain(&self, output: impl AsRef<[u8]>) -> Shown {
+        self.show_with(Extras { explains: true, ..Extras::default() }, output.as_ref())
+    }
+
+    fn show_with(&self, extras: Extras, output: &[u8]) -> Shown {
+        let mut compressor = self.start();
+        compressor.feed(1, output);
+        compressor.finish_with(Some(self.exit_code), extras)
+    }
+
     pub fn start(&self) -> Compressor {
         let Self { command, budget, max_lines, compress, .. } = *self;
         Compressor::new(&self.filters, Request { command, budget, max_lines, compress, on_terminal: false })
+    }
+}
+
+impl Case {
+    pub fn run(&self) -> Run<'_> {
+        Run { exit_code: self.exit_code, ..Run::of(&self.command) }
+    }
+}
+
+/// What pytest prints for these failures. Each is a test's name, its line, and what follows its `E`.
+pub fn pytest(failures: &[(String, usize, String)]) -> String {
+    let section = |(name, line, error): &(String, usize, String)| {
+        let source = lines(0..12, |n| format!("        {} = {}()", word(n), word(n + 1)));
+        let error: String = error.lines().map(|line| format!("E       {line}\n")).collect();
+        format!(
+            "____ {name} ____\n\n    def {name}():\n{source}>       check(cart)\n{error}\ntests/test_a.py:{line}: Error\n"
+        )
+    };
+    let summary = |(name, ..): &(String, usize, String)| format!("FAILED tests/test_a.py::{name} - Error\n");
+    let (sections, summary): (String, String) = failures.iter().map(|it| (section(it), summary(it))).unzip();
+    let count = failures.len();
+    format!(
+        "==== FAILURES ====\n{sections}==== short test summary info ====\n{summary}{count} failed, 9 passed in 0.3s\n"
+    )
+}
+
+/// Checks an explanation against its reply: a kept line is in the text, and any other is in a gap or only spaces a
+/// record.
+#[track_caller]
+pub fn assert_explained(shown: &Shown) {
+    for reason in shown.reasons.iter().filter(|reason| !reason.text.trim().is_empty()) {
+        let is_in_gap = shown.gaps.iter().any(|gap| gap.contains(&reason.line));
+        let is_in_text = shown.text.contains(reason.text.trim());
+        let needs_no_marker = ["spacing of ", "heading of ", "name of "].iter().any(|it| reason.why.starts_with(it));
+        let is_accounted_for = is_in_gap || (reason.is_kept && is_in_text) || (!reason.is_kept && needs_no_marker);
+        assert!(is_accounted_for && !reason.why.is_empty(), "{reason:?} in:\n{}", shown.text);
     }
 }
 

@@ -106,6 +106,7 @@ fn a_filter_that_panics_costs_only_compression() {
     let filters = Filters::unchecked(broken);
     for output in ["step done\n".repeat(50), "step done\n".repeat(5_000)] {
         let shown = Run { filters: filters.clone(), ..Run::of("job") }.show(&output);
-        assert_eq!(shown, Run { compress: false, ..Run::of("job") }.show(&output));
+        let plain = Run { compress: false, ..Run::of("job") }.show(&output);
+        assert_eq!((shown.text, shown.gaps, shown.filter), (plain.text, plain.gaps, None));
     }
 }

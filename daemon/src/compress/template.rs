@@ -26,6 +26,18 @@ pub fn hash_all(values: impl Iterator<Item: Hash>) -> u64 {
     values.fold(0, |sum, value| hash((sum, value)))
 }
 
+/// The items that share each key, in order of first appearance.
+pub fn group_by_key<K: Hash + Eq, T>(keyed: impl Iterator<Item = (K, T)>) -> Vec<Vec<T>> {
+    let mut numbers: HashMap<K, usize> = HashMap::default();
+    let mut groups: Vec<Vec<T>> = Vec::new();
+    for (key, item) in keyed {
+        let number = *numbers.entry(key).or_insert(groups.len());
+        groups.resize_with(groups.len().max(number + 1), Vec::new);
+        groups[number].push(item);
+    }
+    groups
+}
+
 fn tokens(line: &str) -> impl Iterator<Item = &str> {
     // A tick, a cross or a coloured dot is often all that tells one outcome from another.
     let is_picture = |c: char| matches!(c, '\u{2600}'..='\u{27bf}' | '\u{1f300}'..='\u{1faff}');
@@ -66,6 +78,15 @@ pub fn of_message(line: &str) -> u64 {
         return hash(template(line));
     }
     hash_all(line.split(['`', '\'', '"', '‘', '’']).step_by(2).map(template))
+}
+
+/// A key shared by findings that start with the same code of a rule, such as `F401` or `lint/style/useConst`.
+pub fn of_rule(message: &str) -> u64 {
+    let is_code = |(nth, word): &(usize, &str)| {
+        let has_number = word.contains(|c: char| c.is_ascii_uppercase()) && word.contains(|c: char| c.is_ascii_digit());
+        (has_number && !word.starts_with(['`', '\'', '"', '‘'])) || (*nth == 0 && word.contains('/'))
+    };
+    hash_all(message.split(' ').take(2).enumerate().filter(is_code))
 }
 
 /// A key shared by diagnostics that also differ in the identifiers they name, such as those of failed tests.

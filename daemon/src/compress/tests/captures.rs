@@ -1,55 +1,15 @@
-//! Test data: sample diagnostics, and the captures in config/filters/fixtures, whose README describes them.
+//! Reads the captures in config/filters, which the fixtures' README describes. A benchmark includes this file too.
+
+#![allow(clippy::unwrap_used, reason = "a capture that cannot be read should stop the benchmark too")]
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::support::Run;
-
 pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 /// A burst with this many lines ends before the next line that is not indented.
 const BURST_LINES: usize = 8;
-
-/// Sample diagnostics. A program's own output can turn up inside any tool's.
-pub const DIAGNOSTICS: &[&str] = &[
-    "error: linking with `cc` failed: exit status: 1",
-    "error[E0308]: mismatched types",
-    "fatal: unable to access 'https://example.com/a.git/': Could not resolve host",
-    "src/a.c:3:45: error: ‘n’ undeclared (first use in this function)",
-    "src/a.c:9:1: warning: control reaches end of non-void function [-Wreturn-type]",
-    "src/a.ts(3,4): error TS2345: Argument of type 'string' is not assignable",
-    "./route.go:8:2: undefined: openSink",
-    "/usr/bin/ld: main.o: undefined reference to `crc32'",
-    "Traceback (most recent call last):",
-    "ModuleNotFoundError: No module named 'yaml'",
-    "E       assert 41 == 42",
-    "FAILED tests/test_a.py::test_b - KeyError: 'id'",
-    "thread 'main' panicked at src/main.rs:2:5:",
-    "panic: runtime error: index out of range [3] with length 3",
-    "--- FAIL: TestFare (0.00s)",
-    "not ok 7 - keeps the remainder",
-    "Caused by: java.net.UnknownHostException: db",
-    "[ERROR] Failed to execute goal compile on project app",
-    "npm error code ERESOLVE",
-    "E: Unable to locate package nosuch",
-    "make: *** [Makefile:4: all] Error 2",
-    "CONFLICT (content): Merge conflict in src/a.c",
-    "Segmentation fault (core dumped)",
-    "sh: 1: protoc: not found",
-    "cp: cannot create regular file '/etc/x': Permission denied",
-    "write: No space left on device",
-    "Illegal instruction",
-    "touch /etc/x: Read-only file system",
-    "./route.go:9:2: declared and not used: sink",
-    "WARNING: the certificate expires tomorrow",
-    "Killed",
-    "Aborted",
-    "Downloading https://example.com/a.tgz failed: connection reset",
-    "Fetching https://example.com/a.tgz ... FAILED",
-    "checking for zlib... configure: error: zlib is required",
-    "[3/9] Linking app: Permission denied",
-];
 
 #[derive(Deserialize)]
 pub struct Case {
@@ -57,6 +17,9 @@ pub struct Case {
     pub exit_code: i32,
     pub kind: String,
     must_keep: Vec<String>,
+    /// In a step of a sequence, what has not changed since the step before.
+    #[serde(default)]
+    still_failing: Vec<String>,
     #[serde(skip)]
     pub folder: PathBuf,
     /// Both streams, interleaved.
@@ -71,12 +34,8 @@ impl Case {
         Self { folder, output: interleave(&stdout, &stderr), ..described }
     }
 
-    pub fn run(&self) -> Run<'_> {
-        Run { exit_code: self.exit_code, ..Run::of(&self.command) }
-    }
-
     pub fn facts(&self) -> Vec<&str> {
-        self.must_keep.iter().map(String::as_str).collect()
+        self.must_keep.iter().chain(&self.still_failing).map(String::as_str).collect()
     }
 }
 
@@ -86,13 +45,19 @@ pub fn entries(folder: &Path) -> Vec<PathBuf> {
     paths
 }
 
+/// Each is one command, run again after each edit.
+pub fn sequences() -> Vec<Vec<Case>> {
+    let sequences = entries(&Path::new(ROOT).join("config/filters/reruns"));
+    sequences.iter().map(|steps| entries(steps).into_iter().map(Case::read).collect()).collect()
+}
+
 pub fn cases() -> Vec<Case> {
     let tools = entries(&Path::new(ROOT).join("config/filters/fixtures"));
     tools.iter().filter(|path| path.is_dir()).flat_map(|tool| entries(tool)).map(Case::read).collect()
 }
 
 /// Merges the streams in bursts, so that both advance at the same pace.
-fn interleave(stdout: &[u8], stderr: &[u8]) -> Vec<u8> {
+pub fn interleave(stdout: &[u8], stderr: &[u8]) -> Vec<u8> {
     let mut timed = Vec::new();
     for (stream, other) in [(stdout, stderr), (stderr, stdout)] {
         let mut written = 0;
@@ -123,10 +88,4 @@ fn bursts(stream: &[u8]) -> Vec<Vec<u8>> {
         }
     }
     bursts.iter().map(|lines| lines.concat()).collect()
-}
-
-#[test]
-fn streams_alternate_between_paragraphs() {
-    let output = interleave(b"one\n\n  more\n\ntwo\n\nthree", b"first\n\nlast\n");
-    assert_eq!(output, b"one\n\n  more\n\nfirst\n\ntwo\n\nthree\nlast\n");
 }

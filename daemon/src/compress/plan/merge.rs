@@ -1,0 +1,136 @@
+//! Makes one plan of a log's records and its other lines, and for a rerun a second that tells what changed.
+
+use std::ops::Range;
+
+use foldhash::HashSet;
+
+use super::input::Input;
+use super::records::{self, Extent, Room, Shares, Sheet};
+use super::render::{self, Plan};
+use super::{marker, reason};
+use crate::compress::annotate::Row;
+use crate::compress::failure::Severity;
+use crate::compress::record::{Change, Digest, stable_output};
+use crate::compress::template::hash_all;
+use crate::compress::weights::*;
+
+/// How many paragraphs of a reply a session remembers.
+const MAX_PARAGRAPHS: usize = 200;
+
+/// Adds the records to `lines`, which is a plan of all the other rows. They may take `room` bytes, and the
+/// reply `budget`.
+pub fn with_records<'a>(input: Input, sheet: Sheet, lines: Plan<'a>, room: usize, budget: usize) -> Plan<'a> {
+    // If not all of the output was read, a record may be missing that the run did report.
+    let is_whole = !sheet.rows.iter().any(|row| row.is_gap);
+    let input = Input { remembers: input.remembers && is_whole, earlier: input.earlier.filter(|_| is_whole), ..input };
+    let runs = sheet.rows.chunk_by(|above, below| above.claim.is_some() == below.claim.is_some());
+    let (gaps, gap_bytes) = (runs.filter(|run| run[0].claim.is_none()).count(), marker::gap_bytes(sheet.lines));
+    let room = Room {
+        bytes: room.saturating_sub(gap_bytes),
+        lines: input.max_lines.saturating_sub(ENDING_LINES),
+        gaps,
+        gap_bytes,
+    };
+    let rerun = input.earlier.and_then(|earlier| {
+        let difference = earlier.compare(sheet.records, sheet.keys, sheet.rows)?;
+        let mut plan = Plan { lead: difference.lead(), ..lines.clone() };
+        hide_known_paragraphs(&mut plan, sheet.rows, earlier);
+        let (plan, explained) = merge(input, sheet, plan, Some(&difference.changes), room, budget);
+        Some((plan, explained, difference.changes))
+    });
+    let (full, explained) = merge(input, sheet, lines, None, room, budget);
+    let Some((rerun, explained_in_rerun, changes)) = rerun else { return full };
+    let size = |plan: &Plan| render::render(input.lines(), plan, input.max_lines).text.len();
+    let full_bytes = size(&full).min(input.bytes());
+    let saving = full_bytes.saturating_sub(size(&rerun).saturating_sub(rerun.lead.len()));
+    let saves = saving >= LEAST_RERUN_SAVING.max(full_bytes / RERUN_SAVING_DIVISOR).max(rerun.lead.len());
+    // Among many failures, the full reply may have no room for the one that is new.
+    let is_news = |nth: usize| matches!(changes[nth], Change::New | Change::Changed);
+    let tells_more = (0..changes.len()).any(|nth| is_news(nth) && explained_in_rerun[nth] && !explained[nth]);
+    if saves || tells_more { rerun } else { full }
+}
+
+/// Also returns, for each record, whether the reader now has its values.
+fn merge<'a>(
+    input: Input,
+    sheet: Sheet,
+    mut plan: Plan<'a>,
+    changes: Option<&[Change]>,
+    room: Room,
+    budget: usize,
+) -> (Plan<'a>, Vec<bool>) {
+    let shares = records::share(sheet, changes, Room { bytes: room.bytes.saturating_sub(plan.lead.len()), ..room });
+    let (mut is_told, mut block_bytes) = (vec![false; sheet.rows.len()], 0);
+    for (nth, record) in sheet.records.iter().enumerate() {
+        let (block, start) = (&shares.blocks[nth], record.pieces[0].0);
+        if block.text.is_empty() && shares.leaders[nth].is_none() {
+            continue;
+        }
+        record
+            .pieces
+            .iter()
+            .map(|piece| piece.0)
+            .chain(record.heading.clone())
+            .chain(record.alias)
+            .for_each(|at| is_told[at] = true);
+        plan.gaps.extend((block.is_abridged || block.text.is_empty()).then(|| sheet.stored(record.span())));
+        if !block.text.is_empty() {
+            plan.candidates[start].set_block(&block.text);
+            (is_told[start], block_bytes) = (false, block_bytes + block.text.len());
+        }
+    }
+    if !plan.reasons.is_empty() {
+        reason::add_records(&mut plan.reasons, sheet.records, &shares);
+    }
+    let explained = explained(sheet, &shares, changes);
+    plan.digest = digest(input, sheet, &explained);
+    plan.candidates.retain(|candidate| !is_told[candidate.position]);
+    plan.background_bytes = budget.min(plan.background_bytes.saturating_add(block_bytes));
+    plan.most_bytes = budget.min(plan.most_bytes.saturating_add(block_bytes));
+    (plan, explained)
+}
+
+fn explained(sheet: Sheet, shares: &Shares, changes: Option<&[Change]>) -> Vec<bool> {
+    let is_explained = |nth: usize| {
+        let is_known = changes.is_some_and(|it| it[nth] == Change::Unchanged { is_explained: true });
+        let shown = shares.leaders[nth].filter(|&it| sheet.keys[it].error == sheet.keys[nth].error).unwrap_or(nth);
+        is_known || shares.extents[shown] >= Extent::Core
+    };
+    (0..shares.extents.len()).map(is_explained).collect()
+}
+
+fn digest(input: Input, sheet: Sheet, explained: &[bool]) -> Option<Digest> {
+    let mut digest = input.remembers.then(|| Digest::of(sheet.records, sheet.keys, sheet.rows, explained))??;
+    digest.paragraphs = paragraphs(sheet.rows).take(MAX_PARAGRAPHS).map(|(_, key)| key).collect::<HashSet<_>>();
+    Some(digest)
+}
+
+/// Leaves out the background that the last run printed too. A paragraph goes whole or not at all, so that a changed
+/// line keeps its context.
+fn hide_known_paragraphs(plan: &mut Plan, rows: &[Row], earlier: &Digest) {
+    let is_background = |row: &Row| {
+        let head = row.owner.map_or(row, |head| &rows[head]);
+        head.severity <= Severity::Warning && !row.is_tally && !row.is_marked_by_user && !row.is_in_table
+    };
+    let last = rows.iter().rposition(Row::is_live).unwrap_or(0);
+    for (paragraph, _) in paragraphs(rows).filter(|(_, key)| earlier.paragraphs.contains(key)) {
+        if !paragraph.contains(&last) && rows[paragraph.clone()].iter().filter(|row| row.is_live()).all(is_background) {
+            plan.candidates[paragraph].iter_mut().for_each(|candidate| candidate.score = HIDDEN);
+        }
+    }
+}
+
+/// Each run of rows outside the records, up to the next row that is not indented and follows a blank one. It comes with
+/// a hash of the rows that could be shown.
+fn paragraphs<'r>(rows: &'r [Row]) -> impl Iterator<Item = (Range<usize>, u64)> + 'r {
+    let continues = |above: &Row, below: &Row| {
+        above.claim.is_some() == below.claim.is_some() && !(above.is_blank() && !below.is_blank() && below.indent == 0)
+    };
+    let mut start = 0;
+    rows.chunk_by(continues).filter_map(move |run| {
+        start += run.len();
+        let live = || run.iter().filter(|row| row.is_live());
+        let key = live().next().map(|_| hash_all(live().map(|row| stable_output(row.content))))?;
+        Some((start - run.len()..start, key))
+    })
+}
