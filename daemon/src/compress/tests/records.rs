@@ -181,6 +181,15 @@ fn failures_that_have_no_room_for_their_messages_are_still_named() {
 }
 
 #[test]
+fn a_failure_that_each_worker_reports_is_named_once() {
+    let report = "____ ERROR collecting tests/test_a.py ____\ntests/test_a.py:3: in <module>\n    import tariffs\n\
+                  E   ModuleNotFoundError: No module named 'tariffs'\n";
+    let shown =
+        Run::failed("pytest -n 8").show(format!("==== ERRORS ====\n{}==== 8 errors in 1s ====\n", report.repeat(8)));
+    assert_holds(&shown, &["No module named 'tariffs'\n[same error as ", "test_a.py: 7 more, in lines 6-33]\n"]);
+}
+
+#[test]
 fn a_report_that_is_cut_short_does_not_swallow_what_follows() {
     let later = "Fatal Python error: Segmentation fault\nruff: /nope.py: No such file or directory\n";
     for case in cases().iter().filter(|case| case.exit_code != 0 && case.output.len() < SMALL_BUDGET) {

@@ -15,7 +15,9 @@ pub fn line(record: &Record, is_tight: bool) -> String {
     // A crash may be in a helper that many call, and a finding in a macro.
     let places = record.places.iter().take(if is_test { 1 } else { 2 });
     for (link, place) in [" at ", " from "].into_iter().zip(places) {
-        if !line.contains(place) {
+        if is_file_of(&line, place) {
+            line.clone_from(place);
+        } else if !line.contains(place) {
             line.extend([if line.is_empty() { "" } else { link }, &self::place(place, is_tight && is_test)]);
         }
     }
@@ -24,6 +26,19 @@ pub fn line(record: &Record, is_tight: bool) -> String {
         line.extend([if line.is_empty() { "" } else { ": " }, &message]);
     }
     line
+}
+
+/// A test's name and one of its places.
+pub fn name_at(record: &Record, place: &str, is_tight: bool) -> String {
+    match is_file_of(&record.name, place) {
+        true => place.to_owned(),
+        false => format!("{} at {}", name(record, is_tight), self::place(place, is_tight)),
+    }
+}
+
+/// A file of tests that could not be loaded has its path for a name, so its place says both.
+fn is_file_of(name: &str, place: &str) -> bool {
+    !name.is_empty() && place.strip_prefix(name).is_some_and(|rest| rest.starts_with(':'))
 }
 
 /// A test's name. It may start with the file that its location has too, or end with itself.
@@ -36,7 +51,7 @@ pub fn name(record: &Record, is_tight: bool) -> String {
 }
 
 /// A place, which needs no more of an absolute path than its last folder and its file.
-pub fn place(place: &str, is_tight: bool) -> String {
+fn place(place: &str, is_tight: bool) -> String {
     let is_absolute = place.trim_start_matches("File \"").starts_with('/');
     let start = place.rmatch_indices('/').nth(1).filter(|(at, _)| is_tight && is_absolute && *at > "File \"/".len());
     start.map_or_else(|| place.to_owned(), |(at, _)| format!("…{}", &place[at..]))

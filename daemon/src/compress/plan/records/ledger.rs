@@ -95,7 +95,7 @@ impl<'a> Ledger<'a> {
         fits
     }
 
-    /// Shows the record at this extent, if there is room.
+    /// Shows the record at this extent, in place of its earlier form or its entry in a list, if there is room.
     pub fn show(&mut self, nth: usize, extent: Extent, ceiling: usize) -> bool {
         let (sheet, record) = (self.sheet, &self.sheet.records[nth]);
         let tag = match self.change(nth) {
@@ -110,8 +110,16 @@ impl<'a> Ledger<'a> {
         let has_gap = is_first && self.room.gaps > 0;
         let heading_bytes = if has_heading { self.cost(&sheet.heading(record)) } else { 0 };
         let cost = self.cost(&block.text) + heading_bytes + if has_gap { self.room.gap_bytes } else { 0 };
-        let fits = self.pay(self.class(nth), cost, self.cost(&self.shares.blocks[nth].text), ceiling);
+        let lists = self.shares.leaders[nth].map(|leader| Bond::ALL.map(|bond| (leader, bond)));
+        let entry =
+            lists.into_iter().flatten().find_map(|list| Some((list, (*self.lists.get(&list)?.members.get(&nth)?)?)));
+        let refund = entry.map_or_else(|| self.cost(&self.shares.blocks[nth].text), |(_, cost)| cost);
+        let fits = self.pay(self.class(nth), cost, refund, ceiling);
         if fits {
+            if let Some((list, _)) = entry {
+                self.lists.entry(list).or_default().members.remove(&nth);
+                self.shares.leaders[nth] = None;
+            }
             (self.shares.extents[nth], self.shares.blocks[nth]) = (extent, block);
             self.headings.extend(has_heading.then_some(record.heading.start));
             self.room.gaps -= usize::from(has_gap);
@@ -123,9 +131,9 @@ impl<'a> Ledger<'a> {
     pub fn list(&mut self, nth: usize, list: (usize, Bond), entry: Option<String>, ceiling: usize) {
         let (class, opening) = (self.class(nth), list::opening_bytes(&self.sheet.records[list.0]));
         if self.lists.contains_key(&list) || self.pay(class, opening.max(self.cost("\n\n")), 0, usize::MAX) {
-            let is_named = entry.is_some_and(|entry| self.pay(class, self.cost(&entry), 0, ceiling));
-            self.lists.entry(list).or_default().members.push((nth, is_named));
-            self.shares.extents[nth] = if is_named { Extent::Listed } else { Extent::Counted };
+            let cost = entry.map(|entry| self.cost(&entry)).filter(|&cost| self.pay(class, cost, 0, ceiling));
+            self.lists.entry(list).or_default().members.insert(nth, cost);
+            self.shares.extents[nth] = if cost.is_some() { Extent::Listed } else { Extent::Counted };
             self.shares.leaders[nth] = Some(list.0);
         }
     }

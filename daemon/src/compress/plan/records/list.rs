@@ -1,5 +1,6 @@
 //! The records that repeat another, named in a list under it.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use super::block::Sheet;
@@ -28,8 +29,8 @@ impl Bond {
 
 #[derive(Default)]
 pub struct List {
-    /// The records that it stands for, in any order, and whether each is named or only counted.
-    pub members: Vec<(usize, bool)>,
+    /// The records that it stands for, and what the entry of each has cost. One without an entry is only counted.
+    pub members: BTreeMap<usize, Option<usize>>,
 }
 
 /// The first place that the record does not share with its leader.
@@ -43,8 +44,12 @@ pub fn entry(record: &Record, leader: &Record, is_tight: bool, follows_file: boo
     let is_short = follows_file && (is_tight || record.is_under_file);
     let place = own_place(record, leader);
     if record.subject == Subject::Test {
-        let at = place.map(|place| format!(" at {}", brief::place(place, is_tight))).unwrap_or_default();
-        return Some(format!("\n {}{at}", brief::name(record, is_tight && place.is_some())));
+        return match place {
+            // Each worker of a parallel run reports a file that cannot be loaded.
+            None if record.name == leader.name && record.file == leader.file => None,
+            None => Some(format!("\n {}", brief::name(record, false))),
+            Some(place) => Some(format!("\n {}", brief::name_at(record, place, is_tight))),
+        };
     }
     let short = place?.strip_prefix(&record.file).filter(|_| is_short && !record.file.is_empty());
     Some(format!(" {},", short.map_or(place?, |rest| rest.trim_start_matches([':', ' ']))))
@@ -69,17 +74,15 @@ fn opening(leader: &Record, bond: Bond) -> String {
 
 impl List {
     pub fn write(&self, sheet: Sheet, leader: &Record, bond: Bond, is_tight: bool) -> String {
-        let mut members = self.members.clone();
-        members.sort_unstable();
         let (mut entries, mut file, mut counted) = (String::new(), leader.is_under_file.then_some(&leader.file), 0);
-        for &(nth, is_named) in &members {
+        for (&nth, entry_cost) in &self.members {
             let record = &sheet.records[nth];
-            match entry(record, leader, is_tight, file == Some(&record.file)).filter(|_| is_named) {
+            match entry(record, leader, is_tight, file == Some(&record.file)).filter(|_| entry_cost.is_some()) {
                 Some(entry) => (entries, file) = (entries + &entry, Some(&record.file)),
                 None => counted += 1,
             }
         }
-        let spans = || members.iter().map(|&(nth, _)| sheet.records[nth].span());
+        let spans = || self.members.keys().map(|&nth| sheet.records[nth].span());
         let span = spans().map(|span| span.start).min().zip(spans().map(|span| span.end).max());
         let Some((start, end)) = span else { return String::new() };
         let (opening, lines) = (opening(leader, bond), marker::lines(sheet.stored(start..end)));

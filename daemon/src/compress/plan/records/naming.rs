@@ -22,6 +22,12 @@ pub fn name(ledger: &mut Ledger, class: Class, ceiling: usize) {
     let ceiling = if can_name_all || !class.is_error { ceiling } else { ceiling * NAMING_PERCENT / 100 };
     give_lines(ledger, class, &kinds, ceiling, can_name_all.then_some(entry_bytes));
     list_the_rest(ledger, class, &kinds, ceiling);
+    // What was kept back for lists and not needed goes to the messages that are still missing.
+    for nth in kinds.iter().flatten().filter(|same| same.len() == 1).map(|same| same[0]) {
+        if ledger.shares.extents[nth] == Extent::Listed && ledger.sheet.records[nth].subject == Subject::Test {
+            ledger.show(nth, Extent::Brief, ceiling);
+        }
+    }
 }
 
 fn kinds(ledger: &Ledger, class: Class) -> Vec<Kind> {
