@@ -113,7 +113,9 @@ pub fn message(record: &Record, rows: &[Row], at: usize) -> String {
         values.filter(|it| !it.is_empty() && !LEGENDS.iter().any(|start| it.starts_with(start))).collect();
     let has_diff = values.iter().any(|value| layout::is_difference(value));
     let telling = values.into_iter().filter(|value| !has_diff || layout::is_difference(value)).take(MESSAGE_VALUES);
-    telling.fold(message.to_owned(), |message, value| message + " " + value)
+    // Jest ends the matcher's line with a comment on how it compares, which would take the room of the values.
+    let matcher = message.split_once(") // ").map_or(message, |(call, _)| &message[..=call.len()]);
+    telling.fold(matcher.to_owned(), |message, value| message + " " + value)
 }
 
 /// The frames under a `Traceback` row, the innermost first, and the row of the exception after them.

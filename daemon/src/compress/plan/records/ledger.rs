@@ -110,9 +110,7 @@ impl<'a> Ledger<'a> {
         let has_gap = is_first && self.room.gaps > 0;
         let heading_bytes = if has_heading { self.cost(&sheet.heading(record)) } else { 0 };
         let cost = self.cost(&block.text) + heading_bytes + if has_gap { self.room.gap_bytes } else { 0 };
-        let lists = self.shares.leaders[nth].map(|leader| Bond::ALL.map(|bond| (leader, bond)));
-        let entry =
-            lists.into_iter().flatten().find_map(|list| Some((list, (*self.lists.get(&list)?.members.get(&nth)?)?)));
+        let entry = self.entry_of(nth);
         let refund = entry.map_or_else(|| self.cost(&self.shares.blocks[nth].text), |(_, cost)| cost);
         let fits = self.pay(self.class(nth), cost, refund, ceiling);
         if fits {
@@ -127,10 +125,24 @@ impl<'a> Ledger<'a> {
         fits
     }
 
+    /// The list that names the record, and what would be saved by taking it out.
+    fn entry_of(&self, nth: usize) -> Option<((usize, Bond), usize)> {
+        let leader = self.shares.leaders[nth]?;
+        Bond::ALL.into_iter().find_map(|bond| {
+            let members = &self.lists.get(&(leader, bond))?.members;
+            let opening = if members.len() == 1 { self.opening_cost(leader) } else { 0 };
+            Some(((leader, bond), opening + (*members.get(&nth)?)?))
+        })
+    }
+
+    fn opening_cost(&self, leader: usize) -> usize {
+        list::opening_bytes(&self.sheet.records[leader]).max(self.cost("\n\n"))
+    }
+
     /// Adds the record to a leader's list: by its `entry` if there is room, and otherwise to the count.
     pub fn list(&mut self, nth: usize, list: (usize, Bond), entry: Option<String>, ceiling: usize) {
-        let (class, opening) = (self.class(nth), list::opening_bytes(&self.sheet.records[list.0]));
-        if self.lists.contains_key(&list) || self.pay(class, opening.max(self.cost("\n\n")), 0, usize::MAX) {
+        let class = self.class(nth);
+        if self.lists.contains_key(&list) || self.pay(class, self.opening_cost(list.0), 0, usize::MAX) {
             let cost = entry.map(|entry| self.cost(&entry)).filter(|&cost| self.pay(class, cost, 0, ceiling));
             self.lists.entry(list).or_default().members.insert(nth, cost);
             self.shares.extents[nth] = if cost.is_some() { Extent::Listed } else { Extent::Counted };

@@ -7,7 +7,7 @@ use super::extent::Extent;
 use super::ledger::{Class, Ledger};
 use super::list::{self, Bond};
 use crate::compress::record::Subject;
-use crate::compress::template::group_by_key;
+use crate::compress::template::{group_by_key, in_turns};
 use crate::compress::weights::*;
 
 /// The records of one kind, in groups that have the very same error.
@@ -69,9 +69,7 @@ fn give_lines(
     entry_bytes: Option<HashMap<usize, usize>>,
 ) {
     let Sheet { records, keys, .. } = ledger.sheet;
-    let mut turns: Vec<(usize, usize)> =
-        kinds.iter().flat_map(|kind| kind.iter().map(|same| same[0]).enumerate()).collect();
-    turns.sort_unstable();
+    let turns = in_turns(kinds.iter().map(|kind| kind.iter().map(|same| same[0])));
     let mut unlisted =
         entry_bytes.as_ref().map_or(ceiling / 2, |bytes| bytes.values().sum::<usize>() + ceiling / OPENINGS_DIVISOR);
     let mut gists: HashMap<u64, usize> = HashMap::default();
@@ -115,10 +113,8 @@ fn list_the_rest(ledger: &mut Ledger, class: Class, kinds: &[Kind], ceiling: usi
     }
     rest.sort_unstable();
     let by_file = group_by_key(rest.into_iter().map(|(nth, list)| ((list, &records[nth].file), (nth, list))));
-    let mut turns: Vec<_> = by_file.into_iter().flat_map(|file| file.into_iter().enumerate()).collect();
-    turns.sort_unstable();
     let mut named = HashSet::default();
-    for (turn, (nth, list)) in turns {
+    for (turn, (nth, list)) in in_turns(by_file) {
         let entry = |follows_file| list::entry(&records[nth], &records[list.0], ledger.is_tight, follows_file);
         let is_new = entry(false).is_some_and(|entry| named.insert((list, entry)));
         let entry = entry(turn > 0).filter(|_| is_new);

@@ -8,7 +8,7 @@ use super::ledger::{Class, Ledger, Room, Shares};
 use super::naming::name;
 use crate::compress::failure::Severity;
 use crate::compress::record::{Change, Subject};
-use crate::compress::template::group_by_key;
+use crate::compress::template::{group_by_key, in_turns};
 use crate::compress::weights::*;
 
 /// How far each extent is given out, to errors and to warnings: while their blocks take no more than so many bytes.
@@ -62,11 +62,13 @@ fn is_tight(Sheet { records, keys, .. }: Sheet, room: Room) -> bool {
 
 /// Takes each record that has the extent before this one a step further.
 fn raise(ledger: &mut Ledger, class: Class, extent: Extent, ceiling: usize) {
-    for nth in ledger.members(class) {
-        if ledger.shares.extents[nth] as u8 + 1 == extent as u8 {
-            // What the reader has had explained is shown further only where that is no longer.
-            let is_known = ledger.change(nth) == Some(Change::Unchanged { is_explained: true });
-            ledger.show(nth, extent, if is_known { 0 } else { ceiling });
-        }
+    let Sheet { records, keys, .. } = ledger.sheet;
+    let due = ledger.members(class).into_iter().filter(|&nth| ledger.shares.extents[nth] as u8 + 1 == extent as u8);
+    // The cases of one parametrised test take turns with the rest, so that they do not use up the room.
+    let check = |nth: usize| (records[nth].subject == Subject::Test).then(|| records[nth].location());
+    for (_, nth) in in_turns(group_by_key(due.map(|nth| ((keys[nth].kind, check(nth)), nth)))) {
+        // What the reader has had explained is shown further only where that is no longer.
+        let is_known = ledger.change(nth) == Some(Change::Unchanged { is_explained: true });
+        ledger.show(nth, extent, if is_known { 0 } else { ceiling });
     }
 }
