@@ -15,7 +15,8 @@ const LIBRARY_PATHS: &str = "site-packages dist-packages /lib/python \\Lib\\ <fr
     libsanitizer compiler-rt sysdeps/ csu/ nptl/ vg_replace _testmain.go .sdk/";
 /// The same for the classes of a JVM.
 const LIBRARY_CLASSES: &str = "java. javax. jdk. sun. kotlin. scala. junit. org.junit. org.gradle. org.testng. \
-    org.opentest4j. org.assertj. org.apache. org.codehaus. org.springframework.";
+    org.opentest4j. org.assertj. org.apache.maven. org.apache.catalina. org.apache.tomcat. org.apache.coyote. \
+    org.codehaus. org.springframework.";
 
 pub struct Frame {
     /// The rows that say where it is, which leave out the source under them.
@@ -56,14 +57,18 @@ impl Frame {
 
     /// A numbered function, and its file on the next row if that is known.
     fn of_rust(rows: &[Row], at: usize) -> Option<Self> {
-        let (number, _) = rows[at].content.split_once(": ")?;
+        let (number, function) = rows[at].content.split_once(": ")?;
         let is_next = |above: &str| above == "stack backtrace:" || above.starts_with("at ") || is_numbered(above);
         if number.parse::<u16>().is_err() || !(at > 0 && is_next(rows[at - 1].content)) {
             return None;
         }
         let file = scan::content(rows, at + 1).strip_prefix("at ");
         let is_in_backtrace = file.is_some() || rows[at].content.contains("::") || rows[at].content.contains(": _");
-        is_in_backtrace.then(|| file.map_or(Self::at(at, ""), |file| Self::at(at, file).with_next_row()))
+        // The harness calls a test through a closure that it names after the test.
+        let callee = at.checked_sub(2).and_then(|above| rows[above].content.split_once(": "));
+        let is_harness = callee.is_some_and(|(_, callee)| function.strip_suffix("::{{closure}}") == Some(callee));
+        let with_file = |file| Self::at(at, if is_harness { "" } else { file }).with_next_row();
+        is_in_backtrace.then(|| file.map_or(Self::at(at, ""), with_file))
     }
 
     fn with_next_row(self) -> Self {
@@ -95,6 +100,11 @@ pub fn place(content: &str) -> Option<&str> {
     let may_be_frame = content.starts_with(['a', 'b', '#', '❯', '.']) || content.ends_with('\'');
     let found = may_be_frame.then(|| FRAME.captures(content))??;
     let place = found.iter().skip(1).flatten().next().map_or("", |place| place.as_str());
-    let is_library_class = found.get(2).is_some() && LIBRARY_CLASSES.split(' ').any(|class| place.starts_with(class));
-    Some(if is_library_class { "" } else { place })
+    Some(if found.get(2).is_some() { in_class(place) } else { place })
+}
+
+/// The file and line in a JVM's `shop.Cart.total(Cart.java:12)`, or all of it if it has no line.
+fn in_class(call: &str) -> &str {
+    let file = call.trim_end_matches(')').rsplit('(').next().filter(|file| file.contains(':'));
+    if LIBRARY_CLASSES.split(' ').any(|class| call.starts_with(class)) { "" } else { file.unwrap_or(call) }
 }

@@ -25,7 +25,7 @@ pub fn read(rows: &mut [Row]) -> Vec<Record> {
     let key = |record: &Record| (record.file.clone(), record.name.clone());
     let first: HashSet<_> = records.iter().filter(|record| record.pieces[0].0 < summary).map(key).collect();
     for copy in records.extract_if(.., |record| record.pieces[0].0 > summary && first.contains(&key(record))) {
-        copy.span().chain(copy.heading).for_each(|at| rows[at].drop());
+        copy.span().chain(copy.heading).chain([summary]).for_each(|at| rows[at].drop());
     }
     let names: HashSet<&str> = records.iter().filter_map(|record| record.name.rsplit(" › ").next()).collect();
     let is_named = |row: &&mut Row| row.content.strip_prefix("✕ ").is_some_and(|it| names.contains(scan::untimed(it)));

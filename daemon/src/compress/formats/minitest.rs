@@ -1,5 +1,7 @@
 //! Minitest, and the form of it that Rails prints.
 
+use foldhash::HashSet;
+
 use super::{body, scan};
 use crate::compress::annotate::Row;
 use crate::compress::record::{Part, Record};
@@ -9,7 +11,7 @@ fn is_head(row: &Row) -> bool {
 }
 
 pub fn read(rows: &mut [Row]) -> Vec<Record> {
-    scan::records(rows, |head| {
+    let records = scan::records(rows, |head| {
         let title = scan::content(rows, head + 1).strip_suffix(':');
         let title =
             title.filter(|it| is_head(&rows[head]) && !rows[head].content.ends_with("Skipped:") && it.contains('#'))?;
@@ -25,5 +27,18 @@ pub fn read(rows: &mut [Row]) -> Vec<Record> {
         };
         body::read(&mut record, rows, head + 2..scan::closed(rows, head + 2, is_end));
         Some(record)
-    })
+    });
+    drop_progress(rows, &records);
+    records
+}
+
+/// Drops what `-v` says of a test that passed or has a record: `CartTest#test_total = 0.01 s = F`.
+fn drop_progress(rows: &mut [Row], records: &[Record]) {
+    let names: HashSet<&str> = records.iter().map(|record| record.name.as_str()).collect();
+    let is_known = |content: &str| {
+        let (timed, outcome) = content.rsplit_once(" s = ")?;
+        let (name, _) = timed.rsplit_once(" = ").filter(|(name, _)| name.contains('#'))?;
+        Some(outcome == "." || names.contains(name))
+    };
+    rows.iter_mut().filter(|row| is_known(row.content) == Some(true)).for_each(Row::drop);
 }

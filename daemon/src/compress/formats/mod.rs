@@ -15,6 +15,7 @@ mod go_test;
 mod google_test;
 mod jest;
 pub mod json;
+mod junit;
 mod libtest;
 mod memory;
 mod minitest;
@@ -51,6 +52,7 @@ const TEST_RUNNERS: &[(&str, Read)] = &[
     ("TAP", tap::read),
     ("minitest", minitest::read),
     ("rspec", rspec::read),
+    ("JUnit", junit::read),
     ("go test", go_test::read),
     ("GoogleTest", google_test::read),
     ("cargo test", libtest::read),

@@ -10,7 +10,7 @@ use super::render::{self, Plan};
 use super::{marker, reason};
 use crate::compress::annotate::Row;
 use crate::compress::failure::Severity;
-use crate::compress::record::{Change, Digest, stable_output};
+use crate::compress::record::{Change, Digest, Subject, stable_output};
 use crate::compress::template::hash_all;
 use crate::compress::weights::*;
 
@@ -66,13 +66,13 @@ fn merge<'a>(
         if block.text.is_empty() && shares.leaders[nth].is_none() {
             continue;
         }
-        record
-            .pieces
-            .iter()
-            .map(|piece| piece.0)
-            .chain(record.heading.clone())
-            .chain(record.alias)
-            .for_each(|at| is_told[at] = true);
+        // A crash has no name. Unless a marker shows where a repeat stood, the line above it would seem to have no error.
+        let follows_line = start.checked_sub(1).is_some_and(|above| sheet.rows[above].claim.is_none());
+        if block.text.is_empty() && record.subject == Subject::Crash && follows_line {
+            continue;
+        }
+        let own = record.pieces.iter().map(|piece| piece.0);
+        own.chain(record.heading.clone()).chain(record.alias).for_each(|at| is_told[at] = true);
         plan.gaps.extend((block.is_abridged || block.text.is_empty()).then(|| sheet.stored(record.span())));
         if !block.text.is_empty() {
             plan.candidates[start].set_block(&block.text);

@@ -22,8 +22,8 @@ fn every_format_reads_a_capture_and_explains_each_line() {
         formats.extend(named.map(str::to_owned));
         assert_explained(&case.run().explain(&case.output));
     }
-    let expected = "GoogleTest, ShellCheck, TAP, cargo test, compiler, eslint style, go test, jest, memory checker, \
-                    minitest, mocha, node --test, pytest, rspec, rustc style, traceback, unittest, vitest";
+    let expected = "GoogleTest, JUnit, ShellCheck, TAP, cargo test, compiler, eslint style, go test, jest, \
+                    memory checker, minitest, mocha, node --test, pytest, rspec, rustc style, traceback, unittest, vitest";
     assert_eq!(Vec::from_iter(formats).join(", "), expected);
 }
 
@@ -243,4 +243,29 @@ fn tests_beside_an_answer_are_read_and_the_answer_stays_whole() {
     let output = found.clone() + &pytest(&failures(9, |n| format!("assert {n} == 0")));
     let shown = Run::failed("grep -rn error src; pytest").show(&output);
     assert_holds(&shown, &[&found, "abridged]", "assert 8 == 0"]);
+}
+
+#[test]
+fn a_crash_that_repeats_leaves_a_marker_under_the_line_that_it_followed() {
+    let crash =
+        "Traceback (most recent call last):\n  File \"job.py\", line 9, in run\n    load(row)\nKeyError: 'id'\n";
+    let output = lines(0..3, |n| format!("ERROR: {} failed\n{}", word(n * 99), crash.trim_end()));
+    let shown = Run::failed("make test").show(lines(0..60, |n| format!("test_{n} ... ok")) + &output);
+    assert_holds(&shown, &[&format!("{} failed\n[lines 67-70 omitted]\n", word(99)), "[the same: 2 more"]);
+}
+
+#[test]
+fn each_of_surefires_layouts_is_a_record_that_ends_with_its_stack() {
+    for name in ["sums(shop.CartTest)", "sums", "shop.CartTest.sums --"] {
+        let gap = if name.ends_with('-') { " " } else { "  " };
+        let failure = format!(
+            "[ERROR] {name}{gap}Time elapsed: 0.01 s <<< FAILURE!\norg.opentest4j.AssertionFailedError: \n\nexpected: 5\n \
+             but was: 0\n{}\tat shop.CartTest.sums(CartTest.java:12)\n\nconnecting\n[INFO] Results:\n",
+            "\tat org.junit.jupiter.api.Assertions.fail(Assertions.java:134)\n".repeat(30)
+        );
+        let shown = Run::failed("mvn test").explain(failure);
+        assert_holds(&shown, &["expected: 5\n but was: 0\n", "CartTest.java:12"]);
+        let is_in_record = |line: u64| shown.reasons[line as usize - 1].why.contains("JUnit record");
+        assert!(is_in_record(1) && !is_in_record(38), "{}", shown.text);
+    }
 }
