@@ -128,5 +128,14 @@ fn main() -> std::io::Result<()> {
         println!("{name:<24}{small:>12.1?}{large:>12.1?}{ratio:>8.1}{speed:>8.0}");
     }
     println!("{:<24}{small_peak:>12}{large_peak:>12}", "peak memory");
+
+    // A flood is sampled, so only a shorter output shows what a single long record costs.
+    let [short, long] = [1_500, 15_000].map(|count| {
+        let printed: String = (0..count).map(|n| format!("retry {n} of the upload\n")).collect();
+        let output = format!("---- saves stdout ----\n{printed}Error: Timeout\n\nfailures:\n");
+        (0..3).map(|_| timed(|| reply("cargo test", &output))).min().unwrap_or_default()
+    });
+    println!("\n{:<24}{:>12}{:>12}{:>8}", "lines", "1,500", "15,000", "ratio");
+    println!("{:<24}{short:>12.1?}{long:>12.1?}{:>8.1}", "one failure", long.div_duration_f64(short));
     Ok(())
 }

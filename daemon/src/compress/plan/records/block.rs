@@ -72,7 +72,9 @@ impl Sheet<'_> {
         };
         let all: Vec<usize> = (0..pieces.len()).collect();
         let missed: Vec<usize> = all.iter().copied().filter(|&nth| is_missed(&shown, nth)).collect();
-        missed.iter().filter(|_| is_small(&missed)).for_each(|&nth| shown[nth] = true);
+        if is_small(&missed) {
+            missed.into_iter().for_each(|nth| shown[nth] = true);
+        }
         let mut block = Block::default();
         block.text.extend(record.alias.map(|_| format!("{}\n", clip(&record.title, ALARMING_WIDTH))));
         for run in all.chunk_by(|&above, &below| pieces[above].1 == pieces[below].1) {
