@@ -9,9 +9,9 @@
 //! 5. `score` groups the other rows into diagnostics and repeats, and ranks them.
 //! 6. `plan` chooses a strategy, and writes as much of the records and the best lines as fits.
 //!
-//! A stage imports only the stages before it, and four modules that import none: `failure` knows the words that mean
-//! failure, `layout` the forms of lines, `template` which lines are alike, and `weights` the numbers that decide what
-//! is shown.
+//! A stage imports only the stages before it, and five modules that import none: `failure` knows the words that mean
+//! failure, `layout` the forms of lines, `template` which lines are alike, `grouping` how to group any items, and
+//! `weights` the numbers that decide what is shown.
 
 mod annotate;
 mod capture;
@@ -19,6 +19,7 @@ mod compressor;
 mod failure;
 mod filters;
 mod formats;
+mod grouping;
 mod layout;
 mod plan;
 mod record;

@@ -26,25 +26,6 @@ pub fn hash_all(values: impl Iterator<Item: Hash>) -> u64 {
     values.fold(0, |sum, value| hash((sum, value)))
 }
 
-/// The items that share each key, in order of first appearance.
-pub fn group_by_key<K: Hash + Eq, T>(keyed: impl Iterator<Item = (K, T)>) -> Vec<Vec<T>> {
-    let mut numbers: HashMap<K, usize> = HashMap::default();
-    let mut groups: Vec<Vec<T>> = Vec::new();
-    for (key, item) in keyed {
-        let number = *numbers.entry(key).or_insert(groups.len());
-        groups.resize_with(groups.len().max(number + 1), Vec::new);
-        groups[number].push(item);
-    }
-    groups
-}
-
-/// The first of each group, then the second of each, and so on. Each comes with its turn.
-pub fn in_turns<T: Ord>(groups: impl IntoIterator<Item = impl IntoIterator<Item = T>>) -> Vec<(usize, T)> {
-    let mut turns: Vec<_> = groups.into_iter().flat_map(|group| group.into_iter().enumerate()).collect();
-    turns.sort_unstable();
-    turns
-}
-
 fn tokens(line: &str) -> impl Iterator<Item = &str> {
     // A tick, a cross or a coloured dot is often all that tells one outcome from another.
     let is_picture = |c: char| matches!(c, '\u{2600}'..='\u{27bf}' | '\u{1f300}'..='\u{1faff}');

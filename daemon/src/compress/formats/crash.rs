@@ -4,8 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::frame::{self, Frame};
-use super::{body, libtest, scan};
+use super::{body, frame, libtest, scan};
 use crate::compress::annotate::Row;
 use crate::compress::record::{Part, Record};
 use crate::text::pattern;
@@ -67,19 +66,12 @@ pub fn end_of_go_panic(rows: &[Row], head: usize) -> Option<usize> {
     let is_goroutine = |at: usize| scan::content(rows, at).starts_with("goroutine ");
     let mut at = (head + 1..head + MESSAGE_LINES).find(|&at| is_goroutine(at))?;
     loop {
-        at = end_of_frames(rows, at + 1);
+        at = frame::end_of_stack(rows, at + 1);
         if !is_goroutine(at + 1) || !rows[at].is_blank() {
             return Some(at);
         }
         at += 1;
     }
-}
-
-fn end_of_frames(rows: &[Row], mut at: usize) -> usize {
-    while let Some(frame) = rows.get(at).and_then(|_| Frame::read(rows, at)) {
-        at = frame.rows.end;
-    }
-    at
 }
 
 /// `None` unless the row names an exception, and frames follow its message.
@@ -95,9 +87,9 @@ fn end_of_exception(rows: &[Row], head: usize) -> Option<usize> {
         let reach = (message + 1..rows.len().min(message + MESSAGE_LINES)).take_while(is_message);
         reach.into_iter().find(|&at| frame::place(rows[at].content).is_some())
     };
-    let mut end = end_of_frames(rows, first_frame(head)?);
+    let mut end = frame::end_of_stack(rows, first_frame(head)?);
     while body::is_cause(scan::content(rows, end)) {
-        end = first_frame(end).map_or(end + 1, |frame| end_of_frames(rows, frame));
+        end = first_frame(end).map_or(end + 1, |frame| frame::end_of_stack(rows, frame));
     }
     // Node.js goes on with the error's properties, in braces.
     if rows[..end].iter().skip(head).any(|row| row.content.starts_with("at ") && row.content.ends_with('{')) {

@@ -77,6 +77,14 @@ impl Frame {
     }
 }
 
+/// The row after the frames that start at `at`, or `at` if none does.
+pub fn end_of_stack(rows: &[Row], mut at: usize) -> usize {
+    while let Some(frame) = rows.get(at).and_then(|_| Frame::read(rows, at)) {
+        at = frame.rows.end;
+    }
+    at
+}
+
 fn is_numbered(content: &str) -> bool {
     content.split_once(": ").is_some_and(|(number, _)| number.parse::<u16>().is_ok())
 }

@@ -1,7 +1,5 @@
 //! GoogleTest.
 
-use foldhash::HashSet;
-
 use super::{body, scan};
 use crate::compress::annotate::Row;
 use crate::compress::record::{Part, Record};
@@ -27,7 +25,7 @@ pub fn read(rows: &mut [Row]) -> Vec<Record> {
         }
         Some(record)
     });
-    let names: HashSet<&str> = records.iter().map(|record| record.name.as_str()).collect();
+    let names = scan::names(&records);
     let is_named = |row: &&mut Row| {
         let name = row.content.strip_prefix(FAILED).and_then(|it| it.split([' ', ',']).next());
         name.is_some_and(|name| names.contains(name))

@@ -30,7 +30,7 @@ pub fn read(rows: &mut [Row]) -> Vec<Record> {
         let is_gradle = |name: &&str| name.contains(" > ") && first.indent > rows[head].indent;
         let (name, end) = match content.strip_suffix(" FAILED").filter(is_gradle) {
             Some(name) => (name, scan::under(rows, head).end),
-            None => (flat_name(content)?, end_of_stack(rows, head)),
+            None => (flat_name(content)?, end_of_failure(rows, head)),
         };
         let mut record = Record { title: format!("FAILED {name}"), ..Record::test(head, name) };
         body::read(&mut record, rows, head + 1..end);
@@ -39,7 +39,7 @@ pub fn read(rows: &mut [Row]) -> Vec<Record> {
 }
 
 /// What the next test prints may follow the last frame.
-fn end_of_stack(rows: &[Row], head: usize) -> usize {
+fn end_of_failure(rows: &[Row], head: usize) -> usize {
     let closes = |row: &Row| flat_name(row.content).is_some() || CLOSERS.iter().any(|it| row.content.starts_with(it));
     let end = scan::closed(rows, head + 1, closes);
     let is_frame = |at: &usize| frame::place(rows[*at].content).is_some();

@@ -2,10 +2,7 @@
 
 use std::ops::Range;
 
-use foldhash::HashSet;
-
-use super::frame::{self, Frame};
-use super::{body, scan};
+use super::{body, frame, scan};
 use crate::compress::annotate::Row;
 use crate::compress::layout;
 use crate::compress::record::{Part, Record};
@@ -17,7 +14,7 @@ const MESSAGE_LINES: usize = 40;
 
 pub fn read(rows: &mut [Row]) -> Vec<Record> {
     let records = scan::records(rows, |at| read_section(rows, at).or_else(|| read_nextest(rows, at)));
-    let names: HashSet<&str> = records.iter().map(|record| record.name.as_str()).collect();
+    let names = scan::names(&records);
     let mut is_in_list = false;
     for row in rows.iter_mut().filter(|_| !names.is_empty()) {
         is_in_list = row.content == "failures:" || (is_in_list && row.indent > 0 && names.contains(row.content));
@@ -99,9 +96,7 @@ pub fn end_of_panic(rows: &[Row], head: usize) -> usize {
         return rows.len().min(head + 2);
     }
     end += usize::from(rows[end].content == "stack backtrace:");
-    while let Some(frame) = rows.get(end).and_then(|_| Frame::read(rows, end)) {
-        end = frame.rows.end;
-    }
+    end = frame::end_of_stack(rows, end);
     end + usize::from(scan::content(rows, end).starts_with("note: "))
 }
 

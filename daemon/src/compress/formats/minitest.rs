@@ -1,7 +1,5 @@
 //! Minitest, and the form of it that Rails prints.
 
-use foldhash::HashSet;
-
 use super::{body, scan};
 use crate::compress::annotate::Row;
 use crate::compress::record::{Part, Record};
@@ -34,7 +32,7 @@ pub fn read(rows: &mut [Row]) -> Vec<Record> {
 
 /// Drops what `-v` says of a test that passed or has a record: `CartTest#test_total = 0.01 s = F`.
 fn drop_progress(rows: &mut [Row], records: &[Record]) {
-    let names: HashSet<&str> = records.iter().map(|record| record.name.as_str()).collect();
+    let names = scan::names(records);
     let is_known = |content: &str| {
         let (timed, outcome) = content.rsplit_once(" s = ")?;
         let (name, _) = timed.rsplit_once(" = ").filter(|(name, _)| name.contains('#'))?;

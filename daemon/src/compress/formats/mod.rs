@@ -35,6 +35,7 @@ mod vitest;
 use std::ops::Range;
 
 use crate::compress::annotate::Row;
+use crate::compress::grouping;
 use crate::compress::record::{Part, Record};
 
 /// Finds the records in a stretch of rows that no earlier format has claimed, in time that is linear in their number.
@@ -101,17 +102,12 @@ pub fn drop_passes(rows: &mut [Row]) {
 
 fn unclaimed(rows: &[Row], stretch: Range<usize>) -> Vec<Range<usize>> {
     let is_free = |row: &Row| row.claim.is_none() && !row.is_gap && !row.is_told;
-    let mut start = stretch.start;
-    let runs = rows[stretch].chunk_by(|above, below| is_free(above) == is_free(below)).filter_map(|run| {
-        start += run.len();
-        is_free(&run[0]).then_some(start - run.len()..start)
-    });
-    runs.collect()
+    let runs = grouping::runs(&rows[stretch.clone()], |above, below| is_free(above) == is_free(below));
+    runs.map(|run| stretch.start + run.start..stretch.start + run.end).filter(|run| is_free(&rows[run.start])).collect()
 }
 
 fn claim(record: &Record, rows: &mut [Row]) {
-    let own = record.pieces.iter().map(|piece| piece.0);
-    own.chain(record.heading.clone()).chain(record.alias).for_each(|at| rows[at].claim = Some(record.severity));
+    record.all_rows().for_each(|at| rows[at].claim = Some(record.severity));
 }
 
 /// Fills in what a format has left to the rows.

@@ -1,7 +1,5 @@
 //! The `spec` reporter of `node --test`, which ends with a list of the failures.
 
-use foldhash::HashSet;
-
 use super::{body, scan};
 use crate::compress::annotate::Row;
 use crate::compress::record::{Part, Record};
@@ -22,7 +20,7 @@ pub fn read(rows: &mut [Row]) -> Vec<Record> {
         Some(record)
     });
     // Each was also printed as it failed, in older versions with all of its detail.
-    let names: HashSet<&str> = records.iter().map(|record| record.name.as_str()).collect();
+    let names = scan::names(&records);
     let mut at = 0;
     while at < list {
         let is_named = test_name(rows[at].content).is_some_and(|name| names.contains(name));

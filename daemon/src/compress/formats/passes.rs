@@ -52,7 +52,8 @@ fn test_name<'a>(content: &'a str, labels: &[&str]) -> Option<&'a str> {
     labels.iter().find_map(|label| content.strip_prefix(label)?.split_whitespace().next())
 }
 
-/// Drops what the passing tests of `go test -v` and GoogleTest printed. Restores the name of a test that never ended, since it crashed or hung.
+/// Drops what the passing tests of `go test -v` and GoogleTest printed. Restores the name of a test that never ended,
+/// since it crashed or hung.
 pub fn drop_running_output(rows: &mut [Row]) {
     let mut passed: HashMap<&str, bool> = HashMap::default();
     // Rows are read from the bottom up. This is where the current test's output ends.

@@ -201,7 +201,7 @@ fn name_from_summary(rows: &mut [Row], records: &mut Vec<Record>) {
         }
     }
     // `-v` also names each failure as it happens.
-    let ids: foldhash::HashSet<&str> = records.iter().map(|record| record.name.as_str()).collect();
+    let ids = scan::names(records);
     for row in &mut rows[..start] {
         let progress =
             row.content.rsplit_once(" [").filter(|(_, share)| share.ends_with("%]")).map_or(row.content, |it| it.0);

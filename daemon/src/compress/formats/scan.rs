@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use foldhash::HashSet;
+
 use crate::compress::annotate::Row;
 use crate::compress::record::Record;
 
@@ -48,4 +50,9 @@ pub fn numbered(content: &str) -> Option<&str> {
 pub fn untimed(name: &str) -> &str {
     let is_time = |time: &str| time.starts_with(|c: char| c.is_ascii_digit()) && time.ends_with("s)");
     name.rsplit_once(" (").filter(|(_, time)| is_time(time)).map_or(name, |(name, _)| name)
+}
+
+/// The names of these records, by which a format finds the lines that only repeat one.
+pub fn names(records: &[Record]) -> HashSet<&str> {
+    records.iter().map(|record| record.name.as_str()).collect()
 }

@@ -1,7 +1,5 @@
 //! Python's unittest, which Django's runner also prints.
 
-use foldhash::HashSet;
-
 use super::{body, scan};
 use crate::compress::annotate::Row;
 use crate::compress::record::{Part, Record};
@@ -34,7 +32,7 @@ pub fn read(rows: &mut [Row]) -> Vec<Record> {
 
 /// Drops what `-v` says of a test that passed or has a record. For a test with a docstring that is two lines.
 fn drop_progress(rows: &mut [Row], records: &[Record]) {
-    let names: HashSet<&str> = records.iter().map(|record| record.name.as_str()).collect();
+    let names = scan::names(records);
     let is_name =
         |content: &str| content.split_once(" (").is_some_and(|(name, rest)| !name.contains(' ') && rest.ends_with(')'));
     for at in 0..rows.len() {

@@ -51,7 +51,7 @@ pub fn of_rows(lines: &[Line], rows: &[Row], filters: &[&Filter], ranking: &Rank
             _ if row.is_in_table => "row of a table".to_owned(),
             (_, Some(first)) => format!("like line {first}"),
             _ if row.is_tally => "summary".to_owned(),
-            _ if row.is_head && row.severity == Severity::Error => "error".to_owned(),
+            _ if row.starts_error() => "error".to_owned(),
             _ if row.is_head && row.severity == Severity::Warning => "warning".to_owned(),
             _ if row.is_head => "possible cause".to_owned(),
             _ if score > ORDINARY + CLOSENESS_BONUS as Score && row.owner.is_none() => {

@@ -7,6 +7,7 @@ use std::ops::{Range, RangeInclusive};
 use super::marker;
 use super::reason::Reason;
 use crate::compress::capture::{Line, Source};
+use crate::compress::grouping;
 use crate::compress::record::Digest;
 use crate::compress::weights::{HIDDEN, Score};
 use crate::text::Endings;
@@ -201,12 +202,7 @@ fn has_count(lines: &[&Line], members: &[usize]) -> bool {
 }
 
 fn hidden_runs(shown: &[bool]) -> Vec<Range<usize>> {
-    let mut start = 0;
-    let runs = shown.chunk_by(|a, b| a == b).filter_map(|run| {
-        start += run.len();
-        (!run[0]).then_some(start - run.len()..start)
-    });
-    runs.collect()
+    grouping::runs(shown, |a, b| a == b).filter(|run| !shown[run.start]).collect()
 }
 
 fn write(Page { plan, lines, .. }: &Page, shown: &[bool], counts: &[u64]) -> Shown {

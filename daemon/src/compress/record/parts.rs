@@ -128,6 +128,11 @@ impl Record {
         (self.name, self.title, self.alias) = (name.to_owned(), title, Some(alias));
     }
 
+    /// Its own rows, its heading and its alias.
+    pub fn all_rows(&self) -> impl Iterator<Item = usize> {
+        self.pieces.iter().map(|piece| piece.0).chain(self.heading.clone()).chain(self.alias)
+    }
+
     pub fn rows_of(&self, part: Part) -> impl DoubleEndedIterator<Item = usize> {
         self.pieces.iter().filter(move |piece| piece.1 == part).map(|piece| piece.0)
     }

@@ -4,6 +4,7 @@ use foldhash::HashSet;
 
 use crate::compress::annotate::Row;
 use crate::compress::failure::Severity;
+use crate::compress::grouping::group_by_key;
 use crate::compress::weights::{self, Allowance};
 use crate::compress::{layout, template};
 
@@ -35,7 +36,7 @@ impl Diagnostic {
                 found[owner].body.push(position);
             }
         }
-        template::group_by_key(found.into_iter().map(|diagnostic| (diagnostic.kind(rows), diagnostic)))
+        group_by_key(found.into_iter().map(|diagnostic| (diagnostic.kind(rows), diagnostic)))
     }
 
     /// The body rows of the brief form.

@@ -2,7 +2,8 @@
 
 use crate::compress::annotate::Row;
 use crate::compress::filters::Mark;
-use crate::compress::template::{self, group_by_key};
+use crate::compress::grouping::group_by_key;
+use crate::compress::template;
 use crate::compress::weights::{BURST_GAP_LINES, MIN_IDENTICAL, MIN_SIMILAR, SMALL_GROUP_BYTES, SMALL_PROGRESS_BYTES};
 
 /// Groups the rows at `positions` that repeat one another, in order. Rows in no group are worth reading each.

@@ -5,7 +5,7 @@ use crate::compress::failure::Severity;
 use crate::compress::filters::Mark;
 use crate::compress::record::{Part, Record, Subject};
 use crate::compress::weights::*;
-use crate::compress::{layout, template};
+use crate::compress::{grouping, layout, template};
 
 /// How much of a record is shown. Each holds all that the one before does.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -78,11 +78,11 @@ fn of_values(record: &Record, rows: &[Row]) -> Vec<Option<Extent>> {
     extents
 }
 
-/// Of what a test printed, the end is nearest to the failure. A line unlike the rest may be a print that was just added.
+/// Of what a test printed, the end is nearest to the failure. A line unlike the rest may be a new print.
 fn of_output(record: &Record, rows: &[Row]) -> Vec<Option<Extent>> {
     let output: Vec<&Row> = record.rows_of(Part::Output).map(|at| &rows[at]).collect();
     let kinds = template::of_lines(&output.iter().map(|row| row.content).collect::<Vec<_>>());
-    let groups = template::group_by_key(kinds.into_iter().zip(0..));
+    let groups = grouping::group_by_key(kinds.into_iter().zip(0..));
     let rare = groups.into_iter().filter(|alike| alike.len() < MIN_SIMILAR).flatten();
     let errors = (0..output.len()).filter(|&nth| output[nth].severity > Severity::Warning);
     let ends = (0..output.len()).filter(|&nth| nth < FIRST_OUTPUT_LINES || output.len() - nth <= LAST_OUTPUT_LINES);

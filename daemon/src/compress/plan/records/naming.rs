@@ -6,8 +6,8 @@ use super::block::Sheet;
 use super::extent::Extent;
 use super::ledger::{Class, Ledger};
 use super::list::{self, Bond};
+use crate::compress::grouping::{group_by_key, in_turns};
 use crate::compress::record::Subject;
-use crate::compress::template::{group_by_key, in_turns};
 use crate::compress::weights::*;
 
 /// The records of one kind, in groups that have the very same error.

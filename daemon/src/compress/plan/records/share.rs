@@ -7,8 +7,8 @@ use super::extent::Extent;
 use super::ledger::{Class, Ledger, Room, Shares};
 use super::naming::name;
 use crate::compress::failure::Severity;
+use crate::compress::grouping::{group_by_key, in_turns};
 use crate::compress::record::{Change, Subject};
-use crate::compress::template::{group_by_key, in_turns};
 use crate::compress::weights::*;
 
 /// How far each extent is given out, to errors and to warnings: while their blocks take no more than so many bytes.
