@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use super::capture::{ErrorPatterns, Window};
+use super::capture::{ErrorPatterns, Redraws, Window};
 use super::filters::{Filters, Selection};
 use super::plan::{Input, Shown, Strategy};
 use super::record::Digest;
@@ -45,10 +45,11 @@ pub struct Compressor {
     command: String,
     compress: bool,
     on_terminal: bool,
-    /// Most output has none, and then the command need not be read to know what they mean.
-    has_met_return: bool,
+    /// A carriage return or an escape. Most output has none, and then the command need not be read to know what they mean.
+    has_met_control: bool,
     budget: usize,
     max_lines: usize,
+    redraws: Redraws,
     window: Window,
 }
 
@@ -65,9 +66,10 @@ impl Compressor {
             command: request.command.to_owned(),
             compress: request.compress,
             on_terminal: request.on_terminal,
-            has_met_return: false,
+            has_met_control: false,
             budget: request.budget,
             max_lines: request.max_lines.unwrap_or(usize::MAX),
+            redraws: Redraws::default(),
             window: Window::new(request.budget, request.compress.then(error_patterns)),
         }
     }
@@ -75,14 +77,15 @@ impl Compressor {
     /// Takes the next bytes, cut anywhere. `first_line` is the stored line number of the first of them. Only a line
     /// feed ends a line: a jump in the numbers does not.
     pub fn feed(&mut self, first_line: u64, bytes: &[u8]) {
-        if !self.has_met_return && memchr::memchr(b'\r', bytes).is_some() {
-            (self.has_met_return, self.window.returns) = (true, returns_of(&self.command, self.on_terminal));
+        if !self.has_met_control && memchr::memchr2(b'\r', 0x1b, bytes).is_some() {
+            (self.has_met_control, self.window.returns) = (true, returns_of(&self.command, self.on_terminal));
         }
-        self.window.feed(first_line, bytes);
+        self.redraws.feed(first_line, bytes, &mut self.window);
     }
 
     /// Notes that the store's size cap lost these lines.
     pub fn dropped(&mut self, first_line: u64, last_line: u64, bytes: u64) {
+        self.redraws.flush(&mut self.window);
         self.window.dropped(first_line, last_line, bytes);
     }
 
@@ -91,7 +94,16 @@ impl Compressor {
         self.finish_with(exit_code, Extras::default())
     }
 
-    pub fn finish_with(self, exit_code: Option<i32>, Extras { remembers, earlier, explains }: Extras) -> Shown {
+    pub fn finish_with(mut self, exit_code: Option<i32>, extras: Extras) -> Shown {
+        self.redraws.flush(&mut self.window);
+        let overwritten = self.redraws.overwritten();
+        let mut shown = self.plan(exit_code, extras);
+        shown.gaps.extend(overwritten);
+        shown.gaps.sort_by_key(|gap| *gap.start());
+        shown
+    }
+
+    fn plan(self, exit_code: Option<i32>, Extras { remembers, earlier, explains }: Extras) -> Shown {
         let Self { filters, command, compress, budget, max_lines, window, .. } = self;
         let whole = window.whole(max_lines);
         let may_gain = compress && whole.as_ref().is_none_or(|(text, _)| text.len() > TOO_SHORT_TO_GAIN);

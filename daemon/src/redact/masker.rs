@@ -4,19 +4,23 @@
 //! That is why the result does not depend on how the stream was split.
 
 use std::cmp::Reverse;
+use std::collections::VecDeque;
 
-use super::colours::Colours;
+use super::escapes::Escapes;
 use super::findings::{Findings, Span, Undecided};
 use super::formats::{self, LONGEST_PREFIX};
 use super::look::Look;
-use super::marks::mark;
+use super::marks::{Identity, mark};
 use super::secrets::Secrets;
 use super::settings::{self, LOOK_BEHIND};
+use super::values::is_distinctive;
 
 /// Large inputs are scanned in blocks that stay in the processor's cache.
 const BLOCK: usize = 64 * 1024;
 /// The longest possible start of a secret that a quiet stream shows, since so few bytes give nothing away.
 const HARMLESS_TAIL: usize = 3;
+/// How many masked texts a terminal's masker remembers: more than the lines of the longest private key.
+const MOST_RECENT: usize = 256;
 
 /// Masks one stream of a run, whose [`Secrets`] every call is given. All positions count from the start of `window`.
 #[derive(Default)]
@@ -31,10 +35,35 @@ pub struct Masker {
     masked: usize,
     /// What has been found and not yet written.
     findings: Findings,
-    colours: Colours,
+    escapes: Escapes,
+    /// The latest texts that were masked, if a screen is to be masked alike.
+    recent: Option<VecDeque<(Vec<u8>, Identity)>>,
 }
 
 impl Masker {
+    /// One for a stream that is also drawn on a screen. See [`Self::mask_screen`].
+    pub fn for_terminal() -> Self {
+        Self { recent: Some(VecDeque::new()), ..Self::default() }
+    }
+
+    /// Masks what the stream has drawn. What was masked in the stream is masked here too, since the text that gave it
+    /// away, such as the first line of a private key, may have left the screen.
+    pub fn mask_screen(&self, secrets: &mut Secrets, screen: &[u8]) -> Vec<u8> {
+        let (mut masker, mut masked) = (Masker::default(), Vec::new());
+        masker.escapes.take_out(screen, &mut masker.window);
+        for (text, identity) in self.recent.iter().flatten() {
+            let span = |at| Span { range: at..at + text.len(), identity: *identity, is_known: false };
+            masker.findings.spans.extend(memchr::memmem::find_iter(&masker.window, text).map(span));
+        }
+        masker.finish(secrets, &mut masked);
+        masked
+    }
+
+    /// The end of the stream that is held back because it may be the start of a secret.
+    pub fn held_back(&self) -> &[u8] {
+        &self.window[self.written..]
+    }
+
     /// Masks a whole text, and also these parts of it.
     pub(super) fn mask_with_spans(secrets: &mut Secrets, text: &[u8], spans: Vec<Span>) -> Vec<u8> {
         let findings = Findings { spans, ..Findings::default() };
@@ -47,7 +76,7 @@ impl Masker {
     pub fn push(&mut self, secrets: &mut Secrets, bytes: &[u8], out: &mut Vec<u8>) {
         for block in bytes.chunks(BLOCK) {
             self.slide();
-            self.colours.take_out(block, &mut self.window);
+            self.escapes.take_out(block, &mut self.window);
             self.scan(secrets, false);
             let hold_from = self.findings.undecided.iter().map(|open| open.hold_from).min();
             self.write(secrets, hold_from.unwrap_or(self.window.len()), out);
@@ -73,7 +102,7 @@ impl Masker {
 
     /// Call at the end of the stream. Releases everything held back.
     pub fn finish(&mut self, secrets: &mut Secrets, out: &mut Vec<u8>) {
-        self.colours.finish(&mut self.window);
+        self.escapes.finish(&mut self.window);
         self.scan(secrets, true);
         self.write(secrets, self.window.len(), out);
     }
@@ -102,15 +131,20 @@ impl Masker {
             if span.end <= self.written {
                 continue;
             }
+            if let Some(recent) = self.recent.as_mut().filter(|_| is_distinctive(&self.window[span.clone()])) {
+                recent.retain(|(text, _)| *text != self.window[span.clone()]);
+                recent.truncate(MOST_RECENT - 1);
+                recent.push_front((self.window[span.clone()].to_vec(), identity));
+            }
             if span.start >= self.masked {
-                self.colours.put_back(&self.window, self.written, span.start.max(self.written), out);
+                self.escapes.put_back(&self.window, self.written, span.start.max(self.written), out);
                 out.extend_from_slice(mark(secrets.marks.number(identity)).as_bytes());
             }
             (self.written, self.masked) = (span.end, span.end);
         }
         // Codes inside a mask wait for text, or for the end, so that they land after the whole of it.
         if self.written < end || (self.written == self.window.len() && self.findings.undecided.is_empty()) {
-            self.colours.put_back(&self.window, self.written, end.max(self.written), out);
+            self.escapes.put_back(&self.window, self.written, end.max(self.written), out);
             self.written = end.max(self.written);
         }
     }
@@ -119,7 +153,7 @@ impl Masker {
     fn slide(&mut self) {
         let done = self.scanned.saturating_sub(LOOK_BEHIND).min(self.written);
         self.window.drain(..done);
-        self.colours.forgotten += done as u64;
+        self.escapes.forgotten += done as u64;
         self.scanned -= done;
         self.written -= done;
         self.masked = self.masked.saturating_sub(done);
@@ -151,6 +185,22 @@ mod tests {
             masker.finish(&mut secrets, &mut out);
             assert_eq!(out, b"a \x1b[1m[REDACTED:1]\x1b[01;31m\x1b[K\x1b[m\x1b[K\x1b[0m \x1b[2Jb\x1b[");
         }
+    }
+
+    #[test]
+    fn a_cursor_move_parts_words_as_a_line_break_or_a_blank_does() {
+        let token = format!("ghp_{}", "a1".repeat(18));
+        let drawn = format!("x\x1b[2;1H{token}\x1b[3;1HDB_PASSWORD=plumTart\x1b[4;1Hport=80\x1b[9C{token}\x1b(B\x1b[m");
+        let expected = "x\x1b[2;1Hghp_[REDACTED:1]\x1b[3;1HDB_PASSWORD=[REDACTED:2]\x1b[4;1Hport=80\x1b[9Cghp_[REDACTED:1]\x1b(B\x1b[m";
+        (1..=drawn.len()).for_each(|size| assert_eq!(masked_in_pieces(&secrets(), &drawn, size), expected));
+    }
+
+    #[test]
+    fn what_the_stream_gave_away_is_masked_on_its_screen() {
+        let (mut masker, mut secrets) = (Masker::for_terminal(), secrets());
+        masker.push(&mut secrets, b"DB_PASSWORD=plumTart4471\n", &mut Vec::new());
+        let screen = masker.mask_screen(&mut secrets, b"plum\x1b[1mTart4471 canary-0000-1111");
+        assert_eq!(screen, b"[REDACTED:1]\x1b[1m [REDACTED:2]");
     }
 
     /// What has been shown after each piece and a pause.
@@ -242,6 +292,8 @@ mod tests {
             ":",
             "é",
             "x://u:",
+            "\x1b[2;1H",
+            "\x1b[3C",
         ];
         pieces.extend(others.iter().cycle().take(120).map(|piece| (*piece).to_owned()));
         let piece = (prop::sample::select(pieces), 0..300usize);

@@ -5,8 +5,8 @@
 //! spelling (`known`), well-known `formats`, and secret `settings`. `names`, `values` and `look` are their judgement.
 
 mod arguments;
-mod colours;
 mod env_files;
+mod escapes;
 mod findings;
 mod formats;
 mod known;

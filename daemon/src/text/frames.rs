@@ -7,7 +7,7 @@ use regex::Regex;
 
 use super::endings::RETURN_MARK;
 use super::pattern::pattern;
-use super::screen;
+use super::row;
 
 /// From this many on, frames that differ only in their numbers are likely to be progress. Fewer cost little to show.
 const MANY_FRAMES: usize = 10;
@@ -90,7 +90,7 @@ fn split(line: &str) -> Vec<Frame<'_>> {
     let mut frames: Vec<Frame> = Vec::new();
     for raw in line.split('\r') {
         frames.last_mut().into_iter().for_each(|frame| frame.returns += 1);
-        let (text, erases) = (screen::draw(raw), raw.contains('\x1b') && ERASE.is_match(raw));
+        let (text, erases) = (row::draw(raw), raw.contains('\x1b') && ERASE.is_match(raw));
         if erases || !text.is_empty() {
             let is_row = SEPARATOR.is_match(&text);
             let counter = COUNTER.captures(&text).filter(|_| !is_row);

@@ -4,11 +4,11 @@ mod endings;
 mod frames;
 mod pattern;
 mod returns;
-mod screen;
+mod row;
 mod wording;
 
 pub use endings::{Endings, RETURN_MARK, returns_at_end};
 pub use pattern::pattern;
 pub use returns::{Returns, plain};
-pub use screen::escaped;
+pub use row::{escaped, redraw};
 pub use wording::{PushLines, byte_size, in_plain_types, nearest, one_line, start, unknown_field};

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::endings::{Endings, RETURN_MARK, returns_at_end};
 use super::frames::{self, Evidence};
-use super::screen::{draw, has_controls};
+use super::row::{draw, has_controls};
 
 /// What a carriage return inside a line means. A progress display redraws its line with it, but it also ends the rows
 /// of some files, and drawing those over each other would lose them.
@@ -28,8 +28,8 @@ impl Returns {
     /// The text without escape sequences, and with no control character but tab and line feed. NUL, the field
     /// separators and invalid bytes become U+FFFD. Every line ends in a bare line feed.
     ///
-    /// Each line is drawn alone, so the result has the same line numbers as `raw`, and an escape sequence that never
-    /// ends costs one line at most.
+    /// Each line is drawn alone, so an escape sequence that never ends costs one line at most. A line that moves to
+    /// other rows becomes several.
     pub fn plain(self, raw: &[u8]) -> Cow<'_, str> {
         self.draw_lines(raw, Endings::Plain)
     }

@@ -74,7 +74,7 @@ impl<'a> Plan<'a> {
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Shown {
     pub text: String,
-    /// The stored lines that were left out or clipped, in order.
+    /// The stored lines that were left out, clipped or redrawn, in order.
     pub gaps: Vec<RangeInclusive<u64>>,
     /// The filters that were chosen, joined by `+`.
     pub filter: Option<String>,

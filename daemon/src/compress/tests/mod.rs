@@ -8,6 +8,7 @@ mod floods;
 mod logs;
 mod properties;
 mod records;
+mod redraws;
 mod reruns;
 mod support;
 mod user_filters;

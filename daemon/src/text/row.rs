@@ -4,14 +4,24 @@ use std::borrow::Cow;
 use std::fmt::Write;
 
 /// The text of one line that stayed on the screen: no escape sequences, overwrites resolved, and no control character
-/// but tab. NUL and the field separators become U+FFFD.
+/// but tab. A move to another row becomes a line feed. NUL and the field separators become U+FFFD.
 pub(super) fn draw(line: &str) -> Cow<'_, str> {
     if !has_controls(line) {
         return Cow::Borrowed(line);
     }
     let mut row = Row::default();
-    vte::Parser::new().advance(&mut row, line.as_bytes());
-    Cow::Owned(row.cells.into_iter().collect())
+    row.write(line);
+    Cow::Owned(row.text())
+}
+
+/// The text of a line after `new` has been written over it from `column`, and the cursor's column then.
+pub fn redraw(old: &[u8], column: usize, new: &[u8]) -> (String, usize) {
+    let mut row = Row::default();
+    row.write(&String::from_utf8_lossy(old));
+    row.cursor = column;
+    row.write(&String::from_utf8_lossy(new));
+    let column = row.cursor;
+    (row.text(), column)
 }
 
 /// Every byte of `raw`, with control and invalid bytes as `\xNN` and a backslash doubled.
@@ -47,17 +57,48 @@ pub(super) fn has_controls(text: &str) -> bool {
 struct Row {
     cells: Vec<char>,
     cursor: usize,
+    /// The rows that the cursor has left, each with a line feed.
+    left: String,
+    /// Where the row is on the screen, if a move has said so.
+    number: Option<usize>,
+    /// The next character begins the row anew.
+    starts_over: bool,
     /// The cells before this one are blank. Blanking them again and again would take quadratic time.
     blank_until: usize,
 }
 
 impl Row {
-    /// A jump past the end leaves one blank however far it goes, so that a few bytes cannot ask for a huge row.
-    fn move_to(&mut self, column: usize) {
-        self.cursor = column.min(self.cells.len() + 1);
+    fn write(&mut self, text: &str) {
+        vte::Parser::new().advance(self, text.as_bytes());
+    }
+
+    fn text(mut self) -> String {
+        if self.cells.is_empty() {
+            self.left.pop();
+        }
+        self.left.extend(self.cells);
+        self.left
+    }
+
+    /// Goes to a place on the screen. Within the row it never lands amid the text: pieces that were put together there
+    /// could spell a secret that the stored bytes do not hold, and that so has no mask.
+    fn go_to(&mut self, number: Option<usize>, column: usize) {
+        if number.is_some() && number == self.number {
+            (self.starts_over, self.cursor) = (column == 0, if column == 0 { 0 } else { self.cells.len() + 1 });
+            return;
+        }
+        if !self.cells.is_empty() {
+            self.left.extend(self.cells.drain(..).chain(['\n']));
+        }
+        (self.number, self.cursor) = (number, column);
     }
 
     fn put(&mut self, character: char) {
+        if std::mem::take(&mut self.starts_over) {
+            self.cells.clear();
+        }
+        // A jump past the end leaves one blank however far it goes, so that a few bytes cannot ask for a huge row.
+        self.cursor = self.cursor.min(self.cells.len() + 1);
         if let Some(cell) = self.cells.get_mut(self.cursor) {
             *cell = character;
         } else {
@@ -88,8 +129,8 @@ impl vte::Perform for Row {
     }
 
     fn csi_dispatch(&mut self, params: &vte::Params, _intermediates: &[u8], _ignore: bool, action: char) {
-        let argument = params.iter().next().and_then(|values| values.first()).map_or(0, |&value| usize::from(value));
-        let distance = argument.max(1);
+        let nth = |at| params.iter().nth(at).and_then(|values| values.first()).map_or(0, |&value| usize::from(value));
+        let (argument, distance) = (nth(0), nth(0).max(1));
         match (action, argument) {
             ('K' | 'J', 0) => self.cells.truncate(self.cursor),
             ('K', 1) if self.cursor + 1 < self.cells.len() => {
@@ -100,9 +141,13 @@ impl vte::Perform for Row {
                 self.cells.clear();
                 self.cursor = 0;
             }
-            ('G', _) => self.move_to(distance - 1),
-            ('C', _) => self.move_to(self.cursor + distance),
+            ('G', _) => self.cursor = distance - 1,
+            ('C', _) => self.cursor += distance,
             ('D', _) => self.cursor = self.cursor.saturating_sub(distance),
+            ('H' | 'f', _) => self.go_to(Some(distance), nth(1).saturating_sub(1)),
+            ('d', _) => self.go_to(Some(distance), self.cursor),
+            ('A' | 'B' | 'e', _) => self.go_to(None, self.cursor),
+            ('E' | 'F', _) => self.go_to(None, 0),
             _ => {}
         }
     }
@@ -126,6 +171,10 @@ mod tests {
             (b"abcdef\x1b[3D\x1b[1K", "    ef"),
             (b"abcdef\x1b[3D\x1b[1K\rx\x1b[1Ky", " y  ef"),
             (b"a\x1b[60000Cb", "a b"),
+            (b"one\x1b[2;1Htwo\x1b[5;9Hthree\x1b[6;1H\x1b[K\n", "one\ntwo\n three\n"),
+            (b"one\x1b[Etwo\r\x1b[2Bthree\r\x1b[9dfour", "one\ntwo\nthree\nfour"),
+            (b"\x1b[3;1H10% of all\x1b[3;1H99%\x1b[3;20Hleft\x1b[3H", "99% left"),
+            (b"\x1b[1;1Hcanary-xxxx\x1b[1;8H0000", "canary-xxxx 0000"),
             (b"N\x08NA\x08A_\x08x", "NAx"),
             (b"a\r\nb\r\r\n\tc", "a\nb\n\tc"),
             (b"a\0b\xffc\n", "a\u{fffd}b\u{fffd}c\n"),
