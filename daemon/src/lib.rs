@@ -7,6 +7,7 @@ pub mod sys;
 pub mod text;
 
 pub mod programs;
+pub mod terminal;
 
 pub mod compress;
 pub mod environ;

@@ -1,6 +1,6 @@
 //! The command's side of a request to the daemon.
 
-use std::io::{self, BufRead, Read, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 
 use anyhow::{Context, anyhow, bail};
 use serde::de::DeserializeOwned;
@@ -9,6 +9,7 @@ use shellkeep_link::dial::{self, Link};
 use shellkeep_link::hello::{Hello, Purpose, json_line};
 
 use crate::control::{Request, Response};
+use crate::sys::{Reader, Writer};
 
 const WENT_AWAY: &str = "the daemon went away; a command that had started goes on, and `shellkeep history` lists it";
 
@@ -27,25 +28,40 @@ impl Connection {
 
     /// Copies to stdout and stderr whatever the daemon sends for them before its answer.
     pub fn ask<T: DeserializeOwned>(&mut self, request: &Request) -> anyhow::Result<T> {
-        self.0.writer.write_all(&json_line(request)?).map_err(|_| anyhow!(WENT_AWAY))?;
-        loop {
-            let mut line = Vec::new();
-            if self.0.reader.read_until(b'\n', &mut line).is_err() || !line.ends_with(b"\n") {
-                bail!(WENT_AWAY);
-            }
-            match serde_json::from_slice(&line).context("the daemon's answer is not understood")? {
-                Response::Bytes(length) => {
-                    io::copy(&mut self.0.reader.by_ref().take(length), &mut io::stdout())?;
-                    io::stdout().flush()?;
-                }
-                Response::Note(note) => writeln!(io::stderr(), "shellkeep: {note}")?,
-                Response::Done(value) => return Ok(serde_json::from_value(value)?),
-                Response::Failed(reason) => bail!(reason),
-            }
-        }
+        self.send(request)?;
+        read_answer(&mut self.0.reader, &mut io::stdout())
+    }
+
+    /// Sends a request that more lines will follow, and gives the two directions apart.
+    pub fn open(mut self, request: &Request) -> anyhow::Result<(BufReader<Reader>, Writer)> {
+        self.send(request)?;
+        Ok((self.0.reader, self.0.writer))
     }
 
     pub fn wait_for_hangup(mut self) {
         let _ = io::copy(&mut self.0.reader, &mut io::sink());
+    }
+
+    fn send(&mut self, request: &Request) -> anyhow::Result<()> {
+        self.0.writer.write_all(&json_line(request)?).map_err(|_| anyhow!(WENT_AWAY))
+    }
+}
+
+/// The bytes that come before the answer go to `stdout`, and notes to stderr.
+pub fn read_answer<T: DeserializeOwned>(reader: &mut impl BufRead, stdout: &mut impl Write) -> anyhow::Result<T> {
+    loop {
+        let mut line = Vec::new();
+        if reader.read_until(b'\n', &mut line).is_err() || !line.ends_with(b"\n") {
+            bail!(WENT_AWAY);
+        }
+        match serde_json::from_slice(&line).context("the daemon's answer is not understood")? {
+            Response::Bytes(length) => {
+                io::copy(&mut reader.take(length), stdout)?;
+                stdout.flush()?;
+            }
+            Response::Note(note) => writeln!(io::stderr(), "shellkeep: {note}")?,
+            Response::Done(value) => return Ok(serde_json::from_value(value)?),
+            Response::Failed(reason) => bail!(reason),
+        }
     }
 }

@@ -18,6 +18,7 @@ const EXAMPLES: &[(&str, &str)] = &[
     ("history --older-than 7d --delete", "Delete old runs"),
     ("output 20251125-143022-a8f3", "Print a run's whole output"),
     ("output 20251125-143022-a8f3 --follow", "Watch a run that is still going"),
+    ("attach 20251125-143022-a8f3", "Type a password that a run is waiting for"),
     ("kill 20251125-143022-a8f3", "End a run"),
     ("open", "Watch what agents run, in a browser"),
     ("open --print", "Print the page's address, as for a forwarded port"),

@@ -1,10 +1,12 @@
 //! The `shellkeep` command, a file for each subcommand.
 
+mod attach;
 mod check;
 mod completions;
 mod compress;
 mod connection;
 mod deadline;
+mod display;
 mod doctor;
 mod examples;
 mod history;
@@ -34,6 +36,7 @@ enum Command {
     Run(run::Run),
     History(history::History),
     Output(output::Output),
+    Attach(attach::Attach),
     Kill(kill::Kill),
     Open(open::Open),
     Check(check::Check),
@@ -70,6 +73,7 @@ pub fn main() -> ExitCode {
         Command::Run(command) => exit_code(command.run()),
         Command::History(command) => exit_code(command.run()),
         Command::Output(command) => exit_code(command.run()),
+        Command::Attach(command) => exit_code(command.run()),
         Command::Kill(command) => exit_code(command.run()),
         Command::Open(command) => exit_code(command.run()),
         Command::Check(command) => exit_code(command.run()),

@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use serde::Serialize;
 use serde_json::Value;
+use tokio::sync::mpsc::Receiver;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
+use super::attach::{Input, attach};
 use super::stream::{Responder, send_output};
 use super::{Request, Response, RunRequest};
 use crate::config::Options;
@@ -20,17 +22,19 @@ use crate::store::Query;
 use crate::sys::AsyncWriter;
 use crate::tools::{Call, ReplyWhen, execute};
 
-/// `gone` is cancelled when the caller closes its end.
+/// `inputs` is what the caller sends after its request, and `gone` is cancelled when the caller closes its end.
 pub async fn answer(
     daemon: Arc<Daemon>,
     client: Client,
     request: Request,
+    inputs: Receiver<Input>,
     writer: &mut AsyncWriter,
     gone: CancellationToken,
 ) {
     let mut responder = Responder(writer);
-    let response =
-        carry_out(daemon, client, request, &mut responder, gone).await.map_or_else(Response::Failed, Response::Done);
+    let response = carry_out(daemon, client, request, inputs, &mut responder, gone)
+        .await
+        .map_or_else(Response::Failed, Response::Done);
     let _ = responder.send(&response).await;
 }
 
@@ -38,6 +42,7 @@ async fn carry_out(
     daemon: Arc<Daemon>,
     client: Client,
     request: Request,
+    mut inputs: Receiver<Input>,
     responder: &mut Responder<'_>,
     gone: CancellationToken,
 ) -> Result<Value, String> {
@@ -83,6 +88,7 @@ async fn carry_out(
             let sending = gone.run_until_cancelled(send_output(follow, &session.daemon.closing, responder));
             json(sending.await.transpose().map_err(|error| error.to_string())?)
         }
+        Request::Attach { id } => json(attach(&session, id, &mut inputs, responder).await?),
         Request::Hook(request) => json(super::hook::answer(&session, *request, &gone).await?),
         Request::Kill { id } => match find(&session, id).await?.live() {
             Some(run) if !run.stop().await => Err(format!("some processes of {id} have not ended, even after KILL")),

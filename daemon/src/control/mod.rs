@@ -3,6 +3,7 @@
 //! The command may be older or newer than the daemon, so a new field needs a default.
 
 mod answer;
+mod attach;
 mod hook;
 mod stream;
 
@@ -10,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 pub use answer::answer;
+pub use attach::{Input, Parting};
 
 use crate::config::Flags;
 use crate::hook::HookRequest;
@@ -44,6 +46,10 @@ pub enum Request {
         part: Part,
     },
     Kill {
+        id: RunId,
+    },
+    /// [`Input`] lines follow. Closing the connection detaches.
+    Attach {
         id: RunId,
     },
     Hook(Box<HookRequest>),

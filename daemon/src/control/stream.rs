@@ -16,6 +16,12 @@ impl Responder<'_> {
     pub async fn send(&mut self, response: &Response) -> io::Result<()> {
         self.0.write_all(&json_line(response)?).await
     }
+
+    /// For the command's stdout.
+    pub async fn send_bytes(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.send(&Response::Bytes(bytes.len() as u64)).await?;
+        self.0.write_all(bytes).await
+    }
 }
 
 pub(super) async fn send_output(
@@ -26,10 +32,7 @@ pub(super) async fn send_output(
     let stopped = || io::Error::other("the daemon was stopped; the run goes on");
     while let Some((item, rest)) = closing.run_until_cancelled(follow.next()).await.ok_or_else(stopped)?? {
         match item {
-            Item::Text(bytes) => {
-                responder.send(&Response::Bytes(bytes.len() as u64)).await?;
-                responder.0.write_all(&bytes).await?;
-            }
+            Item::Text(bytes) => responder.send_bytes(&bytes).await?,
             Item::Gap(gap) => responder.send(&Response::Note(gap.to_string())).await?,
         }
         follow = rest;

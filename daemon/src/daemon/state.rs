@@ -16,6 +16,8 @@ use crate::store;
 
 pub struct Daemon {
     pub places: Places,
+    /// It serves one client, and nobody else can reach it.
+    pub is_private: bool,
     pub settings: Arc<SettingsSource>,
     pub settings_watch: FileWatch,
     pub runs: Arc<Runs>,
@@ -32,8 +34,16 @@ pub struct Daemon {
 }
 
 impl Daemon {
+    /// What a person types before a run's id to attach to it, in a shell that may not have this daemon's variables.
+    pub fn attach_command(&self) -> Option<String> {
+        let is_moved = cfg!(unix) && self.places.config == self.places.state;
+        let home = self.places.state.to_str().filter(|_| is_moved).and_then(|home| shlex::try_quote(home).ok());
+        let start = home.map(|home| format!("SHELLKEEP_HOME={home} ")).unwrap_or_default();
+        (!self.is_private).then(|| format!("{start}shellkeep attach"))
+    }
+
     /// The caller must hold the daemon's lock.
-    pub fn open(places: Places) -> anyhow::Result<Arc<Self>> {
+    pub fn open(places: Places, is_private: bool) -> anyhow::Result<Arc<Self>> {
         let settings = Arc::new(SettingsSource::new(places.clone()));
         let open = || {
             let (store, writer) = store::open(&places.database())?;
@@ -44,6 +54,7 @@ impl Daemon {
         let logins = Logins::new(runs.store.logins().unwrap_or_default(), move |entry| archiver.save_login(entry));
         Ok(Arc::new(Self {
             places,
+            is_private,
             settings,
             settings_watch: FileWatch::default(),
             runs,

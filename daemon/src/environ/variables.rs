@@ -23,13 +23,18 @@ const UNATTENDED: &[(&str, &str)] = &[
     ("GIT_SEQUENCE_EDITOR", "true"),
 ];
 
-/// Our terminal shows only lines, which this tells its programs.
-const ON_TERMINAL: &[(&str, &str)] = &[("TERM", "dumb")];
+/// The terminal that ours behaves as. Programs see for themselves that a pipe is none, so they get it there too: `tput`
+/// fails for whatever a terminal lacks, which ends a `set -e` script.
+const TERM: (&str, &str) = ("TERM", "xterm-256color");
 
-/// Variables that turn prompts off, where the agent cannot answer them. Programs see for themselves that a pipe is no
-/// terminal, so `TERM` can name one that has all that `tput` may be asked for: its failure ends a `set -e` script.
+/// These would tell programs on our terminal of the client's.
+const OF_ANOTHER_TERMINAL: [&str; 4] = ["COLUMNS", "LINES", "TERM_PROGRAM", "TERM_PROGRAM_VERSION"];
+
+/// Set on a terminal unless the client has set it. Python's newer REPL indents each line, on top of what is typed.
+const BASIC_REPL: (&str, &str) = ("PYTHON_BASIC_REPL", "1");
+
+/// Variables that turn prompts off, where the agent cannot answer them.
 const ON_PIPES: &[(&str, &str)] = &[
-    ("TERM", "xterm-256color"),
     ("GIT_TERMINAL_PROMPT", "0"),
     ("GCM_INTERACTIVE", "never"),
     ("GH_PROMPT_DISABLED", "1"),
@@ -87,24 +92,20 @@ impl Variables {
     }
 
     pub fn make_unattended(&mut self, command: &str, on_terminal: bool) {
-        // These would silently outrank an editor that the command names, such as a `sed` that scripts a rebase.
-        let command = command.to_ascii_lowercase();
-        let names_editor =
-            command.contains("core.editor=") || command.split_whitespace().any(|word| word.starts_with("editor="));
-        let outranking =
-            [("VISUAL", true), ("GIT_SEQUENCE_EDITOR", command.contains("editor=")), ("GIT_EDITOR", names_editor)];
-        for (name, value) in UNATTENDED.iter().chain(if on_terminal { ON_TERMINAL } else { ON_PIPES }) {
+        for (name, value) in UNATTENDED.iter().chain([&TERM]).chain(if on_terminal { &[] } else { ON_PIPES }) {
             self.set(name, value);
             if cfg!(windows) {
                 self.share_with_wsl(name);
             }
         }
-        for (name, value) in [&UNBUFFERED].into_iter().chain(if cfg!(windows) { UTF8_ON_WINDOWS } else { &[] }) {
+        let defaults = [&UNBUFFERED].into_iter().chain(on_terminal.then_some(&BASIC_REPL));
+        for (name, value) in defaults.chain(if cfg!(windows) { UTF8_ON_WINDOWS } else { &[] }) {
             if self.get(name).is_none() {
                 self.set(name, value);
             }
         }
-        outranking.into_iter().filter(|(_, would)| *would).for_each(|(name, _)| self.remove(name));
+        let stale = OF_ANOTHER_TERMINAL.into_iter().filter(|_| on_terminal);
+        outranking(command, on_terminal).chain(stale).for_each(|name| self.remove(name));
     }
 
     /// Adds a name to `WSLENV`, since only the variables that it lists reach Linux.
@@ -137,6 +138,29 @@ impl Variables {
         let known = cfg!(windows).then(|| self.0.keys().find(|known| known.eq_ignore_ascii_case(name))).flatten();
         known.map_or(name, OsString::as_os_str)
     }
+}
+
+/// The variables that would silently outrank an editor or a pager that the command names, such as a `sed` that scripts
+/// a rebase. A pager counts only on a terminal.
+fn outranking(command: &str, on_terminal: bool) -> impl Iterator<Item = &'static str> {
+    let command = command.to_ascii_lowercase();
+    let words: Vec<_> = command.split(|c: char| c.is_whitespace() || ";&|('\"".contains(c)).collect();
+    // A setting of git's is named with `-c NAME=`, or with `git config NAME` and its value.
+    let names = |name: &str| {
+        let is_set = |pair: &[&str]| name.contains('.') && pair[0] == name && words.contains(&"config");
+        words.iter().any(|word| word.strip_prefix(name).is_some_and(|it| it.starts_with('=')))
+            || words.windows(2).any(is_set)
+    };
+    let editor = ["editor", "visual", "core.editor"].into_iter().any(names);
+    let (pager, git_pager) = (names("pager"), names("core.pager") || command.contains("-c pager."));
+    let pagers = UNATTENDED.iter().map(|(name, _)| *name).filter(|name| name.ends_with("PAGER") && *name != "PAGER");
+    let pagers = pagers.map(move |name| (name, on_terminal && (pager || (git_pager && name == "GIT_PAGER"))));
+    let editors = [
+        ("VISUAL", true),
+        ("GIT_EDITOR", editor),
+        ("GIT_SEQUENCE_EDITOR", editor || command.contains("editor=") || names("sequence.editor")),
+    ];
+    editors.into_iter().chain(pagers).filter_map(|(name, would)| would.then_some(name))
 }
 
 impl Changes {

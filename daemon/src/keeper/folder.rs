@@ -36,6 +36,9 @@ pub struct Header {
     pub session: String,
     pub started_at: DateTime<Utc>,
     pub interactive: bool,
+    /// Its keeper runs an emulator, and answers [`Order::Look`](super::Order::Look).
+    #[serde(default)]
+    pub has_screen: bool,
     /// Whether the run goes into history.
     pub keep: bool,
     pub grant: Grant,

@@ -5,6 +5,7 @@
 
 mod folder;
 mod inbox;
+mod keyboard;
 mod link;
 mod protocol;
 mod sink;

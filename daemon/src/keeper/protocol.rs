@@ -3,14 +3,17 @@
 //! A [`Spec`] only ever goes to a keeper of the daemon's own version. Orders and events also pass between versions,
 //! so each side ignores what it does not know.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use shellkeep_link::hello::{OsText, Resources};
 
 use super::folder::Header;
-use crate::model::{Chunk, Exit, Place};
+use crate::model::{Chunk, Exit, Place, Screen};
 use crate::redact::Secrets;
 use crate::shells::{FinalState, Shell};
-use crate::sys::Wiring;
+use crate::sys::{TerminalSize, Wiring};
+use crate::terminal::Wanted;
 
 /// All that a keeper needs to run one command.
 #[derive(Serialize, Deserialize)]
@@ -36,6 +39,9 @@ pub enum Order {
     /// Asks for one [`Event::Grew`], as soon as there is output that no such event has announced.
     Watch,
     Type(String),
+    /// Asks for an [`Event::Screen`] with this number.
+    Look(u64, Wanted),
+    Resize(TerminalSize),
     Stop,
 }
 
@@ -47,6 +53,7 @@ pub enum Event {
     /// The keeper cannot make its folder.
     Unable(String),
     Grew,
+    Screen(u64, Arc<Screen>),
     /// The shell has ended. The keeper closes the link when the output is complete, which may be much later.
     Ended(Conclusion),
 }
@@ -66,6 +73,9 @@ pub struct Conclusion {
     /// The highest mark in the output so far.
     #[serde(default)]
     pub marks: u32,
+    /// The last screen, with the rows that had scrolled off it.
+    #[serde(default)]
+    pub screen: Option<Arc<Screen>>,
 }
 
 /// The end of an output that the disk would not take.
@@ -84,6 +94,6 @@ impl Unsaved {
 
 impl Conclusion {
     pub fn of(exit: Exit) -> Self {
-        Self { exit, children_running: false, state: None, unsaved: None, short_output: None, marks: 0 }
+        Self { exit, children_running: false, state: None, unsaved: None, short_output: None, marks: 0, screen: None }
     }
 }

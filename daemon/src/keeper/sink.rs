@@ -1,4 +1,4 @@
-//! Carries a command's output through the maskers into the spool.
+//! Carries a command's output through the maskers into the spool, and onto its screen if it has one.
 
 use std::fs::File;
 use std::io::{self, ErrorKind};
@@ -9,12 +9,15 @@ use parking_lot::Mutex;
 
 use super::folder::RunFolder;
 use super::inbox::Message;
+use super::keyboard::Keyboard;
 use super::protocol::Unsaved;
 use super::typing::Typing;
-use crate::model::Stream;
+use crate::model::{Screen, Stream};
 use crate::redact::{Masker, Secrets};
 use crate::spool::SpoolWriter;
-use crate::sys::Reader;
+use crate::sys::{InputModes, Reader, TerminalSize};
+use crate::terminal::{Fed, Mask, Terminal, Wanted};
+use crate::text::unfinished_length;
 
 /// What a pipe holds.
 const READ_SIZE: usize = 64 << 10;
@@ -30,6 +33,9 @@ pub(super) struct Sink {
     secrets: Option<Secrets>,
     /// One for each stream.
     maskers: [Masker; 2],
+    terminal: Option<Box<Terminal>>,
+    /// What the terminal has not taken yet, since it may be the start of a wrap.
+    untaken: Vec<u8>,
     typing: Typing,
     masked: Vec<u8>,
     marks_file: Option<File>,
@@ -42,34 +48,90 @@ pub(super) struct Sink {
 }
 
 impl Sink {
-    pub fn new(folder: RunFolder, spool: SpoolWriter, secrets: Option<Secrets>) -> Self {
-        let (maskers, typing, masked, unfinished, marks_file) = Default::default();
-        let short = Some(Vec::new());
-        Self { folder, spool, secrets, maskers, typing, masked, marks_file, unfinished, short, announced: false }
+    pub fn new(folder: RunFolder, spool: SpoolWriter, secrets: Option<Secrets>, on_terminal: bool) -> Self {
+        let (untaken, typing, masked, unfinished, marks_file, announced) = Default::default();
+        let maskers = [if on_terminal { Masker::for_terminal() } else { Masker::default() }, Masker::default()];
+        let (terminal, short) = (on_terminal.then(Box::default), Some(Vec::new()));
+        Self {
+            folder,
+            spool,
+            secrets,
+            maskers,
+            terminal,
+            untaken,
+            typing,
+            masked,
+            marks_file,
+            unfinished,
+            short,
+            announced,
+        }
     }
 
     /// Adds the passwords among typed keys to what is masked. See [`Typing::see_keys`].
-    pub fn see_keys(&mut self, keys: &str, is_hidden: bool) {
-        if let Some(secrets) = &mut self.secrets {
-            self.typing.see_keys(keys, is_hidden, secrets);
+    pub fn see_keys(&mut self, keys: &str, modes: InputModes) {
+        if let (Some(secrets), Some(terminal)) = (&mut self.secrets, &self.terminal) {
+            self.typing.see_keys(keys, &terminal.prompt(), modes, secrets);
         }
+    }
+
+    /// `None` without a terminal. `modes` is asked only then.
+    pub fn screen(&mut self, wanted: Wanted, modes: impl FnOnce() -> InputModes) -> Option<Screen> {
+        let (before, masker) = (self.highest_mark(), &self.maskers[Stream::Stdout as usize]);
+        let apply = &mut |text: &[u8]| match &mut self.secrets {
+            Some(secrets) => masker.mask_screen(secrets, text),
+            None => text.to_vec(),
+        };
+        let mask = Mask { apply, held_back: masker.held_back() };
+        let screen = self.terminal.as_mut()?.snapshot(wanted, modes(), mask, self.spool.length());
+        self.count_marks_above(before);
+        Some(screen)
+    }
+
+    pub fn resize(&mut self, size: TerminalSize) {
+        self.terminal.iter_mut().for_each(|terminal| terminal.resize(size));
     }
 
     pub fn highest_mark(&self) -> u32 {
         self.secrets.as_ref().map_or(0, Secrets::highest_mark)
     }
 
-    fn write(&mut self, stream: Stream, bytes: &[u8]) {
-        self.typing.see_output(bytes);
+    /// Returns the terminal's answers to any queries among the bytes.
+    fn write(&mut self, stream: Stream, bytes: &[u8]) -> Option<String> {
         let before = std::mem::take(&mut self.unfinished[stream as usize]);
         let bytes = if before.is_empty() { bytes } else { &[&before, bytes].concat() };
         let (whole, rest) = bytes.split_at(bytes.len() - unfinished_length(bytes));
         self.unfinished[stream as usize] = rest.to_vec();
-        self.pass_on(stream, whole);
+        if self.terminal.is_none() {
+            self.pass_on(stream, whole);
+        }
+        self.draw(whole, self.secrets.is_some())
+    }
+
+    /// Passes bytes to the terminal, if there is one, and then on. Returns its answers.
+    fn draw(&mut self, bytes: &[u8], may_wait: bool) -> Option<String> {
+        let terminal = self.terminal.as_mut()?;
+        let mut bytes = [&std::mem::take(&mut self.untaken), bytes].concat();
+        let (Fed { answers, wraps, taken }, mut done) = (terminal.feed(&bytes, self.spool.length(), may_wait), 0);
+        self.untaken = bytes.split_off(taken);
+        self.typing.see_output();
+        for wrap in if self.secrets.is_some() { wraps } else { Vec::new() } {
+            self.pass_on(Stream::Stdout, &bytes[done..wrap.start]);
+            done = wrap.end;
+            self.maskers[Stream::Stdout as usize].pass_over(&bytes[wrap]);
+        }
+        self.pass_on(Stream::Stdout, &bytes[done..]);
+        Some(answers)
+    }
+
+    /// Returns whether the terminal had been waiting for the rest of a wrap.
+    fn release_untaken(&mut self) -> bool {
+        !self.untaken.is_empty() && self.draw(b"", false).is_some()
     }
 
     /// Passes on the bytes that looked like the start of a character. Once the shell has ended, no rest will come.
     pub fn release_unfinished(&mut self) {
+        self.release_untaken();
         for stream in [Stream::Stdout, Stream::Stderr] {
             let bytes = std::mem::take(&mut self.unfinished[stream as usize]);
             self.pass_on(stream, &bytes);
@@ -85,7 +147,9 @@ impl Sink {
 
     /// Lets go of what the maskers hold back, as far as `release` does. Returns whether that was anything.
     pub fn release(&mut self, release: fn(&mut Masker, &mut Secrets, &mut Vec<u8>)) -> bool {
-        self.through_masker(Stream::Stdout, release) | self.through_masker(Stream::Stderr, release)
+        self.release_untaken()
+            | self.through_masker(Stream::Stdout, release)
+            | self.through_masker(Stream::Stderr, release)
     }
 
     fn through_masker(&mut self, stream: Stream, step: impl FnOnce(&mut Masker, &mut Secrets, &mut Vec<u8>)) -> bool {
@@ -93,13 +157,17 @@ impl Sink {
         let before = secrets.highest_mark();
         self.masked.clear();
         step(&mut self.maskers[stream as usize], secrets, &mut self.masked);
-        if secrets.highest_mark() > before {
-            // Before the output, so that no reader sees a mark that is not counted. If this fails, the conclusion still
-            // has the count.
-            let _ = self.save_highest_mark();
-        }
+        self.count_marks_above(before);
         store(&mut self.spool, &mut self.short, stream, &self.masked);
         !self.masked.is_empty()
+    }
+
+    /// Call before new marks can be read, so that no reader sees one that is not counted. If this fails, the conclusion
+    /// still has the count.
+    fn count_marks_above(&mut self, before: u32) {
+        if self.highest_mark() > before {
+            let _ = self.save_highest_mark();
+        }
     }
 
     fn save_highest_mark(&mut self) -> io::Result<()> {
@@ -121,11 +189,6 @@ impl Sink {
     }
 }
 
-fn unfinished_length(bytes: &[u8]) -> usize {
-    let is_cut_short = |end| str::from_utf8(end).is_err_and(|error| error.error_len().is_none());
-    (1..=bytes.len().min(3)).find(|length| is_cut_short(&bytes[bytes.len() - length..])).unwrap_or(0)
-}
-
 fn store(spool: &mut SpoolWriter, short: &mut Option<Vec<u8>>, stream: Stream, bytes: &[u8]) {
     short.take_if(|short| short.len() + bytes.len() > SHORT_OUTPUT);
     short.iter_mut().for_each(|short| short.extend_from_slice(bytes));
@@ -137,6 +200,7 @@ pub(super) fn pump(
     mut reader: Reader,
     stream: Stream,
     sink: Arc<Mutex<Sink>>,
+    keyboard: Option<Keyboard>,
     inbox: Sender<Message>,
 ) -> io::Result<()> {
     let work = move || {
@@ -149,7 +213,8 @@ pub(super) fn pump(
                 Ok(length) => length,
             };
             let mut sink = sink.lock();
-            sink.write(stream, &buffer[..length]);
+            let answers = sink.write(stream, &buffer[..length]);
+            keyboard.iter().zip(answers).for_each(|(keyboard, answers)| keyboard.answer(answers));
             if !std::mem::replace(&mut sink.announced, true) {
                 let _ = inbox.send(Message::Wrote);
             }

@@ -1,6 +1,6 @@
 //! From a keeper's own start to its command's.
 
-use std::io::{self, BufRead, Write};
+use std::io::{self, BufRead};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Sender};
@@ -10,15 +10,16 @@ use parking_lot::Mutex;
 
 use super::folder::{Draft, RunFolder};
 use super::inbox::Message;
+use super::keyboard::Keyboard;
 use super::link::{self, Link};
 use super::protocol::{Conclusion, Event, Order, Spec};
 use super::sink::{self, Sink};
 use super::supervise::Supervisor;
 use crate::model::{Cause, Exit, Stream};
 use crate::redact::Secrets;
-use crate::shells::{NO_PROGRAMS_FROM_FOLDER, Reporting, TERMINFO, write_terminfo};
+use crate::shells::{NO_PROGRAMS_FROM_FOLDER, Reporting};
 use crate::spool::SpoolWriter;
-use crate::sys::{self, Launch, ReportChannel, Streams, Tree, Wiring, Writer};
+use crate::sys::{self, Launch, ReportChannel, Streams, Tree, Wiring};
 
 const REHEARSAL: &[u8] = br#"{"header":{"id":"20260101-000000-0000","started_at":"2026-01-01T00:00:00Z",
     "command":"","directory":"","shell":"","session":"","interactive":false,"keep":true,"grant":{},"keeper_pid":0},
@@ -64,7 +65,7 @@ pub fn main(folder: PathBuf) -> io::Result<()> {
         }
     };
     spool.set_cap(spec.output_cap);
-    let sink = Arc::new(Mutex::new(Sink::new(folder, spool, spec.secrets.take())));
+    let sink = Arc::new(Mutex::new(Sink::new(folder, spool, spec.secrets.take(), spec.wiring == Wiring::Terminal)));
     let open_streams = 1 + usize::from(streams.errors.is_some());
     let keyboard = start_threads(&tree, streams, &mut spec, &sink, &inbox).inspect_err(|_| tree.kill())?;
     Supervisor::new(tree, link, sink, keyboard, report, exit_draft).run(
@@ -117,9 +118,6 @@ fn launch(spec: &mut Spec, folder: &RunFolder) -> io::Result<(Tree, Streams, Opt
     let invocation = spec.shell.invocation(&spec.command, on_terminal, reporting);
     let invocation = invocation.or_else(|_| spec.shell.invocation(&spec.command, on_terminal, None))?;
     environment.extend(invocation.variables);
-    if on_terminal && cfg!(unix) {
-        environment.extend(write_terminfo(&folder.0).map(|folder| (TERMINFO.into(), folder.into())));
-    }
     if cfg!(windows) && spec.header.grant.policy.layers.iter().any(|rules| rules.allow.is_some()) {
         environment.push((NO_PROGRAMS_FROM_FOLDER.0.into(), NO_PROGRAMS_FROM_FOLDER.1.into()));
     }
@@ -145,24 +143,17 @@ fn start_threads(
     spec: &mut Spec,
     sink: &Arc<Mutex<Sink>>,
     inbox: &Sender<Message>,
-) -> io::Result<Option<Sender<String>>> {
-    sink::pump(streams.output, Stream::Stdout, Arc::clone(sink), inbox.clone())?;
+) -> io::Result<Option<Keyboard>> {
+    let input = streams.input.map(Keyboard::start).transpose()?;
+    input.iter().zip(spec.stdin.take()).for_each(|(input, text)| input.type_in(text));
+    // Dropping the keyboard of a pipe gives the command its end of file.
+    let keyboard = input.filter(|_| spec.wiring == Wiring::Terminal);
+    sink::pump(streams.output, Stream::Stdout, Arc::clone(sink), keyboard.clone(), inbox.clone())?;
     if let Some(errors) = streams.errors {
-        sink::pump(errors, Stream::Stderr, Arc::clone(sink), inbox.clone())?;
+        sink::pump(errors, Stream::Stderr, Arc::clone(sink), None, inbox.clone())?;
     }
     let (tree_inbox, order_inbox) = (inbox.clone(), inbox.clone());
     tree.watch(move |event| drop(tree_inbox.send(Message::Tree(event))))?;
     std::thread::Builder::new().spawn(move || link::forward_orders(io::stdin().lock(), &order_inbox))?;
-    let input = streams.input.map(feed).transpose()?;
-    if let (Some(input), Some(text)) = (&input, spec.stdin.take()) {
-        let _ = input.send(text);
-    }
-    // Dropping the sender of a pipe gives the command its end of file.
-    Ok(input.filter(|_| spec.wiring == Wiring::Terminal))
-}
-
-fn feed(mut input: Writer) -> io::Result<Sender<String>> {
-    let (sender, texts) = mpsc::channel::<String>();
-    std::thread::Builder::new().spawn(move || texts.iter().try_for_each(|text| input.write_all(text.as_bytes())))?;
-    Ok(sender)
+    Ok(keyboard)
 }

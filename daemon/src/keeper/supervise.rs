@@ -1,7 +1,7 @@
 //! Watches a running command to its end: the deadline, stopping, the exit record and children left behind.
 
 use std::sync::Arc;
-use std::sync::mpsc::{Receiver, Sender};
+use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
 use chrono::Utc;
@@ -9,13 +9,15 @@ use parking_lot::Mutex;
 
 use super::folder::Draft;
 use super::inbox::Message;
+use super::keyboard::Keyboard;
 use super::link::Link;
 use super::protocol::{Conclusion, Event, Order};
 use super::sink::Sink;
 use crate::model::{Cause, Exit, TIMEOUT_EXIT_CODE};
 use crate::redact::Masker;
 use crate::shells::Report;
-use crate::sys::{Ending, ReportChannel, Tree, TreeEvent};
+use crate::sys::{Ending, ReportChannel, TerminalSize, Tree, TreeEvent};
+use crate::terminal::Wanted;
 
 /// After the shell has ended, how long its children get to end too before the reply says that they live on.
 const DRAIN: Duration = Duration::from_millis(100);
@@ -37,7 +39,7 @@ pub(super) struct Supervisor {
     tree: Tree,
     link: Link,
     sink: Arc<Mutex<Sink>>,
-    keyboard: Option<Sender<String>>,
+    keyboard: Option<Keyboard>,
     report: Option<ReportChannel>,
     exit_draft: Option<Draft>,
 
@@ -61,7 +63,7 @@ impl Supervisor {
         tree: Tree,
         link: Link,
         sink: Arc<Mutex<Sink>>,
-        keyboard: Option<Sender<String>>,
+        keyboard: Option<Keyboard>,
         report: Option<ReportChannel>,
         exit_draft: Draft,
     ) -> Self {
@@ -115,13 +117,19 @@ impl Supervisor {
         match message {
             Message::Order(Order::Watch) => self.is_watched = true,
             Message::Order(Order::Type(text)) => {
-                self.sink.lock().see_keys(&text, self.tree.hides_typed_lines());
-                drop(self.keyboard.as_ref().map(|keyboard| keyboard.send(text)));
+                self.sink.lock().see_keys(&text, self.tree.input_modes());
+                self.keyboard.iter().zip([text]).for_each(|(keyboard, text)| keyboard.type_in(text));
             }
+            Message::Order(Order::Look(number, wanted)) => {
+                let screen = self.sink.lock().screen(wanted, || self.tree.input_modes());
+                screen.into_iter().for_each(|screen| self.link.send(&Event::Screen(number, screen.into())));
+            }
+            Message::Order(Order::Resize(size)) => self.resize(size.allowed()),
             Message::Order(Order::Stop) => self.stop(Cause::Stopped),
             Message::Adopted(writer) => {
                 self.link = Link(writer);
-                self.has_news = true;
+                // Whoever was attached has gone with the last daemon.
+                self.resize(TerminalSize::USUAL);
                 if let Some(conclusion) = &self.conclusion {
                     self.link.send(&Event::Ended(conclusion.clone()));
                 }
@@ -142,6 +150,13 @@ impl Supervisor {
             }
             Message::StreamEnded => {}
         }
+    }
+
+    fn resize(&mut self, size: TerminalSize) {
+        // The screen first, since the program redraws as soon as it hears.
+        self.sink.lock().resize(size);
+        self.tree.resize(size);
+        self.has_news = true;
     }
 
     fn keep_time(&mut self) {
@@ -178,7 +193,10 @@ impl Supervisor {
         // A shell that a signal ended has not finished its report.
         let by_itself = self.cause.is_none() && self.ending.is_some_and(|(ending, _)| ending.signal.is_none());
         let report = self.report.take().filter(|_| by_itself).map(|report| report.finish(Report::is_whole));
-        let Report { stages, state, trace } = Report::parse(&report.unwrap_or_default());
+        let Report { stages, state, mut trace } = Report::parse(&report.unwrap_or_default());
+        let wanted = Wanted { scrolled_since: Some(0), painted: false };
+        let screen = self.sink.lock().screen(wanted, || self.tree.input_modes()).map(Arc::new);
+        trace.screen = screen.as_ref().map(|screen| screen.without_scrolled().into());
         let cause = self.cause.take().unwrap_or(Cause::Exited);
         let code = if cause == Cause::TimedOut { Some(TIMEOUT_EXIT_CODE) } else { self.ending.map(|(it, _)| it.code) };
         let signal = self.ending.and_then(|(ending, _)| ending.signal);
@@ -190,7 +208,7 @@ impl Supervisor {
         let (unsaved, short_output) = (sink.unsaved(), sink.short_output().filter(|_| !children_running));
         let marks = sink.highest_mark();
         drop(sink);
-        let conclusion = Conclusion { exit, children_running, state, unsaved, short_output, marks };
+        let conclusion = Conclusion { exit, children_running, state, unsaved, short_output, marks, screen };
         self.link.send(&Event::Ended(conclusion.clone()));
         self.conclusion = Some(conclusion);
     }

@@ -5,6 +5,7 @@ mod login;
 mod output;
 mod record;
 mod savings;
+mod screen;
 mod source;
 
 pub use id::{IdSource, RunId};
@@ -12,4 +13,5 @@ pub use login::{Definition, Login};
 pub use output::{Chunk, Extent, Place, Position, Stream};
 pub use record::{Cause, Conditions, Exit, Record, Status, TIMEOUT_EXIT_CODE, Trace};
 pub use savings::Savings;
+pub use screen::{Cursor, Highlight, Look, Row, Screen};
 pub use source::{Source, decode_spans, encode_span};

@@ -3,12 +3,13 @@
 use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
+use std::sync::Arc;
 use std::time::Duration;
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use super::{Extent, RunId, Savings};
+use super::{Extent, RunId, Savings, Screen};
 
 pub const TIMEOUT_EXIT_CODE: i32 = 124;
 
@@ -84,6 +85,9 @@ pub struct Trace {
     pub skipped_rebase_list: bool,
     /// The same for any other text, such as a commit's message.
     pub skipped_editor: bool,
+    /// What its terminal showed at its end.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub screen: Option<Arc<Screen>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

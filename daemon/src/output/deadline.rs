@@ -20,7 +20,7 @@ impl Deadline {
         Self { at: Instant::now() + time, cancelled: CancellationToken::new(), leaving: CancellationToken::new() }
     }
 
-    pub(super) fn has_passed(&self) -> bool {
+    pub fn has_passed(&self) -> bool {
         self.at <= Instant::now() || self.cancelled.is_cancelled() || self.leaving.is_cancelled()
     }
 

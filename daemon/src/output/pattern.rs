@@ -9,25 +9,30 @@ const PER_LINE_SYNTAX: [&str; 3] = [r"\A", r"\z", "(?"];
 #[derive(Clone)]
 pub struct Pattern {
     pub regex: Regex,
-    /// The same for a block of lines, which passes over output without a match many times faster.
-    in_block: Option<Regex>,
+    /// It means the same in a block of lines, and so can pass over output without a match many times faster.
+    fits_blocks: bool,
 }
 
 impl Pattern {
     /// `argument` names the pattern in an error.
     pub fn new(argument: &str, text: &str, ignores_case: bool) -> Result<Self, String> {
         let mut builder = RegexBuilder::new(text);
-        let regex = builder.case_insensitive(ignores_case).size_limit(MAX_REGEX_BYTES).build().map_err(|error| {
-            let message = error.to_string();
-            let cause = message.lines().last().unwrap_or_default().trim_start_matches("error: ");
-            format!("`{argument}` is not a valid regular expression: {cause}. A backslash makes a symbol literal.")
-        })?;
-        let is_per_line = PER_LINE_SYNTAX.iter().any(|syntax| text.contains(syntax));
-        Ok(Self { regex, in_block: if is_per_line { None } else { builder.multi_line(true).build().ok() } })
+        // `^` and `$` match at each row of a line that moves the cursor, and at each line of a block.
+        let regex = builder
+            .case_insensitive(ignores_case)
+            .multi_line(true)
+            .size_limit(MAX_REGEX_BYTES)
+            .build()
+            .map_err(|error| {
+                let message = error.to_string();
+                let cause = message.lines().last().unwrap_or_default().trim_start_matches("error: ");
+                format!("`{argument}` is not a valid regular expression: {cause}. A backslash makes a symbol literal.")
+            })?;
+        Ok(Self { regex, fits_blocks: !PER_LINE_SYNTAX.iter().any(|syntax| text.contains(syntax)) })
     }
 
     /// False only if none of these lines matches.
     pub(super) fn may_match_in(&self, lines: &str) -> bool {
-        self.in_block.as_ref().is_none_or(|regex| regex.is_match(lines))
+        !self.fits_blocks || self.regex.is_match(lines)
     }
 }

@@ -1,4 +1,4 @@
-//! Waits for a run to end, to print a line that matches or to fall quiet, but never past a deadline.
+//! Waits for a run to end, to print or draw a line that matches or to fall quiet, but never past a deadline.
 
 use std::collections::VecDeque;
 use std::io;
@@ -11,7 +11,7 @@ use tokio::time::{Instant, sleep_until};
 use super::follow::news;
 use super::past::{LONGEST_LINE, Past};
 use super::{Cursor, Deadline, Item, Line, Lines, Pattern, Selection};
-use crate::model::Position;
+use crate::model::{Position, Row, Screen};
 use crate::runs::Entry;
 use crate::sys;
 use crate::text::Returns;
@@ -20,6 +20,10 @@ use crate::text::Returns;
 const MOST_MATCHES: usize = 10_000;
 /// How long the lines that were shown before are searched, after a wait that found no new match.
 const OLD_SEARCH_TIME: Duration = Duration::from_secs(1);
+/// After a match on a menu, the time for the rest of its frame to be drawn.
+const REST_OF_FRAME: Duration = Duration::from_millis(50);
+/// A menu or a full-screen program that keeps drawing, as a clock does, counts as quiet after this long.
+const LONGEST_DRAWING: Duration = Duration::from_secs(2);
 
 /// What ends a wait, beside the end of the command.
 pub struct Goal {
@@ -30,6 +34,8 @@ pub struct Goal {
     pub typed: VecDeque<String>,
     /// Wait for the processes that the command left behind too.
     pub for_children: bool,
+    /// The pattern is for the terminal's screen alone, and for all of it, new or not.
+    pub on_screen: bool,
 }
 
 impl Goal {
@@ -40,7 +46,28 @@ impl Goal {
         since: Since::Position(Position::Offset(0)),
         typed: VecDeque::new(),
         for_children: false,
+        on_screen: false,
     };
+
+    /// How many bytes of the output are old, as far as that is known without reading them.
+    fn seen(&self) -> u64 {
+        match self.since {
+            Since::Position(Position::Offset(seen)) | Since::Shown { seen, .. } => seen,
+            Since::Position(Position::Line(_)) => 0,
+        }
+    }
+
+    /// The last new line of the screen that matches. Where the screen only has what the lines have, those are to match,
+    /// since they have numbers.
+    fn match_on(&self, screen: &Screen) -> Option<String> {
+        let (pattern, seen) = (self.until.as_ref()?, self.seen());
+        let is_drawn = screen.is_menu(seen) || screen.redrawn_at > seen;
+        let is_new = |line: &Row| {
+            is_drawn && line.changed_at > seen && !self.typed.iter().any(|it| !it.is_empty() && is_echo(&line.text, it))
+        };
+        let lines = Row::lines(screen.rows.iter()).filter(|line| self.on_screen || is_new(line));
+        lines.map(|line| line.text).filter(|text| pattern.regex.is_match(text)).last()
+    }
 }
 
 /// Which output is new to a wait.
@@ -62,6 +89,10 @@ pub enum Until {
     Matched(Line),
     /// With the latest line that would have matched, had the reader not been shown it before.
     Missed(Option<Line>),
+    /// This line of the terminal's screen matches.
+    OnScreen(String),
+    /// Only a line of the screen matches that the reader had been shown.
+    WasOnScreen,
 }
 
 /// How long a silence must last to count as the program waiting.
@@ -89,7 +120,7 @@ pub async fn wait(entry: &Entry, goal: Goal, deadline: &Deadline) -> Option<Unti
         Since::Shown { seen, peeked } => (Position::Offset(seen), seen, peeked),
     };
     let Some(pattern) = pattern else {
-        return watch(entry, goal, from, Returns::default(), deadline).await.map(Until::Matched);
+        return watch(entry, goal, from, Returns::default(), deadline).await;
     };
     let soon = || Deadline { at: Instant::now() + OLD_SEARCH_TIME, ..deadline.clone() };
     let search_time = soon();
@@ -102,20 +133,28 @@ pub async fn wait(entry: &Entry, goal: Goal, deadline: &Deadline) -> Option<Unti
         (past, old, new_from)
     })
     .await;
-    if let Some(line) = watch(entry, goal, new_from.unwrap_or(from), past.returns, deadline).await {
-        return Some(Until::Matched(line));
+    let on_screen = goal.on_screen;
+    if let Some(matched) = watch(entry, goal, new_from.unwrap_or(from), past.returns, deadline).await {
+        return Some(matched);
+    } else if on_screen {
+        return Some(Until::Missed(None));
+    }
+    let has_match =
+        |screen: &Screen| Row::lines(screen.rows.iter()).any(|line| past.pattern.regex.is_match(&line.text));
+    if seen > 0 && entry.screen(None).await.is_some_and(|screen| screen.is_menu(0) && has_match(&screen)) {
+        return Some(Until::WasOnScreen);
     }
     let search_time = soon();
     Some(Until::Missed(sys::blocking(move || past.latest_match(0..old, search_time)).await.ok().flatten()))
 }
 
-/// Returns the line that matched, if that is what ended the wait.
-async fn watch(entry: &Entry, goal: Goal, from: Position, returns: Returns, deadline: &Deadline) -> Option<Line> {
-    let Goal { until, quiet, typed, for_children, .. } = goal;
-    let (has_pattern, mut cursor) = (until.is_some(), Cursor::new(Selection::starting_at(from), returns));
+/// Returns the match, if that is what ended the wait.
+async fn watch(entry: &Entry, goal: Goal, from: Position, returns: Returns, deadline: &Deadline) -> Option<Until> {
+    let (has_pattern, mut cursor) = (goal.until.is_some(), Cursor::new(Selection::starting_at(from), returns));
+    let (quiet, for_children, mut drawing_since) = (goal.quiet, goal.for_children, None);
     cursor.holds_unfinished_line = true;
-    let lines = Lines::new(cursor, LONGEST_LINE, until, deadline.clone());
-    let mut watcher = Watcher { entry: entry.clone(), lines, typed };
+    let lines = Lines::new(cursor, LONGEST_LINE, goal.until.clone(), deadline.clone());
+    let mut watcher = Watcher { entry: entry.clone(), lines, typed: goal.typed.clone() };
     let mut quiet_at = quiet.map(|quiet| Instant::now() + quiet.at_first);
     let mut last_end = if let Position::Offset(offset) = from { offset } else { 0 };
     loop {
@@ -124,14 +163,26 @@ async fn watch(entry: &Entry, goal: Goal, from: Position, returns: Returns, dead
         if has_pattern || news.is_some() {
             let found;
             (found, watcher) = sys::blocking(move || (watcher.look(), watcher)).await;
-            // Output that cannot be read is reported by the read that follows the wait.
-            if let Ok(Some(line)) = found {
-                return Some(line);
+            let screen = entry.screen(None).await;
+            let menu = screen.as_deref().filter(|screen| run.is_some() && screen.is_menu(goal.seen()));
+            // A full-screen program's lines are scraps of frames. Output that cannot be read is reported by the read
+            // that follows the wait.
+            let line = found.ok().flatten().filter(|_| !goal.on_screen && !menu.is_some_and(|it| it.is_alternate));
+            let row = screen.as_deref().and_then(|screen| goal.match_on(screen));
+            if let Some(matched) = row.map(Until::OnScreen).or(line.map(Until::Matched)) {
+                OptionFuture::from(menu.map(|_| tokio::time::sleep(REST_OF_FRAME))).await;
+                return Some(matched);
             }
             let unread = watcher.lines.cursor.unread();
             if let Some(quiet) = quiet.filter(|_| unread.end() > last_end) {
-                let silence = if unread.bytes.is_empty() { quiet.after_line } else { quiet.after_prompt };
-                (quiet_at, last_end) = (Some(Instant::now() + silence), unread.end());
+                let after_line = unread.bytes.is_empty() && menu.is_none();
+                let at = Instant::now() + if after_line { quiet.after_line } else { quiet.after_prompt };
+                (quiet_at, last_end) = (Some(at), unread.end());
+                if menu.is_some_and(|it| it.takes_keys || it.is_alternate)
+                    && drawing_since.get_or_insert_with(Instant::now).elapsed() > LONGEST_DRAWING
+                {
+                    return None;
+                }
             }
         }
         let run = run?;

@@ -66,10 +66,7 @@ impl Escapes {
             match Start::of(rest) {
                 Start::Unfinished => return self.partial.extend_from_slice(rest),
                 Start::Code(length, stand_in) if self.codes.len() < MAX_WAITING => {
-                    let place = self.forgotten + window.len() as u64;
-                    self.waiting.push_back(Waiting { place, length, has_stand_in: stand_in.is_some() });
-                    self.codes.extend(&rest[..length]);
-                    window.extend(stand_in);
+                    self.set_aside(&rest[..length], stand_in, window);
                     rest = &rest[length..];
                 }
                 _ => {
@@ -79,6 +76,22 @@ impl Escapes {
             }
         }
         window.extend_from_slice(rest);
+    }
+
+    /// Takes bytes as one code that does nothing to the text.
+    pub fn pass_over(&mut self, bytes: &[u8], window: &mut Vec<u8>) {
+        if self.partial.is_empty() && self.codes.len() < MAX_WAITING {
+            self.set_aside(bytes, None, window);
+        } else {
+            self.take_out(bytes, window);
+        }
+    }
+
+    fn set_aside(&mut self, code: &[u8], stand_in: Option<u8>, window: &mut Vec<u8>) {
+        let place = self.forgotten + window.len() as u64;
+        self.waiting.push_back(Waiting { place, length: code.len(), has_stand_in: stand_in.is_some() });
+        self.codes.extend(code);
+        window.extend(stand_in);
     }
 
     /// Ends the stream: what looked like the start of a code is appended to `window` as text.

@@ -83,6 +83,11 @@ impl Masker {
         }
     }
 
+    /// Takes bytes that a secret may run on through. They are written with the text that follows.
+    pub fn pass_over(&mut self, bytes: &[u8]) {
+        self.escapes.pass_over(bytes, &mut self.window);
+    }
+
     /// Call when the stream has gone quiet. Releases a tail too short to matter, so that a prompt shows in full. If it
     /// was the start of a secret after all, the rest is still masked.
     pub fn idle(&mut self, secrets: &mut Secrets, out: &mut Vec<u8>) {

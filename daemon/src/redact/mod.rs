@@ -29,5 +29,5 @@ pub use marks::{mark, marks_in, shows_mark};
 pub use masker::Masker;
 pub use names::is_secret_name;
 pub use secrets::Secrets;
-pub use typed::{TypedLine, asks_for_secret};
+pub use typed::{TypedLine, asks_for_secret, waits_for_password};
 pub use variables::secret_looking;

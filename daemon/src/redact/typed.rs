@@ -41,6 +41,12 @@ pub fn asks_for_secret(prompt: &str) -> bool {
         && !is_plain_token(&asked)
 }
 
+/// Whether a program waits at this prompt for a secret that it will not show. A whole line without echo is one in any
+/// language, if something has asked for it.
+pub fn waits_for_password(prompt: &str, echoes: bool, takes_lines: bool) -> bool {
+    !echoes && (asks_for_secret(prompt) || (takes_lines && prompt.trim_end().ends_with([':', '：'])))
+}
+
 /// Gathers keys into lines, since a password may be typed in several goes.
 #[derive(Default)]
 pub struct TypedLine(String);

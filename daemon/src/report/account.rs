@@ -9,7 +9,7 @@ use super::failure::Failure;
 use super::limit::Limit;
 use super::news::News;
 use crate::config::Settings;
-use crate::model::{Login, Record, Source};
+use crate::model::{Login, Record, Screen, Source};
 use crate::output::{Room, Until, tails};
 use crate::runs::Entry;
 use crate::session::RootNews;
@@ -38,6 +38,10 @@ pub enum SessionNote {
     NotPersisted(String),
     /// The line that ended a wait was printed before the session's last command, so it cannot tell of what that did.
     MatchIsStale,
+    /// The text that was typed got an Enter, which its program may have taken for a command.
+    EnterAdded,
+    /// So many of the keys were not pressed.
+    KeysLeft(usize),
     Root(RootNews),
 }
 
@@ -46,6 +50,10 @@ pub struct Report {
     pub record: Record,
     /// As it stood when the record was taken.
     pub output: Arc<dyn Source>,
+    /// What its terminal showed just before the record was taken.
+    pub screen: Option<Arc<Screen>>,
+    /// The start of the command with which a person can attach to it. `None` if nobody can reach this daemon.
+    pub attach_command: Option<String>,
     pub occasion: Occasion,
     /// What came of the pattern that the call waited for.
     pub until: Option<Until>,
@@ -91,6 +99,8 @@ impl Report {
             entry,
             record,
             output,
+            screen: None,
+            attach_command: None,
             occasion,
             until: None,
             session_notes: Vec::new(),

@@ -1,4 +1,4 @@
-//! The part of a run's output that a reply shows: a summary from the compressor, or a page as it stands.
+//! The part of a run's output that a reply shows: lines from the compressor, or a page as it stands.
 
 use std::io;
 use std::ops::Range;
@@ -22,6 +22,8 @@ pub struct Excerpt<D = ()> {
     /// From the first line shown to the last, if those lines are no unbroken stretch.
     pub spans: Option<Range<u64>>,
     pub endings: Endings,
+    /// If it is a terminal's screen, how many rows it has above that.
+    pub screen_top: Option<usize>,
     /// It stands for those bytes, and may save some. Otherwise the reader has fetched it on top of earlier replies.
     pub is_summary: bool,
     /// What to compare the next run of the command with, once the reader has this.
@@ -35,6 +37,8 @@ pub enum Omission {
     Lines,
     /// Bytes that are not text, or output of which nothing stays on a screen.
     Binary,
+    /// Text that a program has wiped off its terminal's screen.
+    Cleared,
 }
 
 /// How a summary is made.
@@ -75,21 +79,8 @@ impl Report {
         Style { from, max_lines, compression, streams_apart: false }
     }
 
-    pub fn summary(&self, style: Style, budget: usize) -> io::Result<Excerpt> {
-        self.summary_with(style, budget, Extras::default())
-    }
-
-    /// The first reply, for a reader who may have had `earlier` from the same command. A run that was cut short is not
-    /// compared, since it may not have got to every failure.
-    pub fn summary_since(&self, style: Style, budget: usize, earlier: Option<&Digest>) -> io::Result<Excerpt> {
-        let has_ended =
-            matches!(self.record.status, Status::Completed | Status::Failed) && self.record.signal.is_none();
-        let remembers = has_ended && !self.record.is_live() && !style.streams_apart;
-        self.summary_with(style, budget, Extras { remembers, earlier: earlier.filter(|_| remembers), explains: false })
-    }
-
     /// Streams that are apart share the budget: each is sure of half, and may use what the other leaves.
-    fn summary_with(&self, style: Style, budget: usize, extras: Extras) -> io::Result<Excerpt> {
+    pub(super) fn summary_of_lines(&self, style: Style, budget: usize, extras: Extras) -> io::Result<Excerpt> {
         let Style { from, max_lines, compression, streams_apart } = style;
         let rest = Selection::starting_at(Position::Offset(from));
         let compress = compression == Compression::On
@@ -133,6 +124,7 @@ impl Report {
         Ok(Excerpt {
             endings: stdout.endings,
             spans: None,
+            screen_top: None,
             stdout: refusal.unwrap_or(stdout.text),
             stderr: stderr.text,
             omission: has_gaps.then_some(Omission::Lines).or((is_binary || is_invisible).then_some(Omission::Binary)),

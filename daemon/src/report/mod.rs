@@ -16,7 +16,9 @@ mod limit;
 mod news;
 mod notes;
 mod reply;
+mod screen;
 mod status;
+mod summary;
 
 pub use account::{Occasion, Report, SessionNote, Unreadable};
 pub use clues::{LostState, lost_state};

@@ -24,6 +24,9 @@ enum Note<'a> {
     RebaseNotEdited,
     /// git wanted an editor for some other text.
     TextNotEdited,
+    /// What the text of a screen does not show. It has so many rows above the screen's.
+    Screen(usize),
+    WaitsForPassword,
     Masked,
     ReturnsShown,
     /// Every line ends in CRLF, which does not show.
@@ -37,6 +40,7 @@ impl Report {
     /// The notes that go with an excerpt, in order and in words.
     pub fn notes<D>(&self, excerpt: &Excerpt<D>, directions: &Directions) -> Vec<String> {
         let (omitted, mut notes) = (excerpt.omission.map(Note::Omitted), self.notes_on_text(excerpt));
+        notes.splice(..0, excerpt.screen_top.map(Note::Screen));
         let last = if self.occasion == Occasion::Start {
             let says_more =
                 self.until.is_some() || hidden_failures(&self.record).is_some() || self.certain_answer().is_some();
@@ -51,9 +55,14 @@ impl Report {
         if self.occasion != Occasion::Read {
             notes.extend(self.notes_on_what_was_missing(excerpt));
         }
+        notes.extend(self.waits_for_password().then_some(Note::WaitsForPassword));
         notes.extend(self.session_notes.iter().map(Note::Session).chain(last));
         let words = notes.iter().map(|note| self.word(note, directions)).filter(|words| !words.is_empty());
         words.chain(self.news.iter().flat_map(|news| news.notes()).map(str::to_owned)).collect()
+    }
+
+    fn waits_for_password(&self) -> bool {
+        self.record.is_live() && self.screen.as_ref().is_some_and(|screen| screen.asks_for_password)
     }
 
     /// How the text differs from what the command printed.
@@ -95,6 +104,8 @@ impl Report {
             text.replace("{id}", &self.record.id.to_string()).replace("{lines}", &self.record.extent.lines.to_string())
         };
         match note {
+            // The note on the password says what to do.
+            Note::HandedOver(_) if self.waits_for_password() => self.word(&Note::Status, directions),
             Note::HandedOver(live) => {
                 let next_step = match live {
                     Live::Command => directions.to_wait,
@@ -116,6 +127,16 @@ impl Report {
             Note::TextNotEdited => "no editor opened, so git took its prepared text as it stood; give a message with \
                 -m, or set GIT_EDITOR to a command that edits the file"
                 .to_owned(),
+            Note::Screen(top) => self.word_screen(*top),
+            Note::WaitsForPassword => match &self.attach_command {
+                Some(attach) => fill(&format!(
+                    "it waits for a password: ask the person to run `{attach} {{id}}` in their own terminal and type it \
+                     there, not to tell it to you"
+                )),
+                None => "it waits for a password, and nobody can attach under --private: ask the person to run the \
+                    command themselves"
+                    .to_owned(),
+            },
             Note::Masked => {
                 "secrets are masked here, numbered within this run; the file or variable holds the real values"
                     .to_owned()
@@ -129,6 +150,9 @@ impl Report {
             Note::Session(note) => note.words(),
             Note::Omitted(Omission::Lines) => fill(directions.omitted),
             Note::Omitted(Omission::Binary) => fill(directions.binary),
+            Note::Omitted(Omission::Cleared) => {
+                fill("it cleared text off its screen; get_command_output has all that it wrote, executionId {id}")
+            }
         }
     }
 }
@@ -146,6 +170,9 @@ impl SessionNote {
             Self::MatchIsStale => {
                 "that line was printed before your last command; wait again for a later one".to_owned()
             }
+            Self::EnterAdded => "Enter was pressed after that input; keys adds nothing".to_owned(),
+            Self::KeysLeft(1) => "the last key was not pressed".to_owned(),
+            Self::KeysLeft(count) => format!("the last {count} keys were not pressed"),
             Self::NotPersisted(why) => format!("not persisted: {why}"),
             Self::Root(RootNews::Followed { directory }) => {
                 format!("the session's folder moved to {}, following the client", shown(directory))

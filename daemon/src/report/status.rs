@@ -3,7 +3,7 @@
 use super::clues::{Answer, hidden_failures, word_stages};
 use super::{Occasion, Report};
 use crate::model::Status;
-use crate::output::{Line, Until};
+use crate::output::Until;
 use crate::session::Left;
 use crate::text;
 
@@ -55,17 +55,21 @@ impl Report {
         match live {
             Live::Command if self.occasion == Occasion::Start => format!("still running, executionId {id}"),
             Live::Command => format!("still running at line {lines}, executionId {id}"),
-            Live::CommandOnTerminal => format!("running on a terminal, executionId {id}"),
+            Live::CommandOnTerminal => format!("running on a terminal at line {lines}, executionId {id}"),
             Live::Child => format!("a child process is still running, executionId {id}"),
         }
     }
 
     /// What came of the call's pattern, as the start of a note.
     pub(super) fn word_until(&self) -> String {
-        let quote = |line: &Line| text::start(&text::one_line(&line.text, LONGEST_MATCH), LONGEST_MATCH).to_owned();
+        let quote = |line: &str| text::start(&text::one_line(line, LONGEST_MATCH), LONGEST_MATCH).to_owned();
         match &self.until {
             None => String::new(),
-            Some(Until::Matched(line)) => format!("line {} matches: {}; ", line.number, quote(line)),
+            Some(Until::Matched(line)) => format!("line {} matches: {}; ", line.number, quote(&line.text)),
+            Some(Until::OnScreen(line)) => format!("the screen matches: {}; ", quote(line)),
+            Some(Until::WasOnScreen) => {
+                "no new match for until, only what the screen had before this wait; ".to_owned()
+            }
             Some(Until::Missed(None)) => "no match for until; ".to_owned(),
             Some(Until::Missed(Some(old))) => {
                 format!("no new match for until, only old line {}, from before this wait; ", old.number)

@@ -7,8 +7,9 @@ use std::sync::Arc;
 use super::folder_output::FolderOutput;
 use super::{Run, Runs};
 use crate::compress;
-use crate::model::{Record, RunId, Source};
+use crate::model::{Record, RunId, Screen, Source};
 use crate::store::{self, Store, StoredOutput};
+use crate::terminal::Wanted;
 use crate::text::Returns;
 
 #[derive(Clone)]
@@ -69,6 +70,15 @@ impl Entry {
         match self {
             Self::InFolder(run) => Some(run).filter(|run| !run.phase().is_finished),
             Self::Stored(..) => None,
+        }
+    }
+
+    /// What its terminal shows now, or showed last. With `seen`, also the rows that have scrolled off and are news to a
+    /// reader of so many bytes.
+    pub async fn screen(&self, seen: Option<u64>) -> Option<Arc<Screen>> {
+        match self {
+            Self::InFolder(run) => run.screen(Wanted { scrolled_since: seen, painted: false }).await,
+            Self::Stored(record, _) => record.trace.screen.clone(),
         }
     }
 

@@ -1,20 +1,24 @@
 //! A run that still has its folder.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::ops::Deref;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use tokio::sync::{mpsc, watch};
+use tokio::sync::{mpsc, oneshot, watch};
 
 use super::Archiver;
 use crate::keeper::{Conclusion, Header, Order, RunFolder};
-use crate::model::{Cause, Extent, Place, Record, Status};
+use crate::model::{Cause, Extent, Place, Record, Screen, Status};
+use crate::sys::TerminalSize;
+use crate::terminal::Wanted;
 
 /// How long a stop is waited for: longer than a keeper takes to give up on a process that will not die.
 const STOP_PATIENCE: Duration = Duration::from_secs(5);
+/// How long a keeper may take to send its screen, before the reply goes without.
+const LOOK_PATIENCE: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Debug, Default)]
 pub struct Phase {
@@ -30,6 +34,8 @@ pub struct Run {
     /// Also changes, without a new value, when there is new output.
     pub(super) phase: watch::Sender<Phase>,
     orders: mpsc::UnboundedSender<Order>,
+    /// Those who wait for the screen, by the number of their order.
+    pub(super) lookers: Mutex<BTreeMap<u64, oneshot::Sender<Arc<Screen>>>>,
     /// How far the lines of its output have been counted, and its size up to there.
     pub(super) measured: Mutex<(Place, Extent)>,
     /// Some of the last places that the count passed, in order. They save a reader from counting a segment's lines anew.
@@ -44,9 +50,9 @@ pub struct Run {
 
 impl Run {
     pub(super) fn new(header: Header, folder: RunFolder, orders: mpsc::UnboundedSender<Order>) -> Self {
-        let (phase, landmarks, is_held, is_shown_whole, folder_remover) = Default::default();
+        let (phase, lookers, landmarks, is_held, is_shown_whole, folder_remover) = Default::default();
         let measured = Mutex::new((Place::START, Extent::default()));
-        Self { header, folder, phase, orders, measured, landmarks, is_held, is_shown_whole, folder_remover }
+        Self { header, folder, phase, orders, lookers, measured, landmarks, is_held, is_shown_whole, folder_remover }
     }
 
     pub fn phase(&self) -> Phase {
@@ -70,6 +76,29 @@ impl Run {
 
     pub fn type_in(&self, keys: String) {
         let _ = self.orders.send(Order::Type(keys));
+    }
+
+    pub fn resize(&self, size: TerminalSize) {
+        let _ = self.orders.send(Order::Resize(size));
+    }
+
+    /// What its terminal shows now, or showed last. `None` if it has none, or its keeper does not answer.
+    pub async fn screen(&self, wanted: Wanted) -> Option<Arc<Screen>> {
+        if self.header.has_screen && !self.phase().is_finished {
+            // At random, since the keeper may still be answering an earlier daemon.
+            let (number, (looker, answer)) = (uuid::Uuid::new_v4().as_u64_pair().1, oneshot::channel());
+            self.lookers.lock().retain(|_, other| !other.is_closed());
+            self.lookers.lock().insert(number, looker);
+            let _ = self.orders.send(Order::Look(number, wanted));
+            tokio::select! {
+                biased;
+                screen = answer => return screen.ok(),
+                () = self.finished() => {}
+                () = tokio::time::sleep(LOOK_PATIENCE) => return None,
+            }
+        }
+        let conclusion = self.phase().conclusion?;
+        conclusion.screen.clone().or_else(|| conclusion.exit.trace.screen.clone())
     }
 
     /// Ends the whole tree. Returns whether every process has gone.

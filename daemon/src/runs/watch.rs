@@ -106,6 +106,9 @@ impl Runs {
             while let Ok(Some(line)) = lines.next_segment().await {
                 match serde_json::from_slice(&line) {
                     Ok(Event::Grew) => run.phase.send_modify(|_| {}),
+                    Ok(Event::Screen(number, screen)) => {
+                        drop(run.lookers.lock().remove(&number).map(|looker| looker.send(screen)));
+                    }
                     Ok(Event::Ended(conclusion)) => {
                         let is_finished = !conclusion.children_running;
                         run.phase.send_modify(|phase| {

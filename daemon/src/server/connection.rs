@@ -21,6 +21,8 @@ const LINE_PATIENCE: Duration = Duration::from_secs(10);
 /// The longest hello: more than any system allows a process's environment, even spelt out as code units.
 const MAX_HELLO: u64 = 16 << 20;
 const MAX_CONTROL_REQUEST: u64 = 64 << 20;
+/// The longest line after a request: one read of a person's keys, spelt out as JSON.
+const MAX_INPUT: u64 = 64 << 10;
 
 type Reader = BufReader<AsyncReader>;
 
@@ -104,13 +106,20 @@ async fn serve_control(daemon: Arc<Daemon>, client: Client, mut reader: Reader, 
         Err(problem) => return say(&mut writer, &Response::Failed(format!("the request {problem}"))).await,
     };
     let (gone, is_stop) = (CancellationToken::new(), matches!(request, Request::Stop { .. }));
+    let (sender, inputs) = tokio::sync::mpsc::channel(1);
     let watching = async {
-        let _ = reader.read_u8().await;
+        let mut line = Vec::new();
+        while (&mut reader).take(MAX_INPUT).read_until(b'\n', &mut line).await.is_ok() && line.ends_with(b"\n") {
+            if let Ok(input) = serde_json::from_slice(&std::mem::take(&mut line)) {
+                let _ = sender.send(input).await;
+            }
+        }
+        drop(sender);
         gone.cancel();
         std::future::pending().await
     };
     tokio::select! {
-        () = control::answer(Arc::clone(&daemon), client, request, &mut writer, gone.clone()) => {}
+        () = control::answer(Arc::clone(&daemon), client, request, inputs, &mut writer, gone.clone()) => {}
         () = watching => {}
     }
     if is_stop && daemon.closing.is_cancelled() {

@@ -65,7 +65,7 @@ async fn serve_all(places: Places, mode: Mode, lock: &Lock) -> anyhow::Result<()
     let socket = places.socket();
     // First, since taking systemd's socket must come before any other process is started.
     let mut listener = Listener::open(&socket).with_context(|| format!("cannot listen at {}", socket.display()))?;
-    let (termination, daemon) = (sys::termination()?, Daemon::open(places)?);
+    let (termination, daemon) = (sys::termination()?, Daemon::open(places, false)?);
     let connections = TaskTracker::new();
     daemon.runs.get_ready();
     http::start(&daemon, &connections).await?;
@@ -112,7 +112,7 @@ async fn serve_all(places: Places, mode: Mode, lock: &Lock) -> anyhow::Result<()
 }
 
 async fn serve_one(places: Places) -> anyhow::Result<()> {
-    let (termination, daemon) = (sys::termination()?, Daemon::open(places)?);
+    let (termination, daemon) = (sys::termination()?, Daemon::open(places, true)?);
     let stdio =
         Connection { reader: Box::new(tokio::io::stdin()), writer: Box::new(tokio::io::stdout()), peer_pid: None };
     tokio::select! {

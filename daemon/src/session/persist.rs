@@ -9,10 +9,10 @@ use super::state::Session;
 use crate::environ::Variables;
 use crate::model::RunId;
 use crate::runs::Run;
-use crate::shells::{FinalState, Kind, TERMINFO, is_editor_stand_in, paths};
+use crate::shells::{FinalState, Kind, is_editor_stand_in, paths};
 
 /// What a shell sets by itself, and what must not outlive a command.
-const NOT_PERSISTED: [&str; 7] = ["_", "SHLVL", "PWD", "OLDPWD", "BASH_ENV", TERMINFO, GRANT_VARIABLE];
+const NOT_PERSISTED: [&str; 6] = ["_", "SHLVL", "PWD", "OLDPWD", "BASH_ENV", GRANT_VARIABLE];
 
 /// The reason that stands until the run has ended, and so the one that a later daemon finds.
 const INTERRUPTED: &str = "the daemon restarted while the command ran";

@@ -7,7 +7,6 @@ pub mod paths;
 mod process_search;
 mod report;
 mod reporting;
-mod terminfo;
 mod windows;
 
 pub use editor::is_editor_stand_in;
@@ -15,5 +14,4 @@ pub use invocation::Invocation;
 pub use kind::{Kind, Shell};
 pub use report::{FinalState, Report};
 pub use reporting::Reporting;
-pub use terminfo::{TERMINFO, write_terminfo};
 pub use windows::{NO_PROGRAMS_FROM_FOLDER, join_plain_words};

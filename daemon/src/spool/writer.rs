@@ -48,6 +48,11 @@ impl SpoolWriter {
         self.cap = cap;
     }
 
+    /// The bytes written so far, gaps included.
+    pub fn length(&self) -> u64 {
+        self.end.offset
+    }
+
     /// The end of the output, if the disk would not take it.
     pub fn unsaved(&self) -> Chunk<'_> {
         let lines = memchr::memchr_iter(b'\n', &self.unsaved).count() as u64;

@@ -35,9 +35,31 @@ pub enum Wiring {
     Terminal,
 }
 
-/// A terminal's width. It is large, so that programs do not wrap or cut their lines.
-pub const TERMINAL_COLUMNS: u16 = 200;
-pub const TERMINAL_ROWS: u16 = 50;
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TerminalSize {
+    pub columns: u16,
+    pub rows: u16,
+}
+
+impl TerminalSize {
+    /// Wide enough that few programs cut their lines, and small enough that a full screen is about 4 KB at most.
+    pub const USUAL: Self = Self { columns: 120, rows: 30 };
+    const LEAST: Self = Self { columns: 20, rows: 4 };
+
+    /// The nearest size that a run's terminal may have.
+    pub fn allowed(self) -> Self {
+        let (Self { columns, rows }, least, most) = (self, Self::LEAST, Self::USUAL);
+        Self { columns: columns.clamp(least.columns, most.columns), rows: rows.clamp(least.rows, most.rows) }
+    }
+}
+
+/// How a terminal treats what is typed.
+#[derive(Clone, Copy, Default)]
+pub struct InputModes {
+    pub echoes: bool,
+    /// It passes on only whole lines.
+    pub takes_lines: bool,
+}
 
 pub struct Streams {
     pub output: Reader,

@@ -10,5 +10,5 @@ mod wording;
 pub use endings::{Endings, RETURN_MARK, returns_at_end};
 pub use pattern::pattern;
 pub use returns::{Returns, plain};
-pub use row::{escaped, redraw};
+pub use row::{escaped, redraw, unfinished_length};
 pub use wording::{PushLines, byte_size, in_plain_types, nearest, one_line, start, unknown_field};

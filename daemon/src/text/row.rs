@@ -45,6 +45,12 @@ pub fn escaped(raw: &[u8]) -> String {
     shown
 }
 
+/// How many bytes at the end are the start of a character whose rest has not come.
+pub fn unfinished_length(bytes: &[u8]) -> usize {
+    let is_cut_short = |end| str::from_utf8(end).is_err_and(|error| error.error_len().is_none());
+    (1..=bytes.len().min(3)).find(|length| is_cut_short(&bytes[bytes.len() - length..])).unwrap_or(0)
+}
+
 pub(super) fn has_controls(text: &str) -> bool {
     // Every C1 control starts with 0xC2. The fold has no early exit, so that it compiles to vector instructions.
     let suspect = |byte: u8| (byte < b' ') & (byte != b'\n') & (byte != b'\t') | (byte == 0x7f) | (byte == 0xc2);

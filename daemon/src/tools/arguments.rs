@@ -13,7 +13,7 @@ const OTHER_NAMES: &[(&str, &[&str])] = &[
     ("background", &["run_in_background", "is_background", "detach"]),
     ("search", &["query", "pattern", "grep", "regex"]),
     ("stdin", &["input"]),
-    ("input", &["text", "stdin", "keys"]),
+    ("input", &["text", "stdin"]),
     ("path", &["cwd", "dir", "directory", "workingdir"]),
     ("wait", &["timeout"]),
     ("maxLines", &["limit", "lines"]),
@@ -43,7 +43,7 @@ impl RawArguments {
             };
             let (message, name) = (error.inner().to_string(), error.path().to_string());
             if let Some(value) = given.get_mut(&name).filter(|_| message.starts_with("invalid type"))
-                && let Some(meant) = plainly_meant(value)
+                && let Some(meant) = plainly_meant(value, message.ends_with("expected a sequence"))
             {
                 *value = meant;
                 continue;
@@ -58,7 +58,7 @@ impl RawArguments {
 }
 
 /// Whether a value only fills the place of one. Some clients and models give every argument, with zero or nothing
-/// in those that they have no use for. Zero is blank only where a number is wanted: as a search it is a digit.
+/// in those that they have no use for. Zero is blank only where no text is wanted: as a search it is a digit.
 fn is_blank<T: DeserializeOwned>(name: &str, value: &Value) -> bool {
     let takes = |sample: Value| {
         let error = T::deserialize(json!({name: sample})).err();
@@ -66,7 +66,7 @@ fn is_blank<T: DeserializeOwned>(name: &str, value: &Value) -> bool {
     };
     match value {
         Value::Null | Value::Bool(_) => false,
-        Value::Number(number) => number.as_f64() == Some(0.0) && takes(json!(1)),
+        Value::Number(number) => number.as_f64() == Some(0.0) && (takes(json!(1)) || takes(json!([]))),
         Value::String(text) => text.is_empty() || (text == "0" && takes(json!(1)) && !takes(json!("1"))),
         Value::Array(items) => items.is_empty(),
         Value::Object(fields) => fields.is_empty(),
@@ -74,9 +74,10 @@ fn is_blank<T: DeserializeOwned>(name: &str, value: &Value) -> bool {
 }
 
 /// The value that one of the wrong type plainly stands for. Models write `"30"` for 30, `"true"` for true and 10.0 for
-/// 10, and a refusal would cost a turn.
-fn plainly_meant(value: &Value) -> Option<Value> {
+/// 10, or a list as its JSON text or its only item, and a refusal would cost a turn.
+fn plainly_meant(value: &Value, wants_list: bool) -> Option<Value> {
     match value {
+        Value::String(text) if wants_list => Some(text.parse().ok().filter(Value::is_array).unwrap_or(json!([text]))),
         Value::String(text) => text.parse().ok().filter(|it: &Value| it.is_number() || it.is_boolean()),
         Value::Number(number) => {
             number.as_f64().filter(|it| number.is_f64() && it.fract() == 0.0).map(|it| (it as i64).into())

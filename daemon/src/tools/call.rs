@@ -7,7 +7,7 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use crate::config::Settings;
-use crate::model::{RunId, Status};
+use crate::model::{RunId, Screen, Status};
 use crate::output::Deadline;
 use crate::report::{Limit, News, Occasion, Report, SessionNote, Unreadable};
 use crate::runs::Entry;
@@ -47,6 +47,11 @@ impl Call {
         self.blocking(find).await
     }
 
+    /// A terminal run's screen, with what the session has not seen above it. Take it just before the report.
+    pub async fn screen(&self, entry: &Entry) -> Option<Arc<Screen>> {
+        entry.screen(Some(self.session.memory.seen(entry.id()))).await
+    }
+
     /// How many bytes of plain text a reply can hold, under the settings and for this client.
     pub fn safe_bytes(&self, settings: &Settings) -> usize {
         self.limit.within(settings.limits.reply_bytes.count()).safe_bytes()
@@ -64,6 +69,9 @@ impl Call {
     pub fn report(&self, entry: Entry, occasion: Occasion, settings: Arc<Settings>) -> Result<Report, Unreadable> {
         let mut report = Report::of(entry, occasion, settings)?;
         report.limit = self.limit.within(report.limit.bytes);
+        if report.record.on_terminal {
+            report.attach_command = self.session.daemon.attach_command();
+        }
         if report.record.status == Status::Failed {
             report.login = self.session.known_login();
         }

@@ -60,7 +60,7 @@ pub(super) fn spec(scope: &Scope) -> ToolSpec {
         .optional("stdin", "string", "Default: empty")
         .optional("background", "boolean", "Return at once; no default timeout")
         .optional("until", "string", "Regex: return when a line matches, and leave it running; no default timeout")
-        .optional("interactive", "boolean", "Run on a terminal for send_input; no default timeout")
+        .optional("interactive", "boolean", "Run on a terminal, for prompts, menus and editors; no default timeout")
         .optional("persist", "boolean", "Keep the final folder and exported variables for later calls");
     with_profiles(spec, settings)
 }

@@ -1,22 +1,24 @@
 //! `send_input`.
 
+use std::sync::Arc;
+
 use serde::Deserialize;
 
+use super::typed::Typed;
 use super::{Call, Effect, RawArguments, ToolSpec, output};
 use crate::model::{Position, RunId};
 use crate::output::{Goal, Quiet, Since, wait};
-use crate::report::{Failure, Occasion, Reply, Report};
-use crate::session::Scope;
-
-/// A terminal silently drops the rest of a longer line.
-const LONGEST_LINE: usize = if cfg!(target_os = "macos") { 1023 } else { 4095 };
-const END_OF_FILE: &str = if cfg!(windows) { "\x1a\r" } else { "\x04" };
+use crate::report::{Failure, Occasion, Reply, Report, SessionNote};
+use crate::runs::{Entry, Run};
+use crate::session::{Scope, Session};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct Arguments {
     execution_id: RunId,
     input: Option<String>,
+    #[serde(default)]
+    keys: Vec<String>,
     wait: Option<f64>,
     until: Option<String>,
     #[serde(default)]
@@ -24,10 +26,13 @@ struct Arguments {
 }
 
 pub(super) fn spec() -> ToolSpec {
-    let description = "Type into a command started with interactive, and get what it prints next.";
+    let description = "Type into a command started with interactive, and get what it prints next, or its screen.";
+    let keys = "For menus and editors: names (Down, Enter, Space, Escape, Ctrl-C, F1) or single characters, pressed \
+        after input. Nothing is added";
     ToolSpec::new("send_input", Effect::Runs, description)
         .required("executionId", "string", "")
-        .optional("input", "string", "Enter is added unless it ends in a newline or tab. \"^C\" sends Ctrl-C")
+        .optional("input", "string", "Text. Enter is added, unless there are keys or it ends in a newline or tab")
+        .optional("keys", "array", keys)
         .optional("wait", "number", "Seconds to wait for exit. Default: until it falls quiet")
         .optional("until", "string", "Regex: wait only until a new line matches")
         .optional("eof", "boolean", "End the input")
@@ -36,35 +41,42 @@ pub(super) fn spec() -> ToolSpec {
 pub(super) async fn call(call: &Call, arguments: RawArguments) -> Result<Reply, String> {
     let has_empty_input = arguments.0.get("input").is_some_and(|input| input == "");
     let mut given: Arguments = arguments.parse()?;
-    if given.input.is_none() && !given.eof {
+    if given.input.is_none() && given.keys.is_empty() && !given.eof {
         // With nothing else to send, an empty input is meant: it presses Enter.
-        let advice = "Give `input`, or `eof`. To read without typing, use get_command_output with wait.";
+        let advice = "Give `input`, `keys` or `eof`. To read without typing, use get_command_output with wait.";
         given.input = Some(has_empty_input.then(String::new).ok_or(advice)?);
     }
-    call.session.check_marks("input", given.input.as_deref().unwrap_or_default())?;
-    let keys =
-        given.input.as_deref().map(keys).transpose()?.unwrap_or_default() + if given.eof { END_OF_FILE } else { "" };
+    let typed = Typed::new(given.input.as_deref(), &given.keys, given.eof)?;
+    call.session.check_marks("input", &typed.characters())?;
     let (scope, entry) = call.find(given.execution_id).await?;
-    let asked = output::asked_wait(call, &scope.settings, given.wait, given.until.as_deref())?;
-    let quiet = asked.is_none().then_some(Quiet::INTERACTIVE);
-    let (until, deadline) = asked.unwrap_or_else(|| (None, call.deadline(scope.settings.reply_within.0)));
-    let (before, settings) = (entry.clone(), scope.settings.clone());
-    // Unlike reading, typing needs the settings to be valid now, since it can run commands.
-    let typing =
-        move |call: &Call| type_in(&scope, &Report::of(before, Occasion::Read, call.session.settings()?)?, keys);
-    let since = Since::Position(Position::Offset(call.blocking(typing).await?));
-    let typed = given.input.iter().flat_map(|input| input.lines()).map(str::to_owned).collect();
-    let matched = wait(&entry, Goal { until, quiet, since, typed, ..Goal::END }, &deadline).await;
+    let settings = Arc::clone(&scope.settings);
+    let asked = output::asked_wait(call, &settings, given.wait, given.until.as_deref())?;
+    let (quiet, latest) = (asked.is_none().then_some(Quiet::INTERACTIVE), call.deadline(settings.reply_within.0));
+    let (until, deadline) = asked.unwrap_or_else(|| (None, latest.clone()));
+
+    // The look also dates what the screen has now, which must not count as the answer.
+    let (screen, before) = (entry.screen(None).await, entry.clone());
+    let (run, offset) = call.blocking(move |call| open_keyboard(&call.session, &scope, before)).await?;
+    let mut notes = Vec::from_iter(screen.filter(|it| typed.may_surprise(it)).map(|_| SessionNote::EnterAdded));
+    notes.extend(Some(typed.send(&run, &latest).await).filter(|left| *left > 0).map(SessionNote::KeysLeft));
+
+    let since = Since::Position(Position::Offset(offset));
+    let matched = wait(&entry, Goal { until, quiet, since, typed: typed.lines(), ..Goal::END }, &deadline).await;
+    let screen = call.screen(&entry).await;
     let answer = move |call: &Call| {
         let mut report = call.report(entry, Occasion::Update, settings)?;
         report.until = matched;
+        report.add_screen(screen);
+        report.session_notes.extend(notes);
         output::unseen(call, report, None)
     };
     call.blocking(answer).await
 }
 
-/// Returns where the output stood before. Blocks.
-fn type_in(scope: &Scope, report: &Report, keys: String) -> Result<u64, String> {
+/// The run with the length of its output, if the session may type into it. Blocks.
+pub fn open_keyboard(session: &Session, scope: &Scope, entry: Entry) -> Result<(Arc<Run>, u64), String> {
+    // Unlike reading, typing needs the settings to be valid now, since it can run commands.
+    let report = Report::of(entry, Occasion::Read, session.settings()?)?;
     let Some(run) = report.entry.live() else {
         let status = if report.record.is_live() { String::new() } else { format!(" ({})", report.status()) };
         return Err(format!("Nothing was typed: the command has ended{status}."));
@@ -77,22 +89,5 @@ fn type_in(scope: &Scope, report: &Report, keys: String) -> Result<u64, String> 
     if !run.header.grant.is_at_least_as_strict_as(&scope.grant(run.header.shell.parse().ok())) {
         return Err(format!("{}\nThat command runs under looser rules than this session's.", Failure::BLOCKED));
     }
-    run.type_in(keys);
-    Ok(report.record.extent.bytes)
-}
-
-/// What to press for this input.
-fn keys(input: &str) -> Result<String, String> {
-    if let [b'^', letter @ (b'A'..=b'Z' | b'c' | b'd' | b'[' | b'\\')] = input.as_bytes() {
-        return Ok(char::from(letter & 0x1f).into());
-    }
-    if input.split(['\r', '\n']).any(|line| line.len() > LONGEST_LINE) {
-        return Err(format!("A terminal takes at most {LONGEST_LINE} bytes in a line. Put longer text in a file."));
-    }
-    let mut keys = input.replace("\r\n", "\r").replace('\n', "\r");
-    // Enter after Ctrl-C or an arrow key would answer the next question too.
-    if !keys.ends_with(char::is_control) && !keys.starts_with('\x1b') {
-        keys.push('\r');
-    }
-    Ok(keys)
+    Ok((Arc::clone(run), report.record.extent.bytes))
 }

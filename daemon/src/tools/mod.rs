@@ -15,9 +15,11 @@ mod plain;
 mod spec;
 mod stop;
 mod toolset;
+mod typed;
 
 pub use arguments::RawArguments;
 pub use call::Call;
+pub use input::open_keyboard;
 pub use json::JsonReply;
 pub use list::{describe, describe_age};
 pub use native::Native;

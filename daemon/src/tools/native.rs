@@ -28,7 +28,7 @@ const LAY_OUT_NEWS: [&str; 5] = ["execute_command", "get_command_output", "send_
 const INSTRUCTIONS: &str = "Use execute_command for builds, tests, servers and any command with long output: it \
     returns what matters, failures included, and keeps the rest. Use get_command_output to read, search or wait for \
     the full output instead of rerunning. list_commands finds runs of earlier sessions too. For a program that asks \
-    questions, pass interactive and answer with send_input. stop_command ends a run.";
+    questions or has a menu or a full screen, pass interactive and answer with send_input. stop_command ends a run.";
 
 pub struct Native;
 

@@ -67,9 +67,12 @@ impl Outcome {
             && run.phase().conclusion.is_some_and(|it| {
                 it.short_output.is_some() && it.state.is_none() && it.exit.status() == Status::Completed
             });
+        let entry = Entry::InFolder(Arc::clone(&run));
+        let screen = entry.screen(Some(0)).await;
         let reply = move |call: &Call| {
-            let mut report = call.report(Entry::InFolder(Arc::clone(&run)), Occasion::Start, settings)?;
+            let mut report = call.report(entry, Occasion::Start, settings)?;
             report.until = until;
+            report.add_screen(screen);
             report.add_news(&call.session);
             let mut reply = word(&mut report)?;
             if let Some(Failure::CommandNotFound { .. }) = report.failure() {

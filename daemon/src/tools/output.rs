@@ -11,11 +11,13 @@ use crate::config::Settings;
 use crate::model::{Position, RunId};
 use crate::output::{self, Deadline, Found, Goal, Line, Pattern, Resume, Room, Search, Selection, Since, Until, wait};
 use crate::report::{Excerpt, Occasion, Reply, Report, SessionNote};
+use crate::runs::Entry;
 use crate::text::PushLines;
 
 /// Room for the lines that tell of a gap and where to go on.
 const FOOTER_BYTES: usize = 150;
 const MAX_CONTEXT: u64 = 100;
+const NO_SCREEN: &str = "This command has no screen: only one started with interactive has. Read its lines instead.";
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -31,6 +33,8 @@ struct Arguments {
     offset: Option<u64>,
     #[serde(default)]
     raw: bool,
+    #[serde(default)]
+    screen: bool,
 }
 
 pub(super) fn spec() -> ToolSpec {
@@ -47,12 +51,16 @@ pub(super) fn spec() -> ToolSpec {
         .optional("until", "string", "Regex: wait only until a line not seen yet matches, or any from startLine")
         .optional("offset", "integer", "Byte to go on from, inside a long line")
         .optional("raw", "boolean", "Show control and non-text bytes as \\xNN")
+        .optional("screen", "boolean", "What an interactive command's terminal shows now; until then matches that")
 }
 
 pub(super) async fn call(call: &Call, arguments: RawArguments) -> Result<Reply, String> {
     let given: Arguments = arguments.parse()?;
     let pattern = given.search.as_ref().map(|text| Pattern::new("search", text, true)).transpose()?;
     let (scope, entry) = call.find(given.execution_id).await?;
+    if given.screen {
+        check_screen(&given, &entry).await?;
+    }
     let (mut occasion, mut matched) = (Occasion::Read, None);
     if let Some((until, deadline)) = asked_wait(call, &scope.settings, given.wait, given.until.as_deref())? {
         let for_children = until.is_some() || entry.live().is_some_and(|run| run.phase().conclusion.is_some());
@@ -62,9 +70,10 @@ pub(super) async fn call(call: &Call, arguments: RawArguments) -> Result<Reply, 
             let entry = entry.clone();
             since = Since::Position(given.selection(call.blocking(move |_| entry.record().extent.lines).await)?.from);
         }
-        matched = wait(&entry, Goal { until, for_children, since, ..Goal::END }, &deadline).await;
-        occasion = Occasion::Update;
+        let goal = Goal { until, for_children, since, on_screen: given.screen, ..Goal::END };
+        (matched, occasion) = (wait(&entry, goal, &deadline).await, Occasion::Update);
     }
+    let screen = call.screen(&entry).await;
     let answer = move |call: &Call| {
         let (mut report, max_lines) = (call.report(entry, occasion, scope.settings)?, given.max_lines.map(usize::from));
         let printed_before = call.session.memory.before_last_command(report.record.id);
@@ -75,7 +84,9 @@ pub(super) async fn call(call: &Call, arguments: RawArguments) -> Result<Reply, 
             report.session_notes.push(SessionNote::MatchIsStale);
         }
         report.until = matched;
+        report.add_screen(screen);
         match report.occasion {
+            _ if given.screen => return whole_screen(call, report, max_lines),
             Occasion::Update if !given.selects() && !given.raw => return unseen(call, report, max_lines),
             Occasion::Read if !given.selects() && !report.is_clean_success() => report.occasion = Occasion::Update,
             _ => {}
@@ -124,6 +135,22 @@ pub(super) fn unseen(call: &Call, mut report: Report, max_lines: Option<usize>) 
     Ok(report.reply(|budget| report.summary(style, budget), lay_out)?)
 }
 
+async fn check_screen(given: &Arguments, entry: &Entry) -> Result<(), String> {
+    if given.selects() || given.raw {
+        return Err("`screen` gives the whole screen, and does not go with a range, a search or `raw`.".to_owned());
+    }
+    entry.screen(None).await.map(drop).ok_or_else(|| NO_SCREEN.to_owned())
+}
+
+/// Blocks.
+fn whole_screen(call: &Call, mut report: Report, max_lines: Option<usize>) -> Result<Reply, String> {
+    report.occasion = Occasion::Update;
+    report.add_news(&call.session);
+    let (screen, seen) = (report.screen.as_deref().ok_or(NO_SCREEN)?, call.session.memory.seen(report.record.id));
+    let lay_out = |excerpt: &Excerpt| plain::lay_out(&report, report.failure(), excerpt, "(the screen is blank)");
+    Ok(report.reply(|budget| Ok(report.whole_screen(screen, seen, max_lines, budget)), lay_out)?)
+}
+
 impl Arguments {
     fn selects(&self) -> bool {
         self.start_line.is_some() || self.end_line.is_some() || self.search.is_some() || self.offset.is_some()
@@ -161,7 +188,11 @@ fn range(report: &Report, selection: Selection, room: Room, raw: bool) -> io::Re
 
 /// Laid out as grep does: `12:match`, `13-context`, and `--` between groups.
 fn matches(report: &Report, given: &Arguments, found: Found) -> String {
-    let lay_out = |line: &Line| format!("{}{}{line}\n", line.number, if line.is_match { ':' } else { '-' });
+    // A stored line that moves the cursor has several rows, and each gets its number.
+    let lay_out = |line: &Line| {
+        let start = format!("{}{}", line.number, if line.is_match { ':' } else { '-' });
+        line.to_string().split('\n').map(|row| format!("{start}{row}\n")).collect::<String>()
+    };
     let groups = found.lines.chunk_by(|line, next| given.context.unwrap_or(0) == 0 || line.number + 1 == next.number);
     let mut text = groups.map(|group| group.iter().map(lay_out).collect::<String>()).collect::<Vec<_>>().join("--\n");
     if found.matches == 0 {

@@ -30,8 +30,10 @@ pub(super) async fn call(call: &Call, arguments: RawArguments) -> Result<Reply, 
         Some(run) if run.stop().await => ("Stopped.", false),
         Some(_) => ("Some processes have not ended, even after KILL. They may be stuck or another user's.", true),
     };
+    let screen = call.screen(&entry).await;
     let answer = move |call: &Call| {
         let mut report = call.report(entry, Occasion::Update, scope.settings)?;
+        report.add_screen(screen);
         report.add_news(&call.session);
         let style = report.update_style(call.session.memory.seen(report.record.id), Some(LAST_WORDS));
         // That it was stopped is no news to this caller.

@@ -37,8 +37,8 @@ fn modules_import_only_from_the_rows_above_their_own() {
 }
 
 /// The modules in which not even two files import each other.
-const WITHOUT_CIRCLES: [&str; 10] =
-    ["compat", "compress", "daemon", "keeper", "model", "output", "report", "sandbox", "session", "tools"];
+const WITHOUT_CIRCLES: [&str; 11] =
+    ["compat", "compress", "daemon", "keeper", "model", "output", "report", "sandbox", "session", "terminal", "tools"];
 
 /// A module's path from the crate's root, or an item's.
 type Module = Vec<String>;

@@ -34,6 +34,7 @@ mod sandbox;
 mod secrets;
 mod settings;
 mod survival;
+mod terminal;
 mod tool_list;
 mod unattended;
 mod until;

@@ -146,7 +146,7 @@ async fn a_handler_that_panics_still_answers() {
 
     let scratch = Scratch::new();
     shellkeep::sys::make_private_folder(&scratch.state).unwrap();
-    let daemon = shellkeep::daemon::Daemon::open(shellkeep_link::Places::all_in(&scratch.state)).unwrap();
+    let daemon = shellkeep::daemon::Daemon::open(shellkeep_link::Places::all_in(&scratch.state), true).unwrap();
     let variables = scratch.env.iter().map(|(name, value)| (std::ffi::OsString::from(name), value.clone())).collect();
     let client = session::Client {
         id: "p".into(),

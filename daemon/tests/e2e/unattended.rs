@@ -129,7 +129,7 @@ fn a_strict_script_can_call_tput() {
     let mut client = scratch.connect(&[]);
     assert_eq!(client.run("./build.sh").ok(), "80 1\n");
     let on_terminal = client.run_with("./build.sh", json!({"interactive": true, "until": "never"}));
-    assert!(on_terminal.ok().starts_with("200 1\n"), "{}", on_terminal.text);
+    assert!(on_terminal.ok().contains("120 1\n"), "{}", on_terminal.text);
 }
 
 #[test]

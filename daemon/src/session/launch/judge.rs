@@ -51,6 +51,7 @@ pub(super) fn judge(session: &Session, resolved: &Resolved) -> Result<Allowed, N
         session: session.client.id.clone(),
         started_at: Utc::now(),
         interactive: command.interactive,
+        has_screen: command.interactive,
         keep: scope.settings.history.enabled,
         grant: grant.clone(),
         conditions: Conditions {

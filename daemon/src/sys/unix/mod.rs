@@ -3,6 +3,7 @@
 mod account;
 pub mod activation;
 mod files;
+mod own_terminal;
 mod process;
 mod report;
 mod resources;
@@ -15,6 +16,7 @@ mod tree;
 
 pub use account::login_variables;
 pub use files::*;
+pub use own_terminal::OwnTerminal;
 pub use process::*;
 pub use report::ReportChannel;
 pub use socket::*;

@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io;
+use std::os::fd::AsFd;
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 use std::time::Duration;
@@ -14,7 +15,7 @@ use rustix::termios::{self, LocalModes, Winsize};
 
 use super::process::pid;
 use super::{resources, sandbox, table};
-use crate::sys::{Ending, Launch, Streams, TERMINAL_COLUMNS, TERMINAL_ROWS, TreeEvent, Wiring};
+use crate::sys::{Ending, InputModes, Launch, Streams, TerminalSize, TreeEvent, Wiring};
 
 pub struct Tree {
     leader: u32,
@@ -42,11 +43,14 @@ impl Tree {
         self.leader
     }
 
-    /// Whether its terminal takes whole lines without echo, as for a password. A line editor turns echo off too, but
-    /// takes single keys and shows them by itself.
-    pub fn hides_typed_lines(&self) -> bool {
+    pub fn input_modes(&self) -> InputModes {
         let modes = self.terminal.as_ref().and_then(|terminal| termios::tcgetattr(terminal).ok());
-        modes.is_some_and(|it| it.local_modes & (LocalModes::ECHO | LocalModes::ICANON) == LocalModes::ICANON)
+        let has = |mode| modes.as_ref().is_some_and(|it| it.local_modes.contains(mode));
+        InputModes { echoes: has(LocalModes::ECHO), takes_lines: has(LocalModes::ICANON) }
+    }
+
+    pub fn resize(&self, size: TerminalSize) {
+        let _ = self.terminal.as_ref().map(|terminal| set_size(terminal, size));
     }
 
     /// Reaps on a thread of its own, and tells `listener` how things end.
@@ -133,8 +137,7 @@ fn wire_terminal(command: &mut Command) -> io::Result<(Streams, File)> {
     pty::unlockpt(&master)?;
     let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
     let terminal = rustix::fs::open(pty::ptsname(&master, Vec::new())?, flags, Mode::empty())?;
-    let size = Winsize { ws_row: TERMINAL_ROWS, ws_col: TERMINAL_COLUMNS, ws_xpixel: 0, ws_ypixel: 0 };
-    termios::tcsetwinsize(&terminal, size)?;
+    set_size(&terminal, TerminalSize::USUAL)?;
     command.stdin(terminal.try_clone()?).stdout(terminal.try_clone()?).stderr(terminal);
     // SAFETY: both are plain system calls, which are safe between fork and exec.
     unsafe {
@@ -146,4 +149,11 @@ fn wire_terminal(command: &mut Command) -> io::Result<(Streams, File)> {
     let master = File::from(master);
     let (output, input) = (Box::new(master.try_clone()?), Box::new(master.try_clone()?));
     Ok((Streams { output, errors: None, input: Some(input) }, master))
+}
+
+fn set_size(terminal: impl AsFd, size: TerminalSize) -> io::Result<()> {
+    Ok(termios::tcsetwinsize(
+        terminal,
+        Winsize { ws_row: size.rows, ws_col: size.columns, ws_xpixel: 0, ws_ypixel: 0 },
+    )?)
 }

@@ -3,12 +3,9 @@
 use std::io::{self, PipeWriter, Write};
 use std::os::windows::io::AsRawHandle;
 
-use windows_sys::Win32::System::Console::{COORD, ClosePseudoConsole, CreatePseudoConsole, HPCON};
+use windows_sys::Win32::System::Console::{COORD, ClosePseudoConsole, CreatePseudoConsole, HPCON, ResizePseudoConsole};
 
-use crate::sys::{Streams, TERMINAL_COLUMNS, TERMINAL_ROWS};
-
-const CTRL_D: u8 = 0x04;
-const CTRL_Z: u8 = 0x1a;
+use crate::sys::{Streams, TerminalSize};
 
 /// Its output ends only when it is dropped.
 pub(super) struct PseudoConsole(pub HPCON);
@@ -16,7 +13,7 @@ pub(super) struct PseudoConsole(pub HPCON);
 impl PseudoConsole {
     pub fn open() -> io::Result<(Self, Streams)> {
         let ((output, screen), (keys, input)) = (io::pipe()?, io::pipe()?);
-        let (size, mut console) = (COORD { X: TERMINAL_COLUMNS.cast_signed(), Y: TERMINAL_ROWS.cast_signed() }, 0);
+        let (size, mut console) = (coordinates(TerminalSize::USUAL), 0);
         // SAFETY: the call copies both handles, and fills `console`.
         let result =
             unsafe { CreatePseudoConsole(size, keys.as_raw_handle(), screen.as_raw_handle(), 0, &mut console) };
@@ -26,6 +23,15 @@ impl PseudoConsole {
         let keyboard = Keyboard { input, previous: 0 };
         Ok((Self(console), Streams { output: Box::new(output), errors: None, input: Some(Box::new(keyboard)) }))
     }
+
+    pub fn resize(&self, size: TerminalSize) {
+        // SAFETY: it is open.
+        unsafe { ResizePseudoConsole(self.0, coordinates(size)) };
+    }
+}
+
+fn coordinates(size: TerminalSize) -> COORD {
+    COORD { X: size.columns.cast_signed(), Y: size.rows.cast_signed() }
 }
 
 impl Drop for PseudoConsole {
@@ -35,7 +41,7 @@ impl Drop for PseudoConsole {
     }
 }
 
-/// Types what was written for a Unix terminal. Here Enter is a carriage return, and Ctrl-Z, Enter ends the input.
+/// Types what was written for a Unix terminal. Here only a carriage return is Enter.
 struct Keyboard {
     input: PipeWriter,
     previous: u8,
@@ -48,7 +54,6 @@ impl Write for Keyboard {
             match (std::mem::replace(&mut self.previous, byte), byte) {
                 (b'\r', b'\n') => {}
                 (_, b'\n') => keys.push(b'\r'),
-                (_, CTRL_D) => keys.extend([CTRL_Z, b'\r']),
                 _ => keys.push(byte),
             }
         }

@@ -3,6 +3,7 @@
 mod console;
 mod files;
 mod job;
+mod own_terminal;
 mod pipes;
 mod process;
 mod registry;
@@ -15,6 +16,7 @@ mod tests;
 mod tree;
 
 pub use files::*;
+pub use own_terminal::OwnTerminal;
 pub use pipes::*;
 pub use process::*;
 pub use registry::system_variables;

@@ -13,7 +13,7 @@ use super::console::PseudoConsole;
 use super::job::{Job, KILLED};
 use super::spawn::{Attachment, spawn};
 use super::{registry, sandbox};
-use crate::sys::{Ending, Launch, Streams, TreeEvent, Wiring};
+use crate::sys::{Ending, InputModes, Launch, Streams, TerminalSize, TreeEvent, Wiring};
 
 /// The exit code that TERM gives on Unix.
 const TERMINATED: u32 = 128 + 15;
@@ -53,9 +53,13 @@ impl Tree {
         self.leader_id
     }
 
-    /// Always false: a pseudoconsole does not tell its owner whether the program has turned echo off.
-    pub fn hides_typed_lines(&self) -> bool {
-        false
+    /// A pseudoconsole does not tell its owner the program's modes. It takes single keys, and does any echo itself.
+    pub fn input_modes(&self) -> InputModes {
+        InputModes::default()
+    }
+
+    pub fn resize(&self, size: TerminalSize) {
+        self.console.lock().iter().for_each(|console| console.resize(size));
     }
 
     /// Waits on a thread of its own, and tells `listener` how things end.

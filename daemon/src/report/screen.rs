@@ -1,0 +1,145 @@
+//! Shows a terminal as a person would see it, where its bytes no longer read that way.
+//!
+//! There are two forms. Of a program that has only gone on downwards, the lines that are new. Of a menu or a full-screen
+//! program, the whole screen, with a note on the cursor and the highlights.
+
+use std::sync::Arc;
+
+use unicode_width::UnicodeWidthStr;
+
+use super::account::Report;
+use super::excerpt::{Excerpt, Omission, Style};
+use crate::model::{Cursor, Highlight, Look, Row, Screen};
+use crate::text;
+
+const TAB_WIDTH: usize = 8;
+/// Rows that repeat the one above are named instead of shown, if that saves this many bytes, as in an empty box.
+const WORTH_NAMING: usize = 200;
+/// Room for the line that says which rows do not fit.
+const CUT_BYTES: usize = 40;
+const MOST_HIGHLIGHTS: usize = 8;
+const HIGHLIGHT_CHARS: usize = 50;
+const CURSOR_CHARS: usize = 16;
+
+impl Report {
+    /// Takes the run's screen, unless the run has ended since with a later one.
+    pub fn add_screen(&mut self, screen: Option<Arc<Screen>>) {
+        self.screen = self.record.trace.screen.clone().into_iter().chain(screen).max_by_key(|it| it.taken_at);
+    }
+
+    /// What the reader has not seen. `None` if the stored lines tell it as well, or if the screen cannot.
+    pub(super) fn drawn(&self, style: Style, budget: usize) -> Option<Excerpt> {
+        let (seen, is_live) = (style.from, self.record.is_live());
+        let screen = self.screen.as_deref().filter(|it| is_live || it.taken_at >= self.record.extent.bytes)?;
+        let is_whole = screen.is_alternate || screen.redrawn_at > seen || (is_live && screen.is_menu(seen));
+        if screen.lost_at > seen || !(is_whole || screen.drawn_at > seen) {
+            return None;
+        }
+        let is_old = |row: &&Row| row.changed_at <= seen;
+        let (max_lines, mut excerpt) = (style.max_lines.unwrap_or(usize::MAX), self.about(screen, seen));
+        let scrolled = screen.scrolled.iter().skip_while(is_old).count();
+        if screen.taken_at <= seen {
+            return Some(excerpt);
+        } else if is_whole {
+            let rows = screen.scrolled.iter().skip_while(is_old).chain(&screen.rows);
+            (excerpt.stdout, excerpt.screen_top) = (lay_out(rows), Some(scrolled));
+        } else {
+            let lines = Row::lines(screen.scrolled.iter().chain(&screen.rows));
+            excerpt.stdout = Vec::from_iter(lines.skip_while(|line| is_old(&line)).map(|line| line.text)).join("\n");
+        }
+        excerpt.omission = (screen.cleared_at > seen).then_some(Omission::Cleared);
+        if is_whole && scrolled == 0 {
+            excerpt.stdout = cut(excerpt.stdout, max_lines, budget);
+        }
+        (excerpt.stdout.len() <= budget && (scrolled == 0 && is_whole || excerpt.stdout.lines().count() <= max_lines))
+            .then_some(excerpt)
+    }
+
+    /// The whole screen, for a reader who has asked for it and has been shown `seen` bytes.
+    pub fn whole_screen(&self, screen: &Screen, seen: u64, max_lines: Option<usize>, budget: usize) -> Excerpt {
+        let stdout = cut(lay_out(screen.rows.iter()), max_lines.unwrap_or(usize::MAX), budget);
+        let excerpt = Excerpt { stdout, screen_top: Some(0), ..self.about(screen, seen) };
+        // What has scrolled off is left for the next wait.
+        let has_scrolled = screen.lost_at > seen || screen.scrolled.iter().any(|row| row.changed_at > seen);
+        if has_scrolled { Excerpt { covers: 0..0, ..excerpt } } else { excerpt }
+    }
+
+    fn about(&self, screen: &Screen, seen: u64) -> Excerpt {
+        let covers = seen..screen.taken_at.min(self.record.extent.bytes).max(seen);
+        Excerpt { covers, is_summary: true, ..Excerpt::default() }
+    }
+
+    /// What a screen's text does not show. `top` is the number of rows that the text has above the screen's.
+    pub(super) fn word_screen(&self, top: usize) -> String {
+        let Some(Screen { cursor, highlights, .. }) = self.screen.as_deref() else { return String::new() };
+        let mut parts = vec![if self.record.is_live() { "screen" } else { "last screen" }.to_owned()];
+        parts.extend((self.record.is_live() && cursor.is_shown).then(|| word_cursor(cursor, top)));
+        let (named, others) = highlights.split_at(highlights.len().min(MOST_HIGHLIGHTS));
+        for alike in named.chunk_by(|one, next| word_look(one.look) == word_look(next.look)) {
+            let places: Vec<_> = alike.iter().map(|highlight| word_highlight(highlight, top)).collect();
+            parts.push(format!("{}: {}", word_look(alike[0].look), places.join(", ")));
+        }
+        parts.extend((!others.is_empty()).then(|| "more is highlighted".to_owned()));
+        parts.join("; ")
+    }
+}
+
+/// A line for each row, without the blanks at the right and at the bottom.
+fn lay_out<'a>(rows: impl Iterator<Item = &'a Row>) -> String {
+    let mut rows: Vec<_> = rows.map(|row| with_blanks_for_tabs(row.text.trim_end_matches([' ', '\t']))).collect();
+    rows.truncate(rows.iter().rposition(|row| !row.is_empty()).map_or(0, |last| last + 1));
+    let (mut text, mut number) = (String::new(), 1);
+    for alike in rows.chunk_by(PartialEq::eq) {
+        let is_named = alike[1..].iter().map(String::len).sum::<usize>() >= WORTH_NAMING;
+        text.extend(alike.iter().take(if is_named { 1 } else { alike.len() }).flat_map(|row| [row, "\n"]));
+        if is_named {
+            text += &format!("[the same down to row {}]\n", number + alike.len() - 1);
+        }
+        number += alike.len();
+    }
+    text
+}
+
+/// A full-screen program uses tabs to move the cursor.
+fn with_blanks_for_tabs(row: &str) -> String {
+    let mut parts = row.split('\t');
+    let first = parts.next().unwrap_or_default().to_owned();
+    parts.fold(first, |text, part| format!("{text}{}{part}", " ".repeat(TAB_WIDTH - text.width() % TAB_WIDTH)))
+}
+
+/// Keeps the first and the last rows of a screen that is too large, since its title and its status stand there.
+fn cut(text: String, max_lines: usize, budget: usize) -> String {
+    let rows: Vec<_> = text.split_inclusive('\n').collect();
+    if text.len() <= budget && rows.len() <= max_lines {
+        return text;
+    }
+    let ends = |kept: usize| (rows[..kept - kept / 3].concat(), rows[rows.len() - kept / 3..].concat());
+    let fits = |kept: &usize| ends(*kept).0.len() + ends(*kept).1.len() + CUT_BYTES <= budget;
+    let kept = (0..=max_lines.min(rows.len() - 1)).rfind(fits).unwrap_or(0);
+    format!("{}[{} rows do not fit]\n{}", ends(kept).0, rows.len() - kept, ends(kept).1)
+}
+
+fn word_cursor(Cursor { row, column, rest, .. }: &Cursor, top: usize) -> String {
+    let place = format!("cursor at row {}, column {}", top + row + 1, column + 1);
+    let is_on_text = rest.starts_with(|character: char| !character.is_whitespace());
+    if is_on_text { format!("{place}, on \"{}\"", text::one_line(rest, CURSOR_CHARS)) } else { place }
+}
+
+fn word_highlight(Highlight { first_row, last_row, text, .. }: &Highlight, top: usize) -> String {
+    let (first, last) = (top + first_row + 1, top + last_row + 1);
+    if first < last {
+        return format!("rows {first}-{last}");
+    }
+    format!("row {first} \"{}\"", text::one_line(text, HIGHLIGHT_CHARS))
+}
+
+fn word_look(look: Look) -> &'static str {
+    match look {
+        Look::Inverse | Look::Background => "highlighted",
+        Look::Underlined => "underlined",
+        Look::Bold => "bold",
+        Look::Dim => "dim",
+        Look::Plain => "unlike the rest",
+        Look::Coloured => "coloured",
+    }
+}

@@ -1,0 +1,70 @@
+//! Remembers when each row last changed, and keeps the rows that have scrolled off the top.
+//!
+//! Rows are compared only when someone looks, so that output costs nothing here while nobody does.
+
+use std::collections::VecDeque;
+
+use alacritty_terminal::term::cell::Cell;
+
+use super::paint::{self, Painted};
+
+/// How many rows are kept above the screen: about as many as a reply can hold.
+pub(super) const MOST_SCROLLED: usize = 1000;
+/// How many rows above the first that is shown are masked along with it, since a secret may begin there.
+pub(super) const CONTEXT_ROWS: usize = 40;
+
+pub(super) struct Stamped<T> {
+    pub row: T,
+    pub changed_at: u64,
+}
+
+/// Of one screen: the usual one or the alternate one.
+#[derive(Default)]
+pub(super) struct Changes {
+    pub scrolled: VecDeque<Stamped<Painted>>,
+    pub rows: Vec<Stamped<Vec<Cell>>>,
+    /// The row in which the cursor's line began.
+    line_start: usize,
+    pub redrawn_at: u64,
+    pub lost_at: u64,
+}
+
+impl Changes {
+    /// Those of a screen that has just been cleared.
+    pub fn cleared(now: u64) -> Self {
+        Self { redrawn_at: now, ..Self::default() }
+    }
+
+    /// Takes the rows that have scrolled off since the last update, and those of the screen.
+    pub fn update<'a>(
+        &mut self,
+        scrolled: impl ExactSizeIterator<Item = &'a [Cell]>,
+        rows: Vec<Vec<Cell>>,
+        cursor_row: usize,
+        now: u64,
+    ) {
+        let (mut earlier, mut skipped) = (std::mem::take(&mut self.rows), 0);
+        if scrolled.len() == MOST_SCROLLED {
+            // The emulator has dropped some, so nobody knows which row was which.
+            (earlier, skipped, self.lost_at) = (Vec::new(), MOST_SCROLLED - CONTEXT_ROWS, now);
+        }
+        let mut earlier = earlier.iter().enumerate();
+        let mut stamp = |row: &[Cell]| match earlier.next() {
+            Some((_, old)) if old.row == row => old.changed_at,
+            None if row.iter().all(paint::is_blank) => 0,
+            old => {
+                if old.is_some_and(|(at, _)| at < self.line_start) {
+                    self.redrawn_at = now;
+                }
+                now
+            }
+        };
+        self.scrolled
+            .extend(scrolled.skip(skipped).map(|row| Stamped { changed_at: stamp(row), row: paint::plain(row, &[]) }));
+        self.rows = rows.into_iter().map(|row| Stamped { changed_at: stamp(&row), row }).collect();
+        let above = self.rows[..cursor_row].iter().rev();
+        self.line_start = cursor_row - above.take_while(|it| paint::wraps(&it.row)).count();
+        let lost = self.scrolled.drain(..self.scrolled.len().saturating_sub(MOST_SCROLLED));
+        self.lost_at = lost.map(|it| it.changed_at).fold(self.lost_at, u64::max);
+    }
+}
