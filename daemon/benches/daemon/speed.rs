@@ -57,6 +57,23 @@ pub fn report(scratch: &Scratch) {
     println!("shim: {:.1} MiB at peak, {shim_size} KiB on disk", mebibytes(client.shim.id(), "status", "VmHWM"));
     println!("tools/list: {} bytes", client.request("tools/list", json!({}))["result"].to_string().len());
 
+    let mut keeper_peak = |bytes: &str| {
+        let command = format!("head -c {bytes} big.log; grep VmHWM /proc/$PPID/status");
+        let reply = client.run_with(&command, json!({"interactive": true, "until": "VmHWM"}));
+        reply.text.split("VmHWM:").last().unwrap().split_whitespace().next().unwrap().parse::<f64>().unwrap() / 1024.0
+    };
+    println!(
+        "a terminal's keeper: {:.1} MiB at peak after 1 MB, {:.1} after 100 MB",
+        keeper_peak("1M"),
+        keeper_peak("100M")
+    );
+    let [on_terminal, on_pipe] = [true, false].map(|it| json!({"interactive": it, "until": "page 0999999"}));
+    let mut other = scratch.connect(&[]);
+    let mut floods = [(&mut client, on_terminal), (&mut other, on_pipe)]
+        .map(|(client, arguments)| move || _ = client.run_with("cat big.log", arguments.clone()).has(" matches"));
+    let [on_terminal, on_pipe] = &mut floods;
+    print_ratio("100 MB on a terminal, against a pipe", medians(3, LONG_PAUSE, [on_terminal, on_pipe]));
+
     let start = |number| {
         client.run_with(&format!("echo $PPID >keeper{number}; echo up; sleep 300"), json!({"background": true}));
         scratch.pid_in(&format!("keeper{number}"))

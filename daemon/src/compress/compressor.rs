@@ -45,7 +45,8 @@ pub struct Compressor {
     command: String,
     compress: bool,
     on_terminal: bool,
-    /// A carriage return or an escape. Most output has none, and then the command need not be read to know what they mean.
+    /// A carriage return or an escape. Most output has none, and then the command need not be read to know what they
+    /// mean.
     has_met_control: bool,
     budget: usize,
     max_lines: usize,

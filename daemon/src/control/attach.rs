@@ -75,7 +75,8 @@ pub(super) async fn attach(
             let changed = run.changed();
             let screen = run.screen(Wanted { scrolled_since: None, painted: true }).await;
             if let Some(screen) = screen.filter(|it| !it.painted.is_empty() && it.painted != last) {
-                responder.send_bytes(screen.painted.as_bytes()).await.map_err(|error| error.to_string())?;
+                // If the person has gone, their last keys are still to be passed on.
+                let _ = responder.send_bytes(screen.painted.as_bytes()).await;
                 last.clone_from(&screen.painted);
             }
             tokio::select! {
@@ -84,11 +85,10 @@ pub(super) async fn attach(
                 () = run.finished() => {}
             }
         }
-        Ok::<(), String>(())
     };
     tokio::select! {
         ended = typing => if !run.phase().is_finished { return ended },
-        painted = painting => painted?,
+        () = painting => {}
         () = session.daemon.closing.cancelled() => return Err("the daemon was stopped; the run goes on".to_owned()),
     }
     let entry = Entry::InFolder(Arc::clone(run));

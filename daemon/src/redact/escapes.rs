@@ -1,7 +1,7 @@
 //! Takes escape sequences out of a stream while it is masked, and puts them back afterwards.
 //!
-//! A highlighter may put a colour inside a secret. And a cursor move ends in a letter, which would hide the start of the
-//! word that follows it.
+//! A highlighter may put a colour inside a secret. And a cursor move ends in a letter, which would hide the start of
+//! the word that follows it.
 
 use std::collections::VecDeque;
 

@@ -52,6 +52,13 @@ pub fn waits_for_password(prompt: &str, echoes: bool, takes_lines: bool) -> bool
 pub struct TypedLine(String);
 
 impl TypedLine {
+    /// Whether a text ends in the echo of what has been typed so far.
+    pub fn is_end_of(&self, text: &str) -> bool {
+        let last_word =
+            self.0.split(|key: char| key.is_whitespace() || key.is_control()).rfind(|word| !word.is_empty());
+        last_word.is_some_and(|word| text.trim_end().ends_with(word))
+    }
+
     /// Returns the lines that these keys complete.
     pub fn press(&mut self, keys: &str) -> Vec<String> {
         let mut lines = Vec::new();

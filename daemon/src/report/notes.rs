@@ -26,6 +26,8 @@ enum Note<'a> {
     TextNotEdited,
     /// What the text of a screen does not show. It has so many rows above the screen's.
     Screen(usize),
+    /// A page has the lines of a program that draws, which its screen need not show.
+    NotTheScreen,
     WaitsForPassword,
     Masked,
     ReturnsShown,
@@ -68,7 +70,9 @@ impl Report {
     /// How the text differs from what the command printed.
     fn notes_on_text<D>(&self, excerpt: &Excerpt<D>) -> Vec<Note<'_>> {
         let mut texts = [&excerpt.stdout, &excerpt.stderr].into_iter();
+        let draws = self.screen.as_ref().is_some_and(|screen| screen.is_alternate || screen.redrawn_at > 0);
         let notes = [
+            (draws && !excerpt.is_summary, Note::NotTheScreen),
             (texts.clone().any(|text| redact::shows_mark(text, self.record.marks)), Note::Masked),
             (texts.any(|text| text.contains(RETURN_MARK)), Note::ReturnsShown),
             (excerpt.endings == Endings::CrLf, Note::CrLf),
@@ -128,6 +132,7 @@ impl Report {
                 -m, or set GIT_EDITOR to a command that edits the file"
                 .to_owned(),
             Note::Screen(top) => self.word_screen(*top),
+            Note::NotTheScreen => "this is what it wrote, frame after frame; screen gives what it shows".to_owned(),
             Note::WaitsForPassword => match &self.attach_command {
                 Some(attach) => fill(&format!(
                     "it waits for a password: ask the person to run `{attach} {{id}}` in their own terminal and type it \

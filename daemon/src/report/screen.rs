@@ -1,7 +1,7 @@
 //! Shows a terminal as a person would see it, where its bytes no longer read that way.
 //!
-//! There are two forms. Of a program that has only gone on downwards, the lines that are new. Of a menu or a full-screen
-//! program, the whole screen, with a note on the cursor and the highlights.
+//! There are two forms. Of a program that has only gone on downwards, the lines that are new. Of a menu or a
+//! full-screen program, the whole screen, with a note on the cursor and the highlights.
 
 use std::sync::Arc;
 

@@ -1,4 +1,5 @@
-//! Sums up the output that a reader has not seen: by a terminal's screen where it takes that, and otherwise by its lines.
+//! Sums up the output that a reader has not seen: by a terminal's screen where it takes that, and otherwise by its
+//! lines.
 
 use std::io;
 

@@ -11,7 +11,7 @@ use super::paint::{self, Painted};
 /// How many rows are kept above the screen: about as many as a reply can hold.
 pub(super) const MOST_SCROLLED: usize = 1000;
 /// How many rows above the first that is shown are masked along with it, since a secret may begin there.
-pub(super) const CONTEXT_ROWS: usize = 40;
+const CONTEXT_ROWS: usize = 40;
 
 pub(super) struct Stamped<T> {
     pub row: T,
@@ -33,6 +33,20 @@ impl Changes {
     /// Those of a screen that has just been cleared.
     pub fn cleared(now: u64) -> Self {
         Self { redrawn_at: now, ..Self::default() }
+    }
+
+    /// The scrolled rows from the first that is news to a reader of `seen` bytes, and how many older ones precede it.
+    pub fn scrolled_since(&self, seen: u64) -> (Vec<&Stamped<Painted>>, usize) {
+        let first = self.scrolled.iter().take_while(|it| it.changed_at <= seen.max(self.lost_at)).count();
+        let context = first.min(CONTEXT_ROWS);
+        (self.scrolled.range(first - context..).collect(), context)
+    }
+
+    /// Makes all that changed after `seen` count as having changed now.
+    pub fn redate(&mut self, seen: u64, now: u64) {
+        let scrolled = self.scrolled.iter_mut().map(|it| &mut it.changed_at);
+        let dates = scrolled.chain(self.rows.iter_mut().map(|it| &mut it.changed_at)).chain([&mut self.lost_at]);
+        dates.filter(|date| **date > seen).for_each(|date| *date = now);
     }
 
     /// Takes the rows that have scrolled off since the last update, and those of the screen.

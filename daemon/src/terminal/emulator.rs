@@ -38,6 +38,8 @@ pub struct Terminal {
     pub(super) cleared_at: u64,
     printed_at: u64,
     alternate_at: u64,
+    /// The least that a reader had seen who was then shown the alternate screen, in place of the usual one's news.
+    pub(super) passed_over_at: u64,
 }
 
 /// What came of some output.
@@ -71,6 +73,7 @@ impl Default for Terminal {
             cleared_at,
             printed_at,
             alternate_at,
+            passed_over_at: u64::MAX,
         }
     }
 }
@@ -149,8 +152,11 @@ impl Terminal {
                 return true;
             }
             (Turn::EnterAlternate, false) => (self.alternate, self.alternate_at) = (Changes::default(), self.now),
-            // Its later frames are no news to a reader who has seen one.
-            (Turn::LeaveAlternate, true) => self.cleared_at = self.cleared_at.max(self.alternate_at),
+            (Turn::LeaveAlternate, true) => {
+                // Its later frames are no news to a reader who has seen one.
+                self.cleared_at = self.cleared_at.max(self.alternate_at);
+                self.usual.redate(std::mem::replace(&mut self.passed_over_at, u64::MAX), self.now);
+            }
             _ => {}
         }
         false

@@ -27,9 +27,10 @@ pub(super) fn find(rows: &[&[Cell]], shows_cursor: bool) -> Vec<Stretch> {
     let mut filled = stretches(rows, |cell| Some(background(cell)).filter(|it| Some(*it) != usual));
     filled.sort_by_key(|(_, alike)| alike.len());
     let mut found = Vec::new();
-    for ((_, is_inverse), alike) in filled {
+    for (fill @ (_, is_inverse), alike) in filled {
         let look = if is_inverse { Look::Inverse } else { Look::Background };
-        for block in alike.chunk_by(|(row, _), (next, _)| *next <= row + 1) {
+        let is_filled = |row: &&[Cell]| row.iter().any(|cell| background(cell) == fill);
+        for block in alike.chunk_by(|(row, _), (next, _)| rows[*row..*next].iter().all(is_filled)) {
             let (first, last) = (block[0].0, block[block.len() - 1].0);
             let (parts, height) = if last + 1 - first >= BLOCK { (&block[..1], last + 1 - first) } else { (block, 1) };
             found.extend(parts.iter().map(|(row, columns)| Stretch::of(*row..row + height, columns.clone(), look)));

@@ -1,7 +1,7 @@
 //! Takes the screen as a value, and masks it.
 //!
-//! A mask changes the length of a row. So the cursor and the highlights go through the masker as tags in the text. A tag
-//! has the form of a colour code, which the masker looks through, and which no cell can hold.
+//! A mask changes the length of a row. So the cursor and the highlights go through the masker as tags in the text. A
+//! tag has the form of a colour code, which the masker looks through, and which no cell can hold.
 
 use alacritty_terminal::grid::Dimensions;
 use alacritty_terminal::index::Line;
@@ -9,16 +9,17 @@ use alacritty_terminal::term::TermMode;
 use alacritty_terminal::term::cell::Cell;
 use serde::{Deserialize, Serialize};
 
-use super::changes::{CONTEXT_ROWS, Changes};
+use super::changes::Changes;
 use super::emulator::Terminal;
 use super::highlights::{self, Stretch};
 use super::paint::{self, Painted, Tag};
 use crate::model::{Cursor, Highlight, Row, Screen};
+use crate::redact::waits_for_password;
 use crate::sys::InputModes;
 
 const CURSOR: usize = 900;
 /// Stands between two rows that may be one line.
-const JOINT: usize = 901;
+const JOINT: usize = 990;
 /// With twice its number added, the start of a highlight. One more is its end.
 const HIGHLIGHT: usize = 1000;
 /// The modes that change what a terminal sends, and whether it shows its cursor.
@@ -44,51 +45,45 @@ impl Terminal {
     /// `length` is that of the stored output, which grows too when text that was held back is let go.
     pub fn snapshot(&mut self, wanted: Wanted, modes: InputModes, mut mask: Mask, length: u64) -> Screen {
         self.now = self.now.max(length);
+        if let Some(seen) = wanted.scrolled_since.filter(|_| self.has(TermMode::ALT_SCREEN)) {
+            self.passed_over_at = self.passed_over_at.min(seen);
+        }
         self.update(&String::from_utf8_lossy(mask.held_back));
-        let ((cursor_row, column), changes) = (self.cursor(), self.changes());
-        let (cells, is_shown): (Vec<&[Cell]>, _) =
-            (changes.rows.iter().map(|it| &it.row[..]).collect(), self.has(TermMode::SHOW_CURSOR));
-        let since = wanted.scrolled_since.map_or(u64::MAX, |since| since.max(changes.lost_at));
-        let first = changes.scrolled.iter().take_while(|it| it.changed_at <= since).count();
-        let context = first.min(CONTEXT_ROWS);
-        let above = || changes.scrolled.range(first - context..).map(|it| it.row.clone());
-
+        let ((row, column), changes, is_shown) = (self.cursor(), self.changes(), self.has(TermMode::SHOW_CURSOR));
+        let (above, context) = changes.scrolled_since(wanted.scrolled_since.unwrap_or(u64::MAX));
+        let cells: Vec<&[Cell]> = changes.rows.iter().map(|it| &it.row[..]).collect();
         let stretches = highlights::find(&cells, is_shown);
-        let cursor_tag = |number| (number == cursor_row).then(|| (column, tag(CURSOR)));
-        let tags = |number| Vec::from_iter(tags_of(&stretches, number).chain(cursor_tag(number)));
-        let plain: Vec<_> =
-            above().chain(cells.iter().enumerate().map(|(at, row)| paint::plain(row, &tags(at)))).collect();
-        let texts = mask.rows(&plain);
-        let top = texts.len() - cells.len();
-        let after = |row: usize, number| texts[top + row].split_once(&tag(number)).map_or("", |(_, rest)| rest);
+
+        let mut masked = |paint: fn(&[Cell], &[Tag]) -> Painted, stretches: &[Stretch]| {
+            let tags = |at| Vec::from_iter(tags_of(stretches, at).chain((at == row).then(|| (column, tag(CURSOR)))));
+            let on_screen = cells.iter().enumerate().map(|(at, cells)| paint(cells, &tags(at)));
+            let mut above = mask.rows(above.iter().map(|it| it.row.clone()).chain(on_screen).collect());
+            let on_screen = above.split_off(above.len() - cells.len());
+            (above, on_screen)
+        };
+        let (texts_above, texts) = masked(paint::plain, &stretches);
+        let painted = wanted.painted.then(|| self.frame(&masked(paint::coloured, &[]).1));
+
+        let mut rows: Vec<_> = texts.iter().zip(&changes.rows).map(|(text, it)| dated(text, it.changed_at)).collect();
+        rows.truncate(rows.iter().rposition(|it| !it.text.is_empty()).unwrap_or(0).max(row) + 1);
         let highlight = |(nth, Stretch { rows, look, .. }): (usize, &Stretch)| {
-            let text = after(rows.start, HIGHLIGHT + 2 * nth).split(&tag(HIGHLIGHT + 2 * nth + 1)).next();
-            let text = untagged(text.unwrap_or_default()).trim().to_owned();
+            let text = tagged(&texts[rows.start].text, HIGHLIGHT + 2 * nth).trim().to_owned();
             Highlight { first_row: rows.start, last_row: rows.end - 1, look: *look, text }
         };
-
-        let stamps = changes.scrolled.range(first - context..).map(|it| it.changed_at);
-        let stamps = stamps.chain(changes.rows.iter().map(|it| it.changed_at));
-        let row = |((text, painted), changed_at): ((&String, &Painted), u64)| Row {
-            text: untagged(text),
-            wraps: painted.wraps,
-            changed_at,
-        };
-        let mut scrolled: Vec<_> = texts.iter().zip(&plain).zip(stamps).skip(context).map(row).collect();
-        let mut rows = scrolled.split_off(top - context);
-        rows.truncate(rows.iter().rposition(|row| !row.text.is_empty()).unwrap_or(0).max(cursor_row) + 1);
-
-        let coloured = cells.iter().enumerate().map(|(at, row)| paint::coloured(row, cursor_tag(at).as_slice()));
-        let painted = wanted.painted.then(|| self.frame(&mask.rows(&Vec::from_iter(above().chain(coloured)))[top..]));
         Screen {
-            scrolled,
+            scrolled: texts_above
+                .iter()
+                .zip(above)
+                .skip(context)
+                .map(|(text, it)| dated(text, it.changed_at))
+                .collect(),
             rows,
-            cursor: Cursor { row: cursor_row, column, is_shown, rest: untagged(after(cursor_row, CURSOR)) },
+            cursor: Cursor { row, column, is_shown, rest: tagged(&texts[row].text, CURSOR) },
             highlights: stretches.iter().enumerate().map(highlight).collect(),
             is_alternate: self.has(TermMode::ALT_SCREEN),
             takes_keys: !modes.takes_lines,
             has_application_keys: self.has(TermMode::APP_CURSOR),
-            asks_for_password: crate::redact::waits_for_password(&self.prompt(), modes.echoes, modes.takes_lines),
+            asks_for_password: waits_for_password(&self.prompt(), modes.echoes, modes.takes_lines),
             taken_at: self.now,
             drawn_at: self.drawn_at,
             redrawn_at: changes.redrawn_at,
@@ -131,8 +126,8 @@ impl Terminal {
     }
 
     /// What draws these rows on another terminal. The cursor's place is saved as it is passed, and restored at the end.
-    fn frame(&self, rows: &[String]) -> String {
-        let row = |(at, text): (usize, &String)| format!("\x1b[{}H\x1b[m\x1b[K{text}", at + 1);
+    fn frame(&self, rows: &[Painted]) -> String {
+        let row = |(at, row): (usize, &Painted)| format!("\x1b[{}H\x1b[m\x1b[K{}", at + 1, row.text);
         let rows = rows.iter().enumerate().map(row).collect::<String>().replace(&tag(CURSOR), "\x1b7");
         let modes = MODES.map(|(mode, number)| format!("\x1b[?{number}{}", if self.has(mode) { 'h' } else { 'l' }));
         format!("\x1b[?25l{rows}\x1b8\x1b[m{}", modes.concat())
@@ -140,15 +135,16 @@ impl Terminal {
 }
 
 impl Mask<'_> {
-    /// The text of each row. Full rows are first masked joined, for a secret that goes on in the next row, and then
+    /// Full rows are first masked joined, for a secret that goes on in the next row, and then
     /// apart, for one that only seemed to be the rest of a word.
-    fn rows(&mut self, rows: &[Painted]) -> Vec<String> {
+    fn rows(&mut self, rows: Vec<Painted>) -> Vec<Painted> {
         let joint = tag(JOINT);
         let text: String = rows.iter().flat_map(|row| [&*row.text, if row.is_full { &*joint } else { "\n" }]).collect();
         let mut masked = |text: &str| String::from_utf8_lossy(&(self.apply)(text.as_bytes())).into_owned();
         let joined = masked(&text);
         let apart = if joined.contains(&joint) { masked(&joined.replace(&joint, "\n")) } else { joined };
-        apart.split('\n').chain(std::iter::repeat("")).take(rows.len()).map(str::to_owned).collect()
+        let mut texts = apart.split('\n');
+        rows.into_iter().map(|row| Painted { text: texts.next().unwrap_or_default().to_owned(), ..row }).collect()
     }
 }
 
@@ -161,6 +157,16 @@ fn tags_of(stretches: &[Stretch], row: usize) -> impl Iterator<Item = Tag> {
     here.flat_map(|(nth, it)| {
         [(it.columns.start, tag(HIGHLIGHT + 2 * nth)), (it.columns.end, tag(HIGHLIGHT + 2 * nth + 1))]
     })
+}
+
+fn dated(row: &Painted, changed_at: u64) -> Row {
+    Row { text: untagged(&row.text), wraps: row.wraps, changed_at }
+}
+
+/// The text from the tag of this number to the tag of the next, or else to the end.
+fn tagged(text: &str, number: usize) -> String {
+    let rest = text.split_once(&tag(number)).map_or("", |(_, rest)| rest);
+    untagged(rest.split_once(&tag(number + 1)).map_or(rest, |(inside, _)| inside))
 }
 
 fn untagged(text: &str) -> String {

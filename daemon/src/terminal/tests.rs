@@ -109,6 +109,17 @@ fn a_change_above_the_cursors_line_is_a_redraw() {
 }
 
 #[test]
+fn rows_that_a_full_screen_hid_from_a_reader_are_news_after_it() {
+    let mut bench = Bench::default();
+    let seen = bench.write("old\n").look(0).taken_at;
+    // A wait looks, and shows nobody.
+    bench.write("warning\n").look(u64::MAX);
+    let seen = bench.write("\x1b[?1049hfull").look(seen).taken_at;
+    let screen = bench.write("\x1b[?1049l").look(seen);
+    assert_eq!(Vec::from_iter(screen.rows.iter().map(|row| row.changed_at > seen)), [false, true, false]);
+}
+
+#[test]
 fn cleared_frames_do_not_pile_up() {
     for clear in ["\x1b[H\x1b[2J", "\x1b[H\x1b[2J\x1b[3J", "\x1b[H\x1b[J", "\x1bc"] {
         let screen = Bench::showing(&format!("{}{clear}one\n{clear}two\n", numbers(50)));

@@ -1,7 +1,7 @@
 //! Knows what programs write at the end of a full row to make the terminal wrap.
 //!
-//! Such bytes stand in the middle of a long word, so the masker must be told to look through them. Otherwise a secret that
-//! runs over two rows in vim or less would be stored.
+//! Such bytes stand in the middle of a long word, so the masker must be told to look through them. Otherwise a secret
+//! that runs over two rows in vim or less would be stored.
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Wrap {

@@ -52,7 +52,9 @@ fn answer_prompt(command: &str) {
     let prompt =
         session.call("get_command_output", json!({"executionId": id, "wait": 40, "until": r"Name\?", "startLine": 1}));
     assert!(prompt.text.contains("Name?"), "{prompt:?}");
-    session.call("send_input", json!({"executionId": id, "input": "Ada\n"}));
+    let screen = session.call("get_command_output", json!({"executionId": id, "screen": true}));
+    assert!(screen.text.starts_with("Name?\n[screen; cursor at row 1, column 6"), "{screen:?}");
+    session.call("send_input", json!({"executionId": id, "input": "Ad", "keys": ["a", "Enter"]}));
     let reply = session.call("get_command_output", json!({"executionId": id, "wait": 40, "startLine": 1}));
     assert!(reply.text.contains("name=Ada") && reply.ending().1 == Some(4), "{reply:?}");
 }

@@ -151,7 +151,9 @@ function newRow(number, content) {
   const row = make("div", "line", text);
   row.dataset.line = String(number);
   if (content && "parts" in content) {
-    text.append(...content.parts.map((part, index) => (index % 2 ? make("mark", "", part) : part)));
+    // A stored line that moves the cursor has several rows, but only the height of one.
+    const parts = content.parts.map((part) => part.replaceAll("\n", " ↵ "));
+    text.append(...parts.map((part, index) => (index % 2 ? make("mark", "", part) : part)));
     if (content.wholeBytes) text.prepend(make("span", "note", `[part of ${size(content.wholeBytes)}; see Download] `));
   } else if (content) {
     const { firstLine, lastLine, bytes } = content;

@@ -132,7 +132,7 @@ fn set_name(_name: &std::ffi::CStr) {
 
 /// Calls `handler`, on a thread of its own, each time this process is asked to end.
 pub fn on_termination(mut handler: impl FnMut() + Send + 'static) -> io::Result<()> {
-    let mut signals = signal_hook::iterator::Signals::new([libc::SIGTERM, libc::SIGINT, libc::SIGHUP])?;
+    let mut signals = signal_hook::iterator::Signals::new([libc::SIGTERM, libc::SIGINT, libc::SIGHUP, libc::SIGQUIT])?;
     std::thread::Builder::new().spawn(move || signals.forever().for_each(|_| handler())).map(drop)
 }
 

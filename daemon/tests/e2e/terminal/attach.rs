@@ -112,7 +112,7 @@ fn the_terminal_is_given_back_however_attach_ends() {
         person
     };
     attached().types("last words\r\x1dnot these\r").is_left_with("Detached. The run goes on.", 0);
-    for signal in [Signal::TERM, Signal::HUP, Signal::INT] {
+    for signal in [Signal::TERM, Signal::HUP, Signal::INT, Signal::QUIT] {
         let mut person = attached();
         rustix::process::kill_process(Pid::from_child(&person.attach), signal).unwrap();
         person.is_left_with("detached by a signal", 1);

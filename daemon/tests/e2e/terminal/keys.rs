@@ -71,3 +71,17 @@ fn a_query_is_answered_without_a_daemon() {
     scratch.pid_in("a");
     assert_eq!(scratch.bash("cat place"), "2;4\n");
 }
+
+#[test]
+fn a_password_after_a_single_key_is_still_learnt() {
+    let scratch = Scratch::new();
+    let mut run = Driven::start(&scratch, r#"read -rn1 -p 'Sure? '; read -rsp 'Password: '; echo "is $REPLY""#, "Sure");
+    run.press(&["y"], "Password");
+    run.send(json!({"input": "plumTart", "keys": ["4", "7", "Enter"], "wait": 50})).has("is [REDACTED:1]\n");
+
+    let mut shell = Driven::start(&scratch, "PS1='> ' bash --norc", ">");
+    shell.send(json!({"input": "true password", "keys": [":"], "wait": 0.01}));
+    shell.screen("password:");
+    shell.send(json!({"input": " && echo $((6 * 7))", "until": "42"}));
+    shell.send(json!({"keys": ["Up", "Enter"], "until": "42"})).has("&& echo").lacks("REDACTED");
+}

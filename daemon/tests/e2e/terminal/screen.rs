@@ -41,7 +41,7 @@ fn a_full_screen_outlives_the_daemon_and_the_run() {
     later.has("fruit\n\n  plum\n\n  plar\n[last screen]\n");
     let raw = scratch.cli(&["output", run.first.id(), "--raw"]).stdout;
     assert!(raw.starts_with("\x1b[?1049h\x1b[1;1Hold title\x1b[5;3Hpear"), "{raw:?}");
-    run.get(json!({"search": "^ ?plum$"})).has("1: plum\n");
+    run.get(json!({"search": "^ ?plum$"})).has("1: plum\n").has("screen gives what it shows");
 }
 
 #[test]
