@@ -55,7 +55,7 @@ pub enum Event {
     Grew,
     Screen(u64, Arc<Screen>),
     /// The shell has ended. The keeper closes the link when the output is complete, which may be much later.
-    Ended(Conclusion),
+    Ended(Box<Conclusion>),
 }
 
 /// How a command ended, with what the keeper tells its daemon and does not write to the disk.

@@ -60,7 +60,7 @@ pub fn main(folder: PathBuf) -> io::Result<()> {
             let reason = format!("cannot start {}: {error}", spec.shell.program.display());
             let exit = Exit::without_code(Cause::NotStarted(reason), Utc::now());
             let _ = exit_draft.publish(&exit);
-            link.send(&Event::Ended(Conclusion::of(exit)));
+            link.send(&Event::Ended(Conclusion::of(exit).into()));
             return Ok(());
         }
     };
@@ -91,7 +91,7 @@ fn prepare(folder: &RunFolder, inbox: &Sender<Message>) -> io::Result<Prepared> 
 /// is started ahead has time to spare for it.
 fn rehearse() {
     Secrets::default().mask(b"rehearsal\n");
-    let ended = Event::Ended(Conclusion::of(Exit::without_code(Cause::Lost, Utc::now())));
+    let ended = Event::Ended(Conclusion::of(Exit::without_code(Cause::Lost, Utc::now())).into());
     let _ = std::hint::black_box(serde_json::to_vec(&ended));
     let _ = std::hint::black_box(serde_json::from_slice::<Spec>(REHEARSAL));
 }

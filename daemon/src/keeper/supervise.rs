@@ -131,7 +131,7 @@ impl Supervisor {
                 // Whoever was attached has gone with the last daemon.
                 self.resize(TerminalSize::USUAL);
                 if let Some(conclusion) = &self.conclusion {
-                    self.link.send(&Event::Ended(conclusion.clone()));
+                    self.link.send(&Event::Ended(conclusion.clone().into()));
                 }
             }
             Message::Tree(TreeEvent::LeaderEnded(ending)) => {
@@ -209,7 +209,7 @@ impl Supervisor {
         let marks = sink.highest_mark();
         drop(sink);
         let conclusion = Conclusion { exit, children_running, state, unsaved, short_output, marks, screen };
-        self.link.send(&Event::Ended(conclusion.clone()));
+        self.link.send(&Event::Ended(conclusion.clone().into()));
         self.conclusion = Some(conclusion);
     }
 }

@@ -196,7 +196,8 @@ mod tests {
     fn a_cursor_move_parts_words_as_a_line_break_or_a_blank_does() {
         let token = format!("ghp_{}", "a1".repeat(18));
         let drawn = format!("x\x1b[2;1H{token}\x1b[3;1HDB_PASSWORD=plumTart\x1b[4;1Hport=80\x1b[9C{token}\x1b(B\x1b[m");
-        let expected = "x\x1b[2;1Hghp_[REDACTED:1]\x1b[3;1HDB_PASSWORD=[REDACTED:2]\x1b[4;1Hport=80\x1b[9Cghp_[REDACTED:1]\x1b(B\x1b[m";
+        let expected = "x\x1b[2;1Hghp_[REDACTED:1]\x1b[3;1HDB_PASSWORD=[REDACTED:2]\
+            \x1b[4;1Hport=80\x1b[9Cghp_[REDACTED:1]\x1b(B\x1b[m";
         (1..=drawn.len()).for_each(|size| assert_eq!(masked_in_pieces(&secrets(), &drawn, size), expected));
     }
 

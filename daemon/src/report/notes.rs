@@ -135,8 +135,8 @@ impl Report {
             Note::NotTheScreen => "this is what it wrote, frame after frame; screen gives what it shows".to_owned(),
             Note::WaitsForPassword => match &self.attach_command {
                 Some(attach) => fill(&format!(
-                    "it waits for a password: ask the person to run `{attach} {{id}}` in their own terminal and type it \
-                     there, not to tell it to you"
+                    "it waits for a password: ask the person to run `{attach} {{id}}` in their own terminal and type \
+                     it there, not to tell it to you"
                 )),
                 None => "it waits for a password, and nobody can attach under --private: ask the person to run the \
                     command themselves"

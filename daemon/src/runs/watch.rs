@@ -112,7 +112,7 @@ impl Runs {
                     Ok(Event::Ended(conclusion)) => {
                         let is_finished = !conclusion.children_running;
                         run.phase.send_modify(|phase| {
-                            phase.conclusion = Some(Arc::new(conclusion));
+                            phase.conclusion = Some(conclusion.into());
                             phase.is_finished = is_finished;
                         });
                         if is_finished {

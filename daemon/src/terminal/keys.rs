@@ -246,8 +246,8 @@ mod tests {
 
     #[test]
     fn spelled_out_keys_are_told_from_text() {
-        let spelled = r"^[[B ^[OA \e[B \E[1;5C \x1b[B \x1B[6~ \033[B \u001b[B \\x1b[B ESC[B <Esc>[B ␛[B [B \x1b[B\x1b[B\r
-            $'\e[B' \x1b \x03 \004 ^C^C Ctrl-C ctrl+d <Down> <Down><Down><CR> {ENTER} <C-c>";
+        let spelled = r"^[[B ^[OA \e[B \E[1;5C \x1b[B \x1B[6~ \033[B \u001b[B \\x1b[B ESC[B <Esc>[B ␛[B [B
+            \x1b[B\x1b[B\r $'\e[B' \x1b \x03 \004 ^C^C Ctrl-C ctrl+d <Down> <Down><Down><CR> {ENTER} <C-c>";
         spelled.split_whitespace().for_each(|input| assert!(spells_out_key(input), "{input}"));
         assert!(spells_out_key("^[[B\n"));
         let texts =

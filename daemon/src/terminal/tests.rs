@@ -2,6 +2,7 @@
 
 use std::ffi::OsStr;
 
+use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
@@ -211,17 +212,17 @@ fn a_painted_frame_draws_the_same_screen() {
 #[rustfmt::skip]
 const PIECES: &[&str] = &[
     "\n", "\r", "\t", "\x08", "plum ", "漢", "\u{301}", "password: ", SECRET, "\x1b", "\x1b]0;", "\x1b[7m", "\x1b[44m",
-    "\x1b[m", "\x1b[4m", "\x1b[A", "\x1b[9B", "\x1b[119G", "\x1b[H", "\x1b[30;1H", "\x1b[J", "\x1b[2J", "\x1b[1K", "\x1b[3P",
-    "\x1b[2@", "\x1b[L", "\x1b[99b", "\x1b[3;9r", "\x1b[?6h", "\x1b[?7l", "\x1b[?25l", "\x1b[?1049h", "\x1b[?1049l", "\x1b[4h",
-    "\x1bM", "\x1b7", "\x1b8", "\x1bc",
+    "\x1b[m", "\x1b[4m", "\x1b[A", "\x1b[9B", "\x1b[119G", "\x1b[H", "\x1b[30;1H", "\x1b[J", "\x1b[2J", "\x1b[1K",
+    "\x1b[3P", "\x1b[2@", "\x1b[L", "\x1b[99b", "\x1b[3;9r", "\x1b[?6h", "\x1b[?7l", "\x1b[?25l", "\x1b[?1049h",
+    "\x1b[?1049l", "\x1b[4h", "\x1bM", "\x1b7", "\x1b8", "\x1bc",
 ];
 
 proptest! {
-    #![proptest_config(Config { cases: 48, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config { rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Config::default() })]
 
     #[test]
     fn any_output_at_any_size_gives_a_masked_screen(
-        steps in prop::collection::vec((prop::collection::vec(select(PIECES), 1..9), 1..40_usize, any::<[u8; 6]>()), 1..6),
+        steps in vec((vec(select(PIECES), 1..9), 1..40_usize, any::<[u8; 6]>()), 1..6),
     ) {
         let mut bench = Bench::default();
         for (pieces, times, noise) in steps {

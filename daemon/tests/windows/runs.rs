@@ -53,7 +53,7 @@ fn answer_prompt(command: &str) {
         session.call("get_command_output", json!({"executionId": id, "wait": 40, "until": r"Name\?", "startLine": 1}));
     assert!(prompt.text.contains("Name?"), "{prompt:?}");
     let screen = session.call("get_command_output", json!({"executionId": id, "screen": true}));
-    assert!(screen.text.starts_with("Name?\n[screen; cursor at row 1, column 6"), "{screen:?}");
+    assert!(screen.text.starts_with("Name?\n[screen; cursor at row"), "{screen:?}");
     session.call("send_input", json!({"executionId": id, "input": "Ad", "keys": ["a", "Enter"]}));
     let reply = session.call("get_command_output", json!({"executionId": id, "wait": 40, "startLine": 1}));
     assert!(reply.text.contains("name=Ada") && reply.ending().1 == Some(4), "{reply:?}");

@@ -1,5 +1,6 @@
 //! Lines that are redrawn with cursor-up.
 
+use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
@@ -75,7 +76,7 @@ proptest! {
 
     #[test]
     fn any_moves_give_one_reply_however_the_output_is_cut(
-        stretches in prop::collection::vec((prop::collection::vec(select(PIECES), 1..6), select(&[1, 1, 3, 300][..])), 0..8),
+        stretches in vec((vec(select(PIECES), 1..6), select(&[1, 1, 3, 300][..])), 0..8),
         size in 1..40_usize,
         command in select(&["./job", "git diff", "make"][..]),
     ) {

@@ -6,7 +6,8 @@ use super::Driven;
 use crate::harness::Scratch;
 
 /// Prints what it is sent up to a full stop, with control bytes spelled out.
-const SHOW_KEYS: &str = r#"keys=; while IFS= read -rn1 -d '' key && [ "$key" != . ]; do keys+=$key; done; printf '%s|\r\n' "$keys" | cat -v"#;
+const SHOW_KEYS: &str = r#"keys=; while IFS= read -rn1 -d '' key && [ "$key" != . ]; do keys+=$key; done
+    printf '%s|\r\n' "$keys" | cat -v"#;
 
 fn reader(scratch: &Scratch, before: &str) -> Driven {
     // `read` would have the terminal turn Enter into a line feed, so it reads from a pipe.

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{Driven, shown};
-use crate::harness::{MASKED, Scratch, eventually, gate, write_program};
+use crate::harness::{MASKED, Scratch, gate, write_program};
 
 /// A menu that shows its selection only in inverse, and redraws with cursor-up.
 const MENU: &str = r#"items=(plum pear fig); at=0; stty -icanon -echo; echo Pick:
@@ -181,10 +181,9 @@ fn no_flood_makes_the_keeper_grow() {
         let scratch = Scratch::with_settings("[limits]\noutput_bytes = \"1MB\"\n");
         let flood =
             |bytes| format!("yes '{piece}' | tr -d '\\n' | head -c {bytes}; grep VmHWM /proc/$PPID/status >>peaks");
-        let command = format!("stty raw -echo; printf '{start}'; {}; {}; touch done", flood("1M"), flood("4M"));
-        let mut client = scratch.connect(&[]);
-        client.run_with(&command, json!({"interactive": true, "background": true}));
-        eventually("the floods to end", || scratch.project.join("done").exists());
+        let command = format!("stty raw -echo; printf '{start}'; {}; {}; echo $$ >a", flood("1M"), flood("4M"));
+        scratch.connect(&[]).run_with(&command, json!({"interactive": true, "background": true}));
+        scratch.pid_in("a");
         let peaks: Vec<u64> = scratch.bash("cat peaks").split_whitespace().filter_map(|it| it.parse().ok()).collect();
         assert!(peaks[1] < peaks[0] + 2000, "{piece:?}: {peaks:?} KiB");
     }
