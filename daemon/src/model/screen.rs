@@ -81,6 +81,9 @@ pub enum Look {
 }
 
 impl Row {
+    /// A tab in its text reaches to the next multiple of this many columns.
+    pub const TAB_WIDTH: usize = 8;
+
     /// Joins the rows that a long line has wrapped into.
     pub fn lines<'a>(mut rows: impl Iterator<Item = &'a Self>) -> impl Iterator<Item = Self> {
         std::iter::from_fn(move || {

@@ -12,7 +12,6 @@ use super::excerpt::{Excerpt, Omission, Style};
 use crate::model::{Cursor, Highlight, Look, Row, Screen};
 use crate::text;
 
-const TAB_WIDTH: usize = 8;
 /// Rows that repeat the one above are named instead of shown, if that saves this many bytes, as in an empty box.
 const WORTH_NAMING: usize = 200;
 /// Room for the line that says which rows do not fit.
@@ -35,24 +34,22 @@ impl Report {
         if screen.lost_at > seen || !(is_whole || screen.drawn_at > seen) {
             return None;
         }
-        let is_old = |row: &&Row| row.changed_at <= seen;
-        let (max_lines, mut excerpt) = (style.max_lines.unwrap_or(usize::MAX), self.about(screen, seen));
-        let scrolled = screen.scrolled.iter().skip_while(is_old).count();
         if screen.taken_at <= seen {
-            return Some(excerpt);
-        } else if is_whole {
-            let rows = screen.scrolled.iter().skip_while(is_old).chain(&screen.rows);
-            (excerpt.stdout, excerpt.screen_top) = (lay_out(rows), Some(scrolled));
-        } else {
-            let lines = Row::lines(screen.scrolled.iter().chain(&screen.rows));
-            excerpt.stdout = Vec::from_iter(lines.skip_while(|line| is_old(&line)).map(|line| line.text)).join("\n");
+            return Some(self.about(screen, seen));
         }
-        excerpt.omission = (screen.cleared_at > seen).then_some(Omission::Cleared);
-        if is_whole && scrolled == 0 {
-            excerpt.stdout = cut(excerpt.stdout, max_lines, budget);
-        }
-        (excerpt.stdout.len() <= budget && (scrolled == 0 && is_whole || excerpt.stdout.lines().count() <= max_lines))
-            .then_some(excerpt)
+        let (is_old, max_lines) = (|row: &Row| row.changed_at <= seen, style.max_lines.unwrap_or(usize::MAX));
+        let scrolled = &screen.scrolled[screen.scrolled.iter().take_while(|row| is_old(row)).count()..];
+        let if_it_fits = |text: String| (text.len() <= budget && text.lines().count() <= max_lines).then_some(text);
+        let stdout = match (is_whole, scrolled) {
+            (true, []) => cut(lay_out(screen.rows.iter()), max_lines, budget),
+            (true, _) => if_it_fits(lay_out(scrolled.iter().chain(&screen.rows)))?,
+            (false, _) => {
+                let lines = Row::lines(screen.scrolled.iter().chain(&screen.rows)).skip_while(is_old);
+                if_it_fits(Vec::from_iter(lines.map(|line| line.text)).join("\n"))?
+            }
+        };
+        let omission = (screen.cleared_at > seen).then_some(Omission::Cleared);
+        Some(Excerpt { stdout, omission, screen_top: is_whole.then_some(scrolled.len()), ..self.about(screen, seen) })
     }
 
     /// The whole screen, for a reader who has asked for it and has been shown `seen` bytes.
@@ -64,6 +61,7 @@ impl Report {
         if has_scrolled { Excerpt { covers: 0..0, ..excerpt } } else { excerpt }
     }
 
+    /// An excerpt without text, which stands for the output up to the screen.
     fn about(&self, screen: &Screen, seen: u64) -> Excerpt {
         let covers = seen..screen.taken_at.min(self.record.extent.bytes).max(seen);
         Excerpt { covers, is_summary: true, ..Excerpt::default() }
@@ -104,7 +102,8 @@ fn lay_out<'a>(rows: impl Iterator<Item = &'a Row>) -> String {
 fn with_blanks_for_tabs(row: &str) -> String {
     let mut parts = row.split('\t');
     let first = parts.next().unwrap_or_default().to_owned();
-    parts.fold(first, |text, part| format!("{text}{}{part}", " ".repeat(TAB_WIDTH - text.width() % TAB_WIDTH)))
+    parts
+        .fold(first, |text, part| format!("{text}{}{part}", " ".repeat(Row::TAB_WIDTH - text.width() % Row::TAB_WIDTH)))
 }
 
 /// Keeps the first and the last rows of a screen that is too large, since its title and its status stand there.

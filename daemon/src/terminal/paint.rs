@@ -5,7 +5,8 @@ use std::fmt::Write;
 use alacritty_terminal::term::cell::{Cell, Flags};
 use alacritty_terminal::vte::ansi::{Color, NamedColor};
 
-const TAB_WIDTH: usize = 8;
+use crate::model::Row;
+
 /// The styles that are passed on, with their codes.
 const STYLES: [(Flags, u8); 6] = [
     (Flags::BOLD, 1),
@@ -40,7 +41,7 @@ pub(super) fn wraps(row: &[Cell]) -> bool {
 pub(super) fn plain(row: &[Cell], tags: &[Tag]) -> Painted {
     let mut tab_end = 0;
     paint(row, tags, is_blank, |column, text| {
-        let stop = (column / TAB_WIDTH + 1) * TAB_WIDTH;
+        let stop = (column / Row::TAB_WIDTH + 1) * Row::TAB_WIDTH;
         let is_untagged = || !tags.iter().any(|(at, _)| (column + 1..stop).contains(at));
         if row[column].c == '\t' && row.get(column..stop).is_some_and(|it| it.iter().all(is_blank)) && is_untagged() {
             text.extend((column >= tab_end).then_some('\t'));

@@ -17,7 +17,8 @@ use crate::text::PushLines;
 /// Room for the lines that tell of a gap and where to go on.
 const FOOTER_BYTES: usize = 150;
 const MAX_CONTEXT: u64 = 100;
-const NO_SCREEN: &str = "This command has no screen: only one started with interactive has. Read its lines instead.";
+const NO_SCREEN: &str = "This command has no screen. It was not started with interactive, or its screen was not kept. \
+    Read its lines instead.";
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
