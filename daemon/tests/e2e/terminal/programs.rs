@@ -104,16 +104,17 @@ fn with_every_row(screen: &str) -> String {
 fn vim() {
     let scratch = Scratch::new();
     write(&scratch.project.join("five.txt"), FIVE_LINES);
-    let opened = Driven::start(&scratch, "vim -n -i NONE five.txt", "5L,.*All").first.text;
+    let opened = Driven::start(&scratch, "vim -n -i NONE five.txt", "5L,").first.text;
     assert!(opened.len() < 700 && opened.contains("cursor at row 1, column 1, on \"import os\""), "{opened}");
 
-    let mut vim = Pair::start(&scratch, "vim -n -i NONE five.txt", "5L,");
+    // vim redraws when its queries are answered, and by their timing may then erase a ruler that is on its last row.
+    let mut vim = Pair::start(&scratch, "vim -n -i NONE --cmd 'set laststatus=2' five.txt", "5L,");
     vim.press(&["Down", "Down", "Down", "End"], "4,16-21");
     vim.press(&["g", "g", "d", "d"], "1,1");
-    assert!(vim.press(&["j", "V", "j"], "VISUAL LINE").contains("highlighted: row 2 "));
-    vim.press(&["Escape"], r"^\s+3,");
+    assert!(vim.press(&["j", "V", "j"], "VISUAL LINE").contains("row 2 \"def three():\""));
+    vim.press(&["Escape"], r"^five.txt .* 3,");
     vim.press(&["G", "o", "é", "Tab", "x", "BSpace", "y"], r"é\s+y");
-    vim.press(&["Escape"], r"^\s+5,");
+    vim.press(&["Escape"], r"^five.txt .* 5,4-9");
     vim.press(&["C-w", "v"], r"\[\+\].*\[\+\]");
     vim.ours.send(json!({"input": ":xa", "wait": 50})).has("[exit 0]").lacks("Enter was");
     assert_eq!(scratch.bash("cat five.txt"), format!("{}é\ty\n", FIVE_LINES.split_once('\n').unwrap().1));
