@@ -33,6 +33,11 @@ impl Keyboard {
         let _ = self.texts.send(text);
     }
 
+    /// Whether some of what was typed has not reached the terminal yet.
+    pub fn is_busy(&self) -> bool {
+        self.unread.load(Ordering::Relaxed) > 0
+    }
+
     /// Types the terminal's answers to the program's queries.
     pub fn answer(&self, text: String) {
         if !text.is_empty() && self.unread.load(Ordering::Relaxed) < MOST_UNREAD {

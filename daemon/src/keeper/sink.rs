@@ -75,15 +75,15 @@ impl Sink {
         }
     }
 
-    /// `None` without a terminal. `modes` is asked only then.
-    pub fn screen(&mut self, wanted: Wanted, modes: impl FnOnce() -> InputModes) -> Option<Screen> {
+    /// `None` without a terminal.
+    pub fn screen(&mut self, wanted: Wanted, modes: InputModes) -> Option<Screen> {
         let (before, masker) = (self.highest_mark(), &self.maskers[Stream::Stdout as usize]);
         let apply = &mut |text: &[u8]| match &mut self.secrets {
             Some(secrets) => masker.mask_screen(secrets, text),
             None => text.to_vec(),
         };
         let mask = Mask { apply, held_back: masker.held_back() };
-        let screen = self.terminal.as_mut()?.snapshot(wanted, modes(), mask, self.spool.length());
+        let screen = self.terminal.as_mut()?.snapshot(wanted, modes, mask, self.spool.length());
         self.count_marks_above(before);
         Some(screen)
     }

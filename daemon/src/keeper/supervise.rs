@@ -121,7 +121,10 @@ impl Supervisor {
                 self.keyboard.iter().zip([text]).for_each(|(keyboard, text)| keyboard.type_in(text));
             }
             Message::Order(Order::Look(number, wanted)) => {
-                let screen = self.sink.lock().screen(wanted, || self.tree.input_modes());
+                let is_typing = self.keyboard.as_ref().is_some_and(Keyboard::is_busy);
+                let mut modes = self.tree.input_modes();
+                modes.has_unread |= is_typing;
+                let screen = self.sink.lock().screen(wanted, modes);
                 screen.into_iter().for_each(|screen| self.link.send(&Event::Screen(number, screen.into())));
             }
             Message::Order(Order::Resize(size)) => self.resize(size.allowed()),
@@ -195,7 +198,7 @@ impl Supervisor {
         let report = self.report.take().filter(|_| by_itself).map(|report| report.finish(Report::is_whole));
         let Report { stages, state, mut trace } = Report::parse(&report.unwrap_or_default());
         let wanted = Wanted { scrolled_since: Some(0), painted: false };
-        let screen = self.sink.lock().screen(wanted, || self.tree.input_modes()).map(Arc::new);
+        let screen = self.sink.lock().screen(wanted, self.tree.input_modes()).map(Arc::new);
         trace.screen = screen.as_ref().map(|screen| screen.without_scrolled().into());
         let cause = self.cause.take().unwrap_or(Cause::Exited);
         let code = if cause == Cause::TimedOut { Some(TIMEOUT_EXIT_CODE) } else { self.ending.map(|(it, _)| it.code) };

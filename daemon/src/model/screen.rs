@@ -19,6 +19,8 @@ pub struct Screen {
     pub is_alternate: bool,
     /// The program reads single keys, and not whole lines.
     pub takes_keys: bool,
+    /// It has not yet read all that was typed.
+    pub has_unread_keys: bool,
     /// It has asked for the other encoding of the arrow keys.
     pub has_application_keys: bool,
     pub asks_for_password: bool,

@@ -53,12 +53,13 @@ impl TerminalSize {
     }
 }
 
-/// How a terminal treats what is typed.
+/// How a terminal treats what is typed, and whether its program has read all of that.
 #[derive(Clone, Copy, Default)]
 pub struct InputModes {
     pub echoes: bool,
     /// It passes on only whole lines.
     pub takes_lines: bool,
+    pub has_unread: bool,
 }
 
 pub struct Streams {

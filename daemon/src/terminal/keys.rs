@@ -77,10 +77,6 @@ enum Code {
 }
 
 impl Key {
-    pub fn depends_on_mode(self) -> bool {
-        matches!(self.code, Code::Cursor(_))
-    }
-
     /// The character that it types, if it is a plain one.
     pub fn character(self) -> Option<char> {
         if let (Code::Character(character), 0) = (self.code, self.modifiers) { Some(character) } else { None }

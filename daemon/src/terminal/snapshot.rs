@@ -82,6 +82,7 @@ impl Terminal {
             highlights: stretches.iter().enumerate().map(highlight).collect(),
             is_alternate: self.has(TermMode::ALT_SCREEN),
             takes_keys: !modes.takes_lines,
+            has_unread_keys: modes.has_unread,
             has_application_keys: self.has(TermMode::APP_CURSOR),
             asks_for_password: waits_for_password(&self.prompt(), modes.echoes, modes.takes_lines),
             taken_at: self.now,

@@ -3,6 +3,8 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use tokio::time::{Instant, sleep};
+
 use crate::model::Screen;
 use crate::output::Deadline;
 use crate::runs::Run;
@@ -12,8 +14,9 @@ use crate::terminal::{Key, Wanted, spells_out_key};
 const LONGEST_LINE: usize = if cfg!(target_os = "macos") { 1023 } else { 4095 };
 const END_OF_FILE: &str = if cfg!(windows) { "\x1a\r" } else { "\x04" };
 const MOST_KEYS: usize = 500;
-/// Many programs take all that one read gives them for one key.
 const BETWEEN_KEYS: Duration = Duration::from_millis(15);
+/// Many programs take all that one read gives them for one key, so a key waits this long for the last to be read.
+const READ_PATIENCE: Duration = Duration::from_secs(1);
 /// Node and readline take a key that follows Escape within half a second for Alt with that key.
 const AFTER_ESCAPE: Duration = Duration::from_millis(550);
 
@@ -59,17 +62,25 @@ impl Typed {
 
     /// Returns how many keys were not pressed, because the run or the time ended first.
     pub async fn send(&self, run: &Run, deadline: &Deadline) -> usize {
-        let mut pause = (!self.text.is_empty()).then_some(BETWEEN_KEYS);
         run.type_in(self.text.replace('\x04', END_OF_FILE) + if self.adds_enter { "\r" } else { "" });
+        let (mut pause, mut is_reading) = (if self.text.is_empty() { Duration::ZERO } else { BETWEEN_KEYS }, true);
         for (pressed, key) in self.keys.iter().enumerate() {
-            tokio::time::sleep(pause.unwrap_or_default()).await;
+            let give_up_at = Instant::now() + READ_PATIENCE;
+            let screen = loop {
+                sleep(pause).await;
+                let screen = run.screen(Wanted::default()).await;
+                if pause.is_zero() || !is_reading || !screen.as_ref().is_some_and(|it| it.has_unread_keys) {
+                    break screen;
+                }
+                // A program that is not reading at all is waited for only once.
+                is_reading = Instant::now() < give_up_at;
+            };
             if deadline.has_passed() || run.phase().is_finished {
                 return self.keys.len() - pressed;
             }
             // An earlier key may have started a program with another mode.
-            let screen = if key.depends_on_mode() { run.screen(Wanted::default()).await } else { None };
             run.type_in(key.encode(screen.is_some_and(|screen| screen.has_application_keys)));
-            pause = Some(if key.character() == Some('\x1b') { AFTER_ESCAPE } else { BETWEEN_KEYS });
+            pause = if key.character() == Some('\x1b') { AFTER_ESCAPE } else { BETWEEN_KEYS };
         }
         if self.eof {
             run.type_in(END_OF_FILE.to_owned());

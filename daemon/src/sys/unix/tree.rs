@@ -2,11 +2,12 @@
 
 use std::fs::File;
 use std::io;
-use std::os::fd::AsFd;
+use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
+use rustix::event::{self, PollFd, PollFlags, Timespec};
 use rustix::fs::{Mode, OFlags};
 use rustix::io::{Errno, FdFlags};
 use rustix::process::{self, Pid, Signal, WaitOptions};
@@ -46,7 +47,10 @@ impl Tree {
     pub fn input_modes(&self) -> InputModes {
         let modes = self.terminal.as_ref().and_then(|terminal| termios::tcgetattr(terminal).ok());
         let has = |mode| modes.as_ref().is_some_and(|it| it.local_modes.contains(mode));
-        InputModes { echoes: has(LocalModes::ECHO), takes_lines: has(LocalModes::ICANON) }
+        // macOS cannot poll a terminal.
+        let has_unread = cfg!(target_os = "linux")
+            && self.terminal.as_ref().is_some_and(|terminal| has_unread(terminal).unwrap_or(false));
+        InputModes { echoes: has(LocalModes::ECHO), takes_lines: has(LocalModes::ICANON), has_unread }
     }
 
     pub fn resize(&self, size: TerminalSize) {
@@ -135,8 +139,7 @@ fn wire_terminal(command: &mut Command) -> io::Result<(Streams, File)> {
     rustix::io::fcntl_setfd(&master, FdFlags::CLOEXEC)?;
     pty::grantpt(&master)?;
     pty::unlockpt(&master)?;
-    let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
-    let terminal = rustix::fs::open(pty::ptsname(&master, Vec::new())?, flags, Mode::empty())?;
+    let terminal = open_other_side(&master)?;
     set_size(&terminal, TerminalSize::USUAL)?;
     command.stdin(terminal.try_clone()?).stdout(terminal.try_clone()?).stderr(terminal);
     // SAFETY: both are plain system calls, which are safe between fork and exec.
@@ -156,4 +159,18 @@ fn set_size(terminal: impl AsFd, size: TerminalSize) -> io::Result<()> {
         terminal,
         Winsize { ws_row: size.rows, ws_col: size.columns, ws_xpixel: 0, ws_ypixel: 0 },
     )?)
+}
+
+/// The side of a terminal that its programs have.
+fn open_other_side(master: impl AsFd) -> rustix::io::Result<OwnedFd> {
+    rustix::fs::open(pty::ptsname(master, Vec::new())?, OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC, Mode::empty())
+}
+
+/// Only the programs' side can tell, and holding that open would keep the output from ending. Unlike asking for a
+/// count, polling also sees what the kernel is still passing on.
+fn has_unread(master: &File) -> rustix::io::Result<bool> {
+    let terminal = open_other_side(master)?;
+    let mut asked = [PollFd::new(&terminal, PollFlags::IN)];
+    event::poll(&mut asked, Some(&Timespec::default()))?;
+    Ok(asked[0].revents().contains(PollFlags::IN))
 }

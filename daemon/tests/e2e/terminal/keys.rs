@@ -86,3 +86,12 @@ fn a_password_after_a_single_key_is_still_learnt() {
     shell.send(json!({"input": " && echo $((6 * 7))", "until": "42"}));
     shell.send(json!({"keys": ["Up", "Enter"], "until": "42"})).has("&& echo").lacks("REDACTED");
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_slow_program_gets_one_key_in_each_read() {
+    let scratch = Scratch::new();
+    let command =
+        "stty raw -echo; echo ready; for n in 1 2 3; do sleep .05; dd bs=99 count=1 2>/dev/null; printf .; done";
+    Driven::start(&scratch, command, "ready").finish(&["a", "b", "c"]).has("a.b.c.");
+}

@@ -144,11 +144,12 @@ fn top() {
     // Without the summary's clock and loads, and with a process that does nothing, two tops show the same. Under
     // tmux's own TERM, top fails to show its cursor.
     let command = format!("TERM=xterm-256color top -d 300 -p {}", scratch.pid_in("a"));
-    let (ours, tmux) = (Driven::start(&scratch, &command, "sleep"), Tmux::start(&scratch, &command, ["120", "30"]));
-    ours.first.has("load average").has("highlighted: row 7 \"PID USER");
-    eventually("top to start in tmux", || tmux.screen().0.contains("sleep"));
-    let mut top = Pair { ours, tmux };
-    assert!(!top.press(&["l", "t", "t", "t", "m", "m", "m"], "sleep").contains("load average"));
+    let mut set_up = Driven::start(&scratch, &command, "sleep");
+    set_up.first.has("load average").has("highlighted: row 7 \"PID USER");
+    // top drops a key that arrives together with another.
+    set_up.press(&["l", "t", "t", "t", "m", "m", "m", "W"], "Wrote configuration");
+    let mut top = Pair::start(&scratch, &command, "sleep");
+    top.ours.screen("PID").lacks("load average").lacks("Tasks").lacks("Mem ");
     top.press(&["c"], "sleep 300");
     top.press(&["h"], "Help for Interactive Commands");
 }
