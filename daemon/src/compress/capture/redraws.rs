@@ -213,6 +213,16 @@ impl Redraws {
     }
 
     fn pass_all(&mut self, window: &mut Window) {
+        // Lines that stand as they came go on as one block, since the window takes single ones far more slowly.
+        let (first, mut block) = (self.rows.front().map_or(0, |row| row.number).max(self.passed), Vec::new());
+        for number in (first..).take(self.rows.len().saturating_sub(1)) {
+            let is_next = |row: &mut Row| row.number == number && memchr::memchr(b'\n', &row.bytes).is_none();
+            let Some(Row { bytes, .. }) = self.rows.pop_front_if(is_next) else { break };
+            (self.held_bytes, self.passed) = (self.held_bytes - bytes.len(), number);
+            block.extend_from_slice(&bytes);
+            block.push(b'\n');
+        }
+        window.feed(first, &block);
         while !self.rows.is_empty() {
             self.pass_first(window);
         }
