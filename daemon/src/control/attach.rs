@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use tokio::sync::mpsc::Receiver;
 
-use super::stream::Responder;
+use super::stream::{DAEMON_STOPPED, Responder};
 use crate::model::RunId;
 use crate::report::{Occasion, Report};
 use crate::runs::{Entry, Run};
@@ -89,7 +89,7 @@ pub(super) async fn attach(
     tokio::select! {
         ended = typing => if !run.phase().is_finished { return ended },
         () = painting => {}
-        () = session.daemon.closing.cancelled() => return Err("the daemon was stopped; the run goes on".to_owned()),
+        () = session.daemon.closing.cancelled() => return Err(DAEMON_STOPPED.to_owned()),
     }
     let entry = Entry::InFolder(Arc::clone(run));
     session.blocking(move |session| parting(session, entry)).await.map(Some)

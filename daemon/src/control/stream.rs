@@ -10,6 +10,9 @@ use super::Response;
 use crate::output::{Follow, Item};
 use crate::sys::AsyncWriter;
 
+/// Why a request that follows a run has ended before the run.
+pub(super) const DAEMON_STOPPED: &str = "the daemon was stopped; the run goes on";
+
 pub(super) struct Responder<'a>(pub &'a mut AsyncWriter);
 
 impl Responder<'_> {
@@ -29,7 +32,7 @@ pub(super) async fn send_output(
     closing: &CancellationToken,
     responder: &mut Responder<'_>,
 ) -> io::Result<()> {
-    let stopped = || io::Error::other("the daemon was stopped; the run goes on");
+    let stopped = || io::Error::other(DAEMON_STOPPED);
     while let Some((item, rest)) = closing.run_until_cancelled(follow.next()).await.ok_or_else(stopped)?? {
         match item {
             Item::Text(bytes) => responder.send_bytes(&bytes).await?,

@@ -104,6 +104,7 @@ impl Sink {
         self.unfinished[stream as usize] = rest.to_vec();
         if self.terminal.is_none() {
             self.pass_on(stream, whole);
+            return None;
         }
         self.draw(whole, self.secrets.is_some())
     }
@@ -214,7 +215,9 @@ pub(super) fn pump(
             };
             let mut sink = sink.lock();
             let answers = sink.write(stream, &buffer[..length]);
-            keyboard.iter().zip(answers).for_each(|(keyboard, answers)| keyboard.answer(answers));
+            if let (Some(keyboard), Some(answers)) = (&keyboard, answers) {
+                keyboard.answer(answers);
+            }
             if !std::mem::replace(&mut sink.announced, true) {
                 let _ = inbox.send(Message::Wrote);
             }

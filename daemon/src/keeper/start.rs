@@ -145,7 +145,9 @@ fn start_threads(
     inbox: &Sender<Message>,
 ) -> io::Result<Option<Keyboard>> {
     let input = streams.input.map(Keyboard::start).transpose()?;
-    input.iter().zip(spec.stdin.take()).for_each(|(input, text)| input.type_in(text));
+    if let (Some(input), Some(text)) = (&input, spec.stdin.take()) {
+        input.type_in(text);
+    }
     // Dropping the keyboard of a pipe gives the command its end of file.
     let keyboard = input.filter(|_| spec.wiring == Wiring::Terminal);
     sink::pump(streams.output, Stream::Stdout, Arc::clone(sink), keyboard.clone(), inbox.clone())?;

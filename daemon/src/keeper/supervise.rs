@@ -118,7 +118,9 @@ impl Supervisor {
             Message::Order(Order::Watch) => self.is_watched = true,
             Message::Order(Order::Type(text)) => {
                 self.sink.lock().see_keys(&text, self.tree.input_modes());
-                self.keyboard.iter().zip([text]).for_each(|(keyboard, text)| keyboard.type_in(text));
+                if let Some(keyboard) = &self.keyboard {
+                    keyboard.type_in(text);
+                }
             }
             Message::Order(Order::Look(number, wanted)) => {
                 let is_typing = self.keyboard.as_ref().is_some_and(Keyboard::is_busy);

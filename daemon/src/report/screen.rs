@@ -112,10 +112,12 @@ fn cut(text: String, max_lines: usize, budget: usize) -> String {
     if text.len() <= budget && rows.len() <= max_lines {
         return text;
     }
-    let ends = |kept: usize| (rows[..kept - kept / 3].concat(), rows[rows.len() - kept / 3..].concat());
-    let fits = |kept: &usize| ends(*kept).0.len() + ends(*kept).1.len() + CUT_BYTES <= budget;
+    let ends = |kept: usize| [&rows[..kept - kept / 3], &rows[rows.len() - kept / 3..]];
+    let fits =
+        |kept: &usize| ends(*kept).into_iter().flatten().map(|row| row.len()).sum::<usize>() + CUT_BYTES <= budget;
     let kept = (0..=max_lines.min(rows.len() - 1)).rfind(fits).unwrap_or(0);
-    format!("{}[{} rows do not fit]\n{}", ends(kept).0, rows.len() - kept, ends(kept).1)
+    let [first, last] = ends(kept).map(|rows| rows.concat());
+    format!("{first}[{} rows do not fit]\n{last}", rows.len() - kept)
 }
 
 fn word_cursor(Cursor { row, column, rest, .. }: &Cursor, top: usize) -> String {

@@ -76,8 +76,7 @@ impl Changes {
         self.scrolled
             .extend(scrolled.skip(skipped).map(|row| Stamped { changed_at: stamp(row), row: paint::plain(row, &[]) }));
         self.rows = rows.into_iter().map(|row| Stamped { changed_at: stamp(&row), row }).collect();
-        let above = self.rows[..cursor_row].iter().rev();
-        self.line_start = cursor_row - above.take_while(|it| paint::wraps(&it.row)).count();
+        self.line_start = paint::line_start(cursor_row, |number| &self.rows[number].row);
         let lost = self.scrolled.drain(..self.scrolled.len().saturating_sub(MOST_SCROLLED));
         self.lost_at = lost.map(|it| it.changed_at).fold(self.lost_at, u64::max);
     }

@@ -33,8 +33,13 @@ pub(super) fn is_blank(cell: &Cell) -> bool {
         || (matches!(cell.c, ' ' | '\t') && !cell.flags.contains(Flags::WIDE_CHAR_SPACER))
 }
 
-pub(super) fn wraps(row: &[Cell]) -> bool {
+fn wraps(row: &[Cell]) -> bool {
     row.last().is_some_and(|cell| cell.flags.contains(Flags::WRAPLINE))
+}
+
+/// The row in which the line of row `number` began. `row` gives the cells of a row.
+pub(super) fn line_start<'a>(number: usize, row: impl Fn(usize) -> &'a [Cell]) -> usize {
+    number - (0..number).rev().take_while(|above| wraps(row(*above))).count()
 }
 
 /// A tab stays one, unless something has been written into its stretch.

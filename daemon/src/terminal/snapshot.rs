@@ -98,7 +98,7 @@ impl Terminal {
     pub fn prompt(&self) -> String {
         let ((row, column), grid) = (self.cursor(), self.term.grid());
         let cells = |row: usize| &grid[Line(row as i32)][..];
-        let first = row - (0..row).rev().take_while(|above| paint::wraps(cells(*above))).count();
+        let first = paint::line_start(row, cells);
         (first..row).map(cells).chain([&cells(row)[..column]]).map(|cells| paint::plain(cells, &[]).text).collect()
     }
 
@@ -136,8 +136,8 @@ impl Terminal {
 }
 
 impl Mask<'_> {
-    /// Full rows are first masked joined, for a secret that goes on in the next row, and then
-    /// apart, for one that only seemed to be the rest of a word.
+    /// Full rows are first masked joined, for a secret that goes on in the next row, and then apart, for one that only
+    /// seemed to be the rest of a word.
     fn rows(&mut self, rows: Vec<Painted>) -> Vec<Painted> {
         let joint = tag(JOINT);
         let text: String = rows.iter().flat_map(|row| [&*row.text, if row.is_full { &*joint } else { "\n" }]).collect();

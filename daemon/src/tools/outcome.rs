@@ -68,7 +68,7 @@ impl Outcome {
                 it.short_output.is_some() && it.state.is_none() && it.exit.status() == Status::Completed
             });
         let entry = Entry::InFolder(Arc::clone(&run));
-        let screen = entry.screen(Some(0)).await;
+        let screen = call.screen(&entry).await;
         let reply = move |call: &Call| {
             let mut report = call.report(entry, Occasion::Start, settings)?;
             report.until = until;

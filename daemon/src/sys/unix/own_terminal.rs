@@ -8,7 +8,6 @@ use rustix::termios::{self, OptionalActions, Termios};
 use crate::sys::TerminalSize;
 
 /// The terminal's settings from before it was made raw.
-#[derive(Clone)]
 pub struct OwnTerminal(Termios);
 
 impl OwnTerminal {

@@ -13,7 +13,6 @@ use windows_sys::Win32::System::Console::{
 use crate::sys::TerminalSize;
 
 /// The modes of the console's input and output from before it was made raw.
-#[derive(Clone)]
 pub struct OwnTerminal([u32; 2]);
 
 impl OwnTerminal {
