@@ -5,6 +5,7 @@ use std::time::Duration;
 use chrono::{TimeDelta, Utc};
 use serde_json::json;
 use shellkeep::model::{Chunk, Record, RunId, Savings, Status};
+use shellkeep::store::{Sent, Store};
 
 use crate::harness::Scratch;
 use crate::measure::medians;
@@ -14,7 +15,7 @@ const RUNS: i64 = 100_000;
 /// Through the store's own writer: running this many commands is the soak's job.
 fn fill(scratch: &Scratch) {
     shellkeep::sys::make_private_folder(&scratch.state).unwrap();
-    let (_, mut writer) = shellkeep::store::open(&scratch.state.join("history.db")).unwrap();
+    let mut writer = Store::at(&scratch.state.join("history.db")).open().unwrap();
     let first = Utc::now() - TimeDelta::seconds(RUNS + 60);
     for number in 0..RUNS {
         let lines = (0..8).map(|test| format!("test module_{}::case_{:x} ... ok\n", number % 97, number * 7919 + test));
@@ -38,8 +39,8 @@ fn fill(scratch: &Scratch) {
             ..Record::default()
         };
         let savings = Savings { raw_bytes: chunk.end(), shown_bytes: 60, fetched_bytes: 0 };
-        writer.add_delivery(record.id, savings, Some("test result: ok. 8 passed")).unwrap();
-        writer.add_run(&record, &format!("{}\n{output}", record.command), &chunk).unwrap();
+        writer.add_delivery(record.id, savings, Some(&Sent::now("test result: ok. 8 passed".into(), true))).unwrap();
+        writer.add_run(&record, &chunk).unwrap();
         if number % 50 == 0 {
             writer.commit().unwrap();
         }

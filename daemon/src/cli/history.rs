@@ -7,18 +7,17 @@ use chrono::{TimeDelta, Utc};
 
 use super::connection::Connection;
 use crate::control::Request;
-use crate::model::{Record, RunId, Status};
+use crate::model::{RunId, Status};
+use crate::report::Row;
 use crate::shells::paths;
 use crate::store::Query;
-use crate::{text, tools};
 
 const DEFAULT_LIMIT: usize = 20;
-const ENDS_ONLY: &str = " Of a long output, only the first and last 32 KiB are searched.";
 
 /// List, search or delete runs from every session, newest first
 #[derive(clap::Args)]
 pub struct History {
-    /// Only runs with this text in their command, or in the first or last 32 KiB of their output
+    /// Only runs with this text in their command or their output, in any case
     #[arg(long, short, value_name = "TEXT", allow_hyphen_values = true)]
     search: Option<String>,
     /// running, completed, failed, timed_out, stopped, blocked or lost
@@ -54,35 +53,27 @@ impl History {
         let is_unlimited = self.all || self.delete.is_some();
         let query = Query {
             search: self.search.filter(|text| !text.is_empty()),
-            status: self.status,
+            status: self.status.into_iter().collect(),
             within: directory.iter().map(|folder| vec![paths::real(folder)]).collect(),
             since: self.since,
             before: self.older_than,
             limit: self.limit.unwrap_or(if is_unlimited { usize::MAX } else { DEFAULT_LIMIT }),
         };
-        let caveat = if query.search.is_some() { ENDS_ONLY } else { "" };
         if let Some(ids) = self.delete {
             let is_filtered = query.search.is_some()
-                || query.status.is_some()
+                || self.status.is_some()
                 || directory.is_some()
                 || query.since.or(query.before).is_some();
             ensure!(ids.is_empty() || !is_filtered, "give --delete either ids or filters, not both");
             ensure!(!ids.is_empty() || is_filtered || self.all, "say what to delete: ids, a filter, or --all");
             let deleted: usize = Connection::reach()?.ask(&Request::Delete { ids, query })?;
-            return super::print(&format!("Deleted {deleted} {}.{caveat}", if deleted == 1 { "run" } else { "runs" }));
+            return super::print(&format!("Deleted {deleted} {}.", if deleted == 1 { "run" } else { "runs" }));
         }
-        let records: Vec<Record> = Connection::reach()?.ask(&Request::History(query))?;
-        if self.json {
-            return super::print(&without_controls(&serde_json::to_string_pretty(&records)?));
-        }
-        let line = |record: &Record| {
-            let reason = record.reason.as_ref().map(|reason| format!("\n    {}", text::one_line(reason, 200)));
-            format!("{}{}\n", tools::describe(record, Utc::now()), reason.unwrap_or_default())
-        };
-        super::print(&if records.is_empty() {
-            format!("No runs found.{caveat}")
-        } else {
-            records.iter().map(line).collect()
+        let rows: Vec<Row> = Connection::reach()?.ask(&Request::History(query))?;
+        super::print(&match &rows[..] {
+            _ if self.json => without_controls(&serde_json::to_string_pretty(&rows)?),
+            [] => "No runs found.".to_owned(),
+            rows => rows.iter().map(|row| row.words(Utc::now()) + "\n").collect(),
         })
     }
 }

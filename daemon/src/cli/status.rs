@@ -5,8 +5,7 @@ use anyhow::Context;
 use super::connection::Connection;
 use crate::control::Request;
 use crate::daemon::Health;
-use crate::text::byte_size;
-use crate::tools::describe_age;
+use crate::text::{age, byte_size};
 
 /// Show how the daemon is doing; exits 1 if none is running
 #[derive(clap::Args)]
@@ -25,8 +24,8 @@ impl Status {
             return super::print(&serde_json::to_string_pretty(&answer)?);
         }
         let health: Health = serde_json::from_value(answer)?;
-        let (uptime, saved) = (describe_age(health.uptime_seconds as i64), health.savings.net());
-        let path_age = health.path_cache_age_seconds.map(|seconds| format!("detected {} ago", describe_age(seconds)));
+        let (uptime, saved) = (age(health.uptime_seconds as i64), health.savings.net());
+        let path_age = health.path_cache_age_seconds.map(|seconds| format!("detected {} ago", age(seconds)));
         let mut rows = vec![
             ("daemon", format!("{}, process {}, up {uptime}", health.version, health.pid)),
             ("socket", health.socket.display().to_string()),

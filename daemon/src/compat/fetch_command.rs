@@ -7,7 +7,7 @@ use std::io;
 use clap::Parser;
 
 use crate::model::RunId;
-use crate::output::{Goal, Part, Resume, Room, wait};
+use crate::output::{Goal, Part, Resume, Room};
 use crate::report::{Excerpt, Occasion, Reply, Report, Style};
 use crate::text::PushLines;
 use crate::tools::{Call, RpcError};
@@ -40,7 +40,7 @@ impl FetchCommand {
         let (scope, entry) = call.find(self.id).await.map_err(RpcError::bad_argument)?;
         let mut occasion = Occasion::Read;
         if self.follow {
-            wait(&entry, Goal::END, &call.deadline(scope.settings.reply_within.0)).await;
+            call.wait(&entry, Goal::END, &call.deadline(scope.settings.reply_within.0)).await;
             occasion = Occasion::Update;
         }
         let answer = move |call: &Call| {

@@ -7,6 +7,7 @@ use super::filters::{Filters, Selection};
 use super::plan::{Input, Shown, Strategy};
 use super::record::Digest;
 use super::weights::TOO_SHORT_TO_GAIN;
+use crate::model::Loss;
 use crate::text::Returns;
 
 /// What was run, and how much of its output a reply may hold.
@@ -84,10 +85,10 @@ impl Compressor {
         self.redraws.feed(first_line, bytes, &mut self.window);
     }
 
-    /// Notes that the store's size cap lost these lines.
-    pub fn dropped(&mut self, first_line: u64, last_line: u64, bytes: u64) {
+    /// Notes that these lines were not stored: for this cause, or else for the size cap.
+    pub fn dropped(&mut self, first_line: u64, last_line: u64, bytes: u64, cause: Option<Loss>) {
         self.redraws.flush(&mut self.window);
-        self.window.dropped(first_line, last_line, bytes);
+        self.window.dropped(first_line, last_line, bytes, cause);
     }
 
     /// Makes the reply. `exit_code` is `None` while the command still runs.

@@ -13,12 +13,12 @@ use super::stream::{Responder, send_output};
 use super::{Request, Response, RunRequest};
 use crate::config::Options;
 use crate::daemon::Daemon;
-use crate::model::{Record, RunId};
+use crate::model::RunId;
 use crate::output::{Follow, Form};
-use crate::report::{Limit, Reply, deliver};
+use crate::report::{Limit, Reply, Row, deliver};
 use crate::runs::Entry;
 use crate::session::{Client, Command, Notice, Session};
-use crate::store::Query;
+use crate::store::{Found, Query};
 use crate::sys::AsyncWriter;
 use crate::tools::{Call, ReplyWhen, execute};
 
@@ -80,13 +80,24 @@ async fn carry_out(
             }
             json(reply?)
         }
-        Request::History(query) => json(history(&session, query).await?),
-        Request::Delete { ids, query } => json(delete(&session, ids, query).await?),
+        Request::History(query) => {
+            let found = history(&session, query, gone).await?;
+            let rows =
+                |session: &Arc<Session>| Vec::from_iter(found.into_iter().map(|it| Row::of(&session.daemon.runs, it)));
+            let rows = session.blocking(rows).await;
+            responder.tell(runs.store.troubles.unwritable()).await;
+            json(rows)
+        }
+        Request::Delete { ids, query } => json(delete(&session, ids, query, gone).await?),
         Request::Output { id, raw, follow, part } => {
             let form = Form { raw, follows: follow, whole_lines: !raw };
-            let follow = Follow::new(find(&session, id).await?, part.selection(), form, None);
+            let entry = find(&session, id).await?;
+            let follow = Follow::new(entry.clone(), part.selection(), form, None);
             let sending = gone.run_until_cancelled(send_output(follow, &session.daemon.closing, responder));
-            json(sending.await.transpose().map_err(|error| error.to_string())?)
+            let sent = sending.await.transpose().map_err(|error| format!("the output of {id} breaks off: {error}"))?;
+            let loss = session.blocking(move |_| entry.record().loss).await;
+            responder.tell(loss.map(|loss| loss.words().to_owned())).await;
+            json(sent)
         }
         Request::Attach { id } => json(attach(&session, id, &mut inputs, responder).await?),
         Request::Hook(request) => json(super::hook::answer(&session, *request, &gone).await?),
@@ -114,7 +125,8 @@ async fn run(session: &Arc<Session>, request: RunRequest, gone: CancellationToke
     let timeout = flags.timeout.map(|seconds| seconds.0);
     let command = Command { text: command, shell, profile, stdin, timeout, open_ended: true, ..Command::default() };
     let (session, leaving) = (Arc::clone(session), session.daemon.closing.clone());
-    let call = Call { session, cancelled: gone, leaving, began: Instant::now(), limit: Limit::NONE };
+    let client = Some("shellkeep run".to_owned());
+    let call = Call { session, cancelled: gone, leaving, began: Instant::now(), limit: Limit::NONE, client };
     let when = if background { ReplyWhen::Started } else { ReplyWhen::Ended };
     let mut reply = execute::answer(&call, command, when, None, None).await?;
     if !call.cancelled.is_cancelled() {
@@ -132,18 +144,28 @@ async fn find(session: &Arc<Session>, id: RunId) -> Result<Entry, String> {
     session.blocking(find).await
 }
 
-async fn history(session: &Arc<Session>, mut query: Query) -> Result<Vec<Record>, String> {
+/// A search takes as long as it needs, unless the caller or the daemon goes away.
+async fn history(session: &Arc<Session>, mut query: Query, gone: CancellationToken) -> Result<Vec<Found>, String> {
+    query.check()?;
     session.daemon.runs.archiver.flush().await;
-    let list = move |session: &Arc<Session>| {
-        if session.is_inside_restricted_run() {
-            query.within.extend(session.scope()?.visible_folders());
+    let owned = Arc::clone(session);
+    let list = move || {
+        if owned.is_inside_restricted_run() {
+            query.within.extend(owned.scope()?.visible_folders());
         }
-        session.daemon.runs.list(&query).map_err(|error| error.to_string())
+        let is_late = || gone.is_cancelled() || owned.daemon.closing.is_cancelled();
+        let listing = owned.daemon.runs.list(&query, &is_late).map_err(|error| error.to_string())?;
+        listing.unsearched_before.map_or(Ok(listing.found), |_| Err("the daemon was stopped during the search".into()))
     };
-    session.blocking(list).await
+    session.searches.run(list).await
 }
 
-async fn delete(session: &Arc<Session>, mut ids: Vec<RunId>, query: Query) -> Result<usize, String> {
+async fn delete(
+    session: &Arc<Session>,
+    mut ids: Vec<RunId>,
+    query: Query,
+    gone: CancellationToken,
+) -> Result<usize, String> {
     check_is_owner(session, "delete history")?;
     for &id in &ids {
         if find(session, id).await?.live().is_some() {
@@ -151,8 +173,11 @@ async fn delete(session: &Arc<Session>, mut ids: Vec<RunId>, query: Query) -> Re
         }
     }
     if ids.is_empty() {
-        ids =
-            history(session, query).await?.iter().filter(|record| !record.is_live()).map(|record| record.id).collect();
+        let found = history(session, query, gone).await?;
+        ids.extend(found.iter().filter(|found| !found.record.is_live()).map(|found| found.record.id));
     }
-    session.daemon.runs.archiver.erase(ids).await.map_err(|error| error.to_string())
+    ids.sort_unstable();
+    ids.dedup();
+    let count = ids.len();
+    session.daemon.runs.archiver.erase(ids).await.map(|()| count).map_err(|error| error.to_string())
 }

@@ -9,6 +9,7 @@ use crate::hook::{Finished, HookRequest};
 use crate::model::{Record, Savings, Status};
 use crate::session::Session;
 use crate::shells::{Kind, paths};
+use crate::store::Sent;
 use crate::{report, text};
 
 /// A replacement, and the original if the replacement counts on its being stored.
@@ -34,8 +35,9 @@ pub(super) async fn answer(
             // A hook that has given up showed the output whole.
             if let Some((record, output)) = original.filter(|_| !gone.is_cancelled()) {
                 let (raw_bytes, shown_bytes) = (output.len() as u64, text.len() as u64);
-                let reply = (Savings { raw_bytes, shown_bytes, fetched_bytes: 0 }, text.clone());
-                if !runs.archiver.add(record, output.into_bytes(), Some(reply)).await {
+                let savings = Savings { raw_bytes, shown_bytes, fetched_bytes: 0 };
+                runs.archiver.note_delivery(record.id, savings, Some(Sent::now(text.clone(), true)));
+                if !runs.archiver.add(record, output.into_bytes()).await {
                     return Err("the output could not be stored".to_owned());
                 }
             }
@@ -68,6 +70,7 @@ fn shorten(session: &Session, mut finished: Finished) -> Result<Option<Shortened
         directory: paths::real(&client.directory.join(finished.directory.unwrap_or_default())),
         shell: Kind::Bash.name().to_owned(),
         session: finished.session.map_or_else(|| client.id.clone(), |name| text::one_line(&name, 64)),
+        client: Some("claude-code hook".to_owned()),
         status: match finished.exit_code {
             _ if finished.is_interrupted => Status::Stopped,
             None | Some(0) => Status::Completed,

@@ -20,6 +20,13 @@ impl Responder<'_> {
         self.0.write_all(&json_line(response)?).await
     }
 
+    /// For the command's stderr.
+    pub async fn tell(&mut self, note: Option<String>) {
+        if let Some(note) = note {
+            let _ = self.send(&Response::Note(note)).await;
+        }
+    }
+
     /// For the command's stdout.
     pub async fn send_bytes(&mut self, bytes: &[u8]) -> io::Result<()> {
         self.send(&Response::Bytes(bytes.len() as u64)).await?;

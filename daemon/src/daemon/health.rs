@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Daemon;
 use crate::model::Savings;
+use crate::store;
 
 /// Its JSON form is public: `shellkeep status --json` and `GET /status`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -47,7 +48,19 @@ impl Daemon {
         problems.extend(
             store.set_aside().iter().map(|file| format!("a damaged database was set aside as {}", file.display())),
         );
-        let totals = store.totals().inspect_err(|error| problems.push(error.to_string())).unwrap_or_default();
+        problems.extend(store.reserve.is_disk_full().then(|| store.full_disk().to_string()));
+        problems.extend(store.troubles.all());
+        if let [first, others @ ..] = &self.runs.unreadable.folders()[..] {
+            let others = if others.is_empty() { String::new() } else { format!(", with {} more", others.len()) };
+            problems.push(format!(
+                "a run that could not be read was set aside as {}{others}; delete it when it is of no use",
+                first.display()
+            ));
+        }
+        let totals = store.totals().unwrap_or_else(|error| {
+            problems.extend((!matches!(error, store::Error::NotOpen)).then(|| error.to_string()));
+            Default::default()
+        });
         Health {
             pid: std::process::id(),
             version: shellkeep_link::version().to_owned(),

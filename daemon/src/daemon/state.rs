@@ -12,7 +12,7 @@ use super::tickets::Tickets;
 use crate::config::{FileWatch, SettingsSource};
 use crate::environ::Logins;
 use crate::runs::Runs;
-use crate::store;
+use crate::store::Store;
 
 pub struct Daemon {
     pub places: Places,
@@ -45,11 +45,8 @@ impl Daemon {
     /// The caller must hold the daemon's lock.
     pub fn open(places: Places, is_private: bool) -> anyhow::Result<Arc<Self>> {
         let settings = Arc::new(SettingsSource::new(places.clone()));
-        let open = || {
-            let (store, writer) = store::open(&places.database())?;
-            Runs::open(places.runs(), store, writer, Arc::clone(&settings))
-        };
-        let runs = open().with_context(|| format!("cannot open {}", places.database().display()))?;
+        let runs = Runs::open(places.runs(), Store::at(&places.database()), Arc::clone(&settings))
+            .with_context(|| format!("cannot open {}", places.database().display()))?;
         let archiver = runs.archiver.clone();
         let logins = Logins::new(runs.store.logins().unwrap_or_default(), move |entry| archiver.save_login(entry));
         Ok(Arc::new(Self {

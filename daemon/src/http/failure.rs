@@ -44,6 +44,7 @@ impl From<Missing> for Failure {
         let status = match missing {
             Missing::Unknown(_) => StatusCode::NOT_FOUND,
             Missing::Expired(_) => StatusCode::GONE,
+            Missing::Unwritten(..) => StatusCode::SERVICE_UNAVAILABLE,
             Missing::Unreadable(_) => StatusCode::INTERNAL_SERVER_ERROR,
         };
         Self(status, missing.to_string())
@@ -58,7 +59,12 @@ impl From<store::Error> for Failure {
 
 impl From<std::io::Error> for Failure {
     fn from(error: std::io::Error) -> Self {
-        Self::internal(error)
+        let has_expired = error.kind() == std::io::ErrorKind::NotFound;
+        if has_expired {
+            Self(StatusCode::GONE, format!("The output breaks off: {error}."))
+        } else {
+            Self::internal(error)
+        }
     }
 }
 

@@ -26,6 +26,7 @@ use tower_http::limit::RequestBodyLimitLayer;
 use tower_http::timeout::{RequestBodyTimeoutLayer, TimeoutLayer};
 
 use crate::daemon::Daemon;
+use crate::sys::Searches;
 use failure::Failure;
 use secret::Secret;
 
@@ -56,6 +57,7 @@ struct Web {
     page_token: Secret,
     mcp: mcp::Sessions,
     threads: Arc<Semaphore>,
+    searches: Searches,
 }
 
 /// Starts serving, unless HTTP is off. When the daemon closes, `connections` finish the requests in flight.
@@ -67,6 +69,7 @@ pub async fn start(daemon: &Arc<Daemon>, connections: &TaskTracker) -> anyhow::R
         page_token: Secret::at(daemon.places.state.join("page-token")),
         mcp: mcp::Sessions::new(),
         threads: Arc::new(Semaphore::new(THREADS)),
+        searches: Searches::default(),
     });
     if let Err(error) = web.token.get() {
         daemon.note_problem(error.to_string());
@@ -111,6 +114,12 @@ fn limited(routes: Router<Arc<Web>>) -> Router<Arc<Web>> {
 }
 
 impl Web {
+    /// Does work that may have to read much, without delaying any agent.
+    async fn searching<T: Send + 'static>(self: &Arc<Self>, work: impl FnOnce(&Self) -> T + Send + 'static) -> T {
+        let web = Arc::clone(self);
+        self.searches.run(move || work(&web)).await
+    }
+
     /// Does blocking work off the async thread.
     async fn blocking<T: Send + 'static>(
         self: &Arc<Self>,

@@ -4,16 +4,17 @@
 //! [`LAYOUT`], with the old one still read.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{self, Write};
+use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use chrono::{DateTime, Utc};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Conditions, Exit, Record, RunId};
+use super::exit::Exit;
+use crate::model::{Conditions, Record, RunId};
 use crate::policy::Grant;
-use crate::sys;
+use crate::sys::{self, Moment};
 
 const LAYOUT: &str = "v1";
 const HEADER: &str = "run.json";
@@ -21,6 +22,8 @@ const EXIT: &str = "exit.json";
 /// Its length is the highest mark in the output. A length changes in one step, and needs no room on the disk.
 const MARKS: &str = "marks";
 const LOCK: &str = "lock";
+/// A draft starts as so many spaces, which hold its room on a disk that the command may fill.
+const DRAFT_BYTES: usize = 4096;
 
 /// What is known of a run from its start.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -34,6 +37,10 @@ pub struct Header {
     pub directory: String,
     pub shell: String,
     pub session: String,
+    #[serde(default)]
+    pub client: Option<String>,
+    #[serde(default)]
+    pub stdin_bytes: Option<u64>,
     pub started_at: DateTime<Utc>,
     pub interactive: bool,
     /// Its keeper runs an emulator, and answers [`Order::Look`](super::Order::Look).
@@ -46,6 +53,9 @@ pub struct Header {
     pub conditions: Conditions,
     pub keeper_pid: u32,
     pub leader_pid: Option<u32>,
+    /// Just after the shell was started.
+    #[serde(default)]
+    pub launched: Option<Moment>,
 }
 
 impl Header {
@@ -58,6 +68,8 @@ impl Header {
             directory: self.directory.clone().into(),
             shell: self.shell.clone(),
             session: self.session.clone(),
+            client: self.client.clone(),
+            stdin_bytes: self.stdin_bytes,
             started_at: self.started_at,
             on_terminal: self.interactive,
             conditions: self.conditions.clone(),
@@ -95,6 +107,17 @@ impl RunFolder {
         fs::metadata(self.0.join(MARKS)).map_or(0, |file| file.len().try_into().unwrap_or(u32::MAX))
     }
 
+    /// The bytes of all its files.
+    pub fn size(&self) -> u64 {
+        let files = self.0.read_dir().into_iter().flatten().flatten();
+        files.filter_map(|file| file.metadata().ok()).map(|file| file.len()).sum()
+    }
+
+    /// Whether a command was started here, though its header may be damaged or missing.
+    pub fn was_used(&self) -> bool {
+        self.0.join(HEADER).exists() || crate::spool::Spool::open(&self.0).is_ok_and(|spool| spool.end() > 0)
+    }
+
     /// Whether the keeper lives. Once it does not, nothing here changes any more.
     pub fn has_keeper(&self) -> bool {
         File::open(self.0.join(LOCK)).is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
@@ -128,11 +151,11 @@ impl RunFolder {
         sys::private_file().open(self.0.join(MARKS))
     }
 
-    pub(super) fn draft_header(&self) -> io::Result<Draft> {
+    pub(super) fn draft_header(&self) -> Draft {
         Draft::new(self.0.join(HEADER))
     }
 
-    pub(super) fn draft_exit(&self) -> io::Result<Draft> {
+    pub(super) fn draft_exit(&self) -> Draft {
         Draft::new(self.0.join(EXIT))
     }
 
@@ -143,18 +166,23 @@ impl RunFolder {
 
 /// A record's file, made while the keeper is idle and renamed into place when written, so that nobody reads half.
 pub(super) struct Draft {
-    file: File,
+    /// On a full disk there may be none.
+    file: io::Result<File>,
     path: PathBuf,
 }
 
 impl Draft {
-    fn new(path: PathBuf) -> io::Result<Self> {
-        Ok(Self { file: sys::private_file().open(path.with_extension("draft"))?, path })
+    fn new(path: PathBuf) -> Self {
+        let mut file = sys::private_file().open(path.with_extension("draft"));
+        if let Ok(file) = &mut file {
+            let _ = file.write_all(&[b' '; DRAFT_BYTES]);
+            let _ = file.rewind();
+        }
+        Self { file, path }
     }
 
-    pub fn publish(mut self, record: &impl Serialize) -> io::Result<()> {
-        self.file.write_all(&serde_json::to_vec(record)?)?;
-        drop(self.file);
+    pub fn publish(self, record: &impl Serialize) -> io::Result<()> {
+        self.file?.write_all(&serde_json::to_vec(record)?)?;
         fs::rename(self.path.with_extension("draft"), &self.path)
     }
 }

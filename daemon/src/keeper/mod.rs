@@ -3,6 +3,7 @@
 //! It is started ahead of need, makes its folder, and waits on stdin for a [`Spec`]. From then on it takes [`Order`]s
 //! and sends [`Event`]s, over its stdio or, for a later daemon, over a socket in its folder.
 
+mod exit;
 mod folder;
 mod inbox;
 mod keyboard;
@@ -13,6 +14,7 @@ mod start;
 mod supervise;
 mod typing;
 
+pub use exit::{Cause, Exit};
 pub use folder::{Header, RunFolder};
 pub use protocol::{Conclusion, Event, Order, Spec, Unsaved};
 pub use start::main;

@@ -8,8 +8,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use shellkeep_link::hello::{OsText, Resources};
 
+use super::exit::Exit;
 use super::folder::Header;
-use crate::model::{Chunk, Exit, Place, Screen};
+use crate::model::{Chunk, Loss, Place, Screen};
 use crate::redact::Secrets;
 use crate::shells::{FinalState, Shell};
 use crate::sys::{TerminalSize, Wiring};
@@ -53,6 +54,8 @@ pub enum Event {
     /// The keeper cannot make its folder.
     Unable(String),
     Grew,
+    /// The disk has refused some of the output.
+    DiskFull,
     Screen(u64, Arc<Screen>),
     /// The shell has ended. The keeper closes the link when the output is complete, which may be much later.
     Ended(Box<Conclusion>),
@@ -93,6 +96,12 @@ impl Unsaved {
 }
 
 impl Conclusion {
+    /// Why output may be missing, given what was `known` while the command ran.
+    pub fn loss(&self, known: Option<Loss>) -> Option<Loss> {
+        let disk = self.exit.disk_was_full.then_some(Loss::FullDisk);
+        known.or(disk).filter(|loss| self.short_output.is_none() || *loss == Loss::Unreadable)
+    }
+
     pub fn of(exit: Exit) -> Self {
         Self { exit, children_running: false, state: None, unsaved: None, short_output: None, marks: 0, screen: None }
     }

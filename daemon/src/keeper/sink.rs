@@ -28,7 +28,7 @@ const SHORT_OUTPUT: usize = 1000;
 
 pub(super) struct Sink {
     folder: RunFolder,
-    spool: SpoolWriter,
+    pub spool: SpoolWriter,
     /// `None` when masking is off.
     secrets: Option<Secrets>,
     /// One for each stream.

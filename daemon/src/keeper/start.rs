@@ -8,6 +8,7 @@ use std::sync::mpsc::{self, Sender};
 use chrono::Utc;
 use parking_lot::Mutex;
 
+use super::exit::{Cause, Exit};
 use super::folder::{Draft, RunFolder};
 use super::inbox::Message;
 use super::keyboard::Keyboard;
@@ -15,7 +16,7 @@ use super::link::{self, Link};
 use super::protocol::{Conclusion, Event, Order, Spec};
 use super::sink::{self, Sink};
 use super::supervise::Supervisor;
-use crate::model::{Cause, Exit, Stream};
+use crate::model::Stream;
 use crate::redact::Secrets;
 use crate::shells::{NO_PROGRAMS_FROM_FOLDER, Reporting};
 use crate::spool::SpoolWriter;
@@ -27,7 +28,8 @@ const REHEARSAL: &[u8] = br#"{"header":{"id":"20260101-000000-0000","started_at"
 
 /// Everything that can be made before the command is known.
 struct Prepared {
-    lock: std::fs::File,
+    /// `None` if the disk has no room for the folder.
+    lock: Option<std::fs::File>,
     spool: SpoolWriter,
     header: Draft,
     exit: Draft,
@@ -52,7 +54,8 @@ pub fn main(folder: PathBuf) -> io::Result<()> {
 
     let launched = launch(&mut spec, &folder);
     spec.header.leader_pid = launched.as_ref().ok().map(|(tree, ..)| tree.leader());
-    // On a full disk the command still runs, perhaps to free some space; only a later daemon would miss it.
+    spec.header.launched = sys::now();
+    // If this fails, only a later daemon would miss the run.
     let _ = header.publish(&spec.header);
     let (tree, streams, report) = match launched {
         Ok(launched) => launched,
@@ -78,18 +81,21 @@ pub fn main(folder: PathBuf) -> io::Result<()> {
 
 fn prepare(folder: &RunFolder, inbox: &Sender<Message>) -> io::Result<Prepared> {
     sys::become_keeper()?;
-    let lock = folder.create()?;
+    // The command may be the one that frees the disk, so it runs without a folder if need be.
+    let lock =
+        folder.create().map(Some).or_else(|error| if sys::is_disk_full(&error) { Ok(None) } else { Err(error) })?;
     // Without the socket a later daemon cannot type or stop, but still learns the result from the folder.
     let _ = link::listen(folder, inbox.clone());
     let inbox = inbox.clone();
     sys::on_termination(move || drop(inbox.send(Message::Order(Order::Stop))))?;
-    let spool = SpoolWriter::create(&folder.0)?;
-    Ok(Prepared { lock, spool, header: folder.draft_header()?, exit: folder.draft_exit()? })
+    let spool = SpoolWriter::create(&folder.0);
+    Ok(Prepared { lock, spool, header: folder.draft_header(), exit: folder.draft_exit() })
 }
 
 /// In a new process, the first use of the masker and of the JSON code costs a tenth of a short command. A keeper that
 /// is started ahead has time to spare for it.
 fn rehearse() {
+    sys::now();
     Secrets::default().mask(b"rehearsal\n");
     let ended = Event::Ended(Conclusion::of(Exit::without_code(Cause::Lost, Utc::now())).into());
     let _ = std::hint::black_box(serde_json::to_vec(&ended));

@@ -7,16 +7,17 @@ use std::time::{Duration, Instant};
 use chrono::Utc;
 use parking_lot::Mutex;
 
+use super::exit::{Cause, Exit};
 use super::folder::Draft;
 use super::inbox::Message;
 use super::keyboard::Keyboard;
 use super::link::Link;
 use super::protocol::{Conclusion, Event, Order};
 use super::sink::Sink;
-use crate::model::{Cause, Exit, TIMEOUT_EXIT_CODE};
+use crate::model::TIMEOUT_EXIT_CODE;
 use crate::redact::Masker;
 use crate::shells::Report;
-use crate::sys::{Ending, ReportChannel, TerminalSize, Tree, TreeEvent};
+use crate::sys::{self, Ending, Moment, ReportChannel, TerminalSize, Tree, TreeEvent};
 use crate::terminal::Wanted;
 
 /// After the shell has ended, how long its children get to end too before the reply says that they live on.
@@ -46,10 +47,13 @@ pub(super) struct Supervisor {
     /// Why the shell was told to end, if it was.
     cause: Option<Cause>,
     ending: Option<(Ending, chrono::DateTime<Utc>)>,
+    last_alive: Option<Moment>,
     conclusion: Option<Conclusion>,
     all_ended: bool,
     is_watched: bool,
     has_news: bool,
+    /// The daemon has been told that the disk is full.
+    has_told_of_disk: bool,
 
     time_out_at: Option<Instant>,
     kill_at: Option<Instant>,
@@ -76,10 +80,12 @@ impl Supervisor {
             exit_draft: Some(exit_draft),
             cause: None,
             ending: None,
+            last_alive: None,
             conclusion: None,
             all_ended: false,
             is_watched: false,
             has_news: false,
+            has_told_of_disk: false,
             time_out_at: None,
             kill_at: None,
             conclude_at: None,
@@ -132,7 +138,8 @@ impl Supervisor {
             Message::Order(Order::Resize(size)) => self.resize(size.allowed()),
             Message::Order(Order::Stop) => self.stop(Cause::Stopped),
             Message::Adopted(writer) => {
-                self.link = Link(writer);
+                (self.link, self.has_told_of_disk) = (Link(writer), false);
+                self.tell_of_disk();
                 // Whoever was attached has gone with the last daemon.
                 self.resize(TerminalSize::USUAL);
                 if let Some(conclusion) = &self.conclusion {
@@ -140,7 +147,7 @@ impl Supervisor {
                 }
             }
             Message::Tree(TreeEvent::LeaderEnded(ending)) => {
-                self.ending = Some((ending, Utc::now()));
+                (self.ending, self.last_alive) = (Some((ending, Utc::now())), sys::now());
                 self.time_out_at = None;
                 self.conclude_at.get_or_insert(now + DRAIN);
             }
@@ -150,10 +157,18 @@ impl Supervisor {
             }
             Message::Wrote => {
                 self.sink.lock().announced = false;
+                self.tell_of_disk();
                 self.has_news = true;
                 self.quiet_at = Some(now + QUIET);
             }
             Message::StreamEnded => {}
+        }
+    }
+
+    fn tell_of_disk(&mut self) {
+        if !self.has_told_of_disk && self.sink.lock().spool.was_refused() {
+            self.has_told_of_disk = true;
+            self.link.send(&Event::DiskFull);
         }
     }
 
@@ -205,11 +220,12 @@ impl Supervisor {
         let cause = self.cause.take().unwrap_or(Cause::Exited);
         let code = if cause == Cause::TimedOut { Some(TIMEOUT_EXIT_CODE) } else { self.ending.map(|(it, _)| it.code) };
         let signal = self.ending.and_then(|(ending, _)| ending.signal);
-        let exit =
-            Exit { cause, code, signal, ended_at: self.ending.map_or_else(Utc::now, |(_, time)| time), stages, trace };
-        // On a full disk the daemon that is listening still learns the result.
-        let _ = draft.publish(&exit);
+        let (ended_at, last_alive) = (self.ending.map_or_else(Utc::now, |(_, time)| time), self.last_alive);
         let mut sink = self.sink.lock();
+        let (bytes, disk_was_full) = (sink.spool.length(), sink.spool.was_refused());
+        let exit = Exit { cause, code, signal, ended_at, stages, trace, bytes, disk_was_full, last_alive };
+        // If this fails, the daemon that is listening still learns the result.
+        let _ = draft.publish(&exit);
         let (unsaved, short_output) = (sink.unsaved(), sink.short_output().filter(|_| !children_running));
         let marks = sink.highest_mark();
         drop(sink);

@@ -25,6 +25,7 @@ use super::tool_list::ToolList;
 use super::wire::{error, result, tool};
 use crate::report::{Delivery, Reply, deliver};
 use crate::session::Session;
+use crate::text;
 use crate::tools::{Call, RawArguments, Resources, RpcError, Toolset};
 
 const PROGRESS_EVERY: Duration = Duration::from_secs(2);
@@ -66,7 +67,9 @@ impl Handler {
     fn begin_call(&self, context: &RequestContext<RoleServer>) -> (Call, Quirks) {
         let quirks = Quirks::of(context, &self.session.client.variables);
         let (session, leaving) = (Arc::clone(&self.session), self.leaving.clone());
-        (Call { session, cancelled: context.ct.clone(), leaving, began: Instant::now(), limit: quirks.limit }, quirks)
+        let client = context.client_info().map(|client| text::one_line(&client.name, 64)).filter(|it| !it.is_empty());
+        let (cancelled, limit) = (context.ct.clone(), quirks.limit);
+        (Call { session, cancelled, leaving, began: Instant::now(), limit, client }, quirks)
     }
 
     /// Records a reply that is about to be sent. A cancelled request's is not sent.
@@ -180,7 +183,7 @@ impl ServerHandler for Handler {
         context: RequestContext<RoleServer>,
     ) -> Result<ReadResourceResponse, ErrorData> {
         let (resources, (call, quirks), uri) = (self.resources()?, self.begin_call(&context), request.uri.clone());
-        let (mut reply, mime_type) = survive(call.blocking(move |call| resources.read(call, &uri))).await?;
+        let (mut reply, mime_type) = survive(call.reading(true, move |call| resources.read(call, &uri))).await?;
         self.deliver(&mut reply, &context, quirks);
         Ok(ReadResourceResult::new(vec![ResourceContents::text(reply.text, request.uri).with_mime_type(mime_type)])
             .into())

@@ -6,6 +6,7 @@ mod open;
 mod outbox;
 mod quirks;
 mod roots;
+mod size;
 mod tool_list;
 mod transport;
 mod wire;
@@ -18,6 +19,7 @@ use tokio::io::BufReader;
 pub use handler::Handler;
 pub use open::{Opened, check_flags, open};
 pub use outbox::Outbox;
+pub use size::check_values;
 use transport::Lines;
 
 use crate::session::Session;

@@ -19,6 +19,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::ledger::Ledger;
 use super::outbox::Outbox;
+use super::size::check_values;
 use crate::sys::AsyncReader;
 use crate::tools::METADATA;
 
@@ -164,6 +165,10 @@ impl Listener {
 
     fn admit_line(&self, line: &[u8]) -> Vec<ClientJsonRpcMessage> {
         let mut admitted = Vec::new();
+        if let Err(problem) = check_values(line) {
+            self.answers.outbox.send(refusals(&envelope::scan(line), INVALID_REQUEST, &problem));
+            return admitted;
+        }
         let is_batch = line.trim_ascii_start().starts_with(b"[");
         match is_batch.then(|| serde_json::from_slice::<Vec<Value>>(line).ok()).flatten().filter(|it| !it.is_empty()) {
             Some(members) => {

@@ -61,20 +61,6 @@ impl FromStr for Status {
     }
 }
 
-/// How a run ended. Keepers write this to disk, and later daemons read it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Exit {
-    pub cause: Cause,
-    pub code: Option<i32>,
-    pub signal: Option<i32>,
-    pub ended_at: DateTime<Utc>,
-    /// The exit codes of the last pipeline's stages.
-    #[serde(default)]
-    pub stages: Vec<i32>,
-    #[serde(default)]
-    pub trace: Trace,
-}
-
 /// What was seen of a command as it ran, that its output and its exit code do not show.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -90,28 +76,24 @@ pub struct Trace {
     pub screen: Option<Arc<Screen>>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Cause {
-    Exited,
-    TimedOut,
-    Stopped,
-    NotStarted(String),
-    Lost,
+/// Why a run's output is not whole, or may not be, apart from the size cap.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Loss {
+    FullDisk,
+    /// Its files hold less than the keeper wrote to them.
+    Gone,
+    Unreadable,
+    /// The keeper died while the command ran.
+    Unwatched,
 }
 
-impl Exit {
-    pub fn without_code(cause: Cause, ended_at: DateTime<Utc>) -> Self {
-        Self { cause, code: None, signal: None, ended_at, stages: Vec::new(), trace: Trace::default() }
-    }
-
-    pub fn status(&self) -> Status {
-        match self.cause {
-            Cause::Exited if self.code == Some(0) => Status::Completed,
-            Cause::Exited | Cause::NotStarted(_) => Status::Failed,
-            Cause::TimedOut => Status::TimedOut,
-            Cause::Stopped => Status::Stopped,
-            Cause::Lost => Status::Lost,
+impl Loss {
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::FullDisk => "the disk was full while it ran, so output may be missing",
+            Self::Gone => "some of its output was deleted before it was stored",
+            Self::Unreadable => "not all of its output could be read, so its folder was set aside in runs/unreadable",
+            Self::Unwatched => "the process that watched it died, so whatever it printed after that is lost",
         }
     }
 }
@@ -143,6 +125,12 @@ pub struct Record {
     pub directory: PathBuf,
     pub shell: String,
     pub session: String,
+    /// The name that the client gave.
+    #[serde(default)]
+    pub client: Option<String>,
+    /// The size of the input that came with the command.
+    #[serde(default)]
+    pub stdin_bytes: Option<u64>,
     pub status: Status,
     pub exit_code: Option<i32>,
     pub started_at: DateTime<Utc>,
@@ -161,9 +149,8 @@ pub struct Record {
     /// The signal that ended the shell.
     #[serde(skip)]
     pub signal: Option<i32>,
-    /// The disk would not take the end of the output.
     #[serde(skip)]
-    pub disk_was_full: bool,
+    pub loss: Option<Loss>,
     /// The highest number that masking has put into the command or the output so far, or 0 if it has masked nothing.
     /// A mark with a higher number is text that the command really held or printed.
     #[serde(skip)]
@@ -180,5 +167,15 @@ pub struct Record {
 impl Record {
     pub fn is_live(&self) -> bool {
         self.status == Status::Running || self.children_running
+    }
+
+    /// So far, if it still runs.
+    pub fn duration(&self) -> Duration {
+        (self.ended_at.unwrap_or_else(Utc::now) - self.started_at).to_std().unwrap_or_default()
+    }
+
+    /// Whether an error among its last lines may be what tells how it went.
+    pub fn may_have_failed(&self) -> bool {
+        self.status == Status::Failed || self.stages.iter().any(|code| *code != 0)
     }
 }

@@ -2,6 +2,7 @@
 
 use regex::{Regex, RegexBuilder};
 
+const LONGEST_TEXT: usize = 4000;
 const MAX_REGEX_BYTES: usize = 2 << 20;
 /// These mean something else in a block of lines than in one line.
 const PER_LINE_SYNTAX: [&str; 3] = [r"\A", r"\z", "(?"];
@@ -16,6 +17,9 @@ pub struct Pattern {
 impl Pattern {
     /// `argument` names the pattern in an error.
     pub fn new(argument: &str, text: &str, ignores_case: bool) -> Result<Self, String> {
+        if text.len() > LONGEST_TEXT {
+            return Err(format!("`{argument}` has {} bytes, and the limit is {LONGEST_TEXT}.", text.len()));
+        }
         let mut builder = RegexBuilder::new(text);
         // `^` and `$` match at each row of a line that moves the cursor, and at each line of a block.
         let regex = builder

@@ -19,7 +19,7 @@ struct Written {
 impl Written {
     fn new(cap: u64, bytes: &[u8]) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let mut writer = SpoolWriter::create(folder.path()).unwrap();
+        let mut writer = SpoolWriter::create(folder.path());
         writer.set_cap(cap);
         writer.write(Stream::Stdout, bytes);
         Self { folder, writer }

@@ -13,7 +13,7 @@ use super::past::{LONGEST_LINE, Past};
 use super::{Cursor, Deadline, Item, Line, Lines, Pattern, Selection};
 use crate::model::{Position, Row, Screen};
 use crate::runs::Entry;
-use crate::sys;
+use crate::sys::{self, Searches};
 use crate::text::Returns;
 
 /// The latest match is looked for among this many.
@@ -113,28 +113,29 @@ impl Quiet {
 }
 
 /// `None` if the goal has no pattern.
-pub async fn wait(entry: &Entry, goal: Goal, deadline: &Deadline) -> Option<Until> {
+pub async fn wait(entry: &Entry, goal: Goal, deadline: &Deadline, searches: &Searches) -> Option<Until> {
     let (pattern, entry_read) = (goal.until.clone(), entry.clone());
     let (from, seen, peeked) = match goal.since.clone() {
         Since::Position(position) => (position, 0, None),
         Since::Shown { seen, peeked } => (Position::Offset(seen), seen, peeked),
     };
     let Some(pattern) = pattern else {
-        return watch(entry, goal, from, Returns::default(), deadline).await;
+        return watch(entry, goal, from, Returns::default(), deadline, searches).await;
     };
     let soon = || Deadline { at: Instant::now() + OLD_SEARCH_TIME, ..deadline.clone() };
     let search_time = soon();
-    let (past, old, new_from) = sys::blocking(move || {
-        let past = Past { returns: entry_read.returns(), entry: entry_read, pattern };
-        let has_match =
-            |peeked: &Range<u64>| past.latest_match(peeked.clone(), search_time).is_ok_and(|it| it.is_some());
-        let old = peeked.filter(has_match).map_or(seen, |peeked| peeked.end);
-        let new_from = (old > 0).then(|| Position::Offset(past.resume(old).unwrap_or(old)));
-        (past, old, new_from)
-    })
-    .await;
+    let (past, old, new_from) = searches
+        .run(move || {
+            let past = Past { returns: entry_read.returns(), entry: entry_read, pattern };
+            let has_match =
+                |peeked: &Range<u64>| past.latest_match(peeked.clone(), search_time).is_ok_and(|it| it.is_some());
+            let old = peeked.filter(has_match).map_or(seen, |peeked| peeked.end);
+            let new_from = (old > 0).then(|| Position::Offset(past.resume(old).unwrap_or(old)));
+            (past, old, new_from)
+        })
+        .await;
     let on_screen = goal.on_screen;
-    if let Some(matched) = watch(entry, goal, new_from.unwrap_or(from), past.returns, deadline).await {
+    if let Some(matched) = watch(entry, goal, new_from.unwrap_or(from), past.returns, deadline, searches).await {
         return Some(matched);
     } else if on_screen {
         return Some(Until::Missed(None));
@@ -145,11 +146,18 @@ pub async fn wait(entry: &Entry, goal: Goal, deadline: &Deadline) -> Option<Unti
         return Some(Until::WasOnScreen);
     }
     let search_time = soon();
-    Some(Until::Missed(sys::blocking(move || past.latest_match(0..old, search_time)).await.ok().flatten()))
+    Some(Until::Missed(searches.run(move || past.latest_match(0..old, search_time)).await.ok().flatten()))
 }
 
 /// Returns the match, if that is what ended the wait.
-async fn watch(entry: &Entry, goal: Goal, from: Position, returns: Returns, deadline: &Deadline) -> Option<Until> {
+async fn watch(
+    entry: &Entry,
+    goal: Goal,
+    from: Position,
+    returns: Returns,
+    deadline: &Deadline,
+    searches: &Searches,
+) -> Option<Until> {
     let (has_pattern, mut cursor) = (goal.until.is_some(), Cursor::new(Selection::starting_at(from), returns));
     let (quiet, for_children, mut drawing_since) = (goal.quiet, goal.for_children, None);
     cursor.holds_unfinished_line = true;
@@ -162,7 +170,8 @@ async fn watch(entry: &Entry, goal: Goal, from: Position, returns: Returns, dead
         let news = run.filter(|_| has_pattern || quiet.is_some()).map(news);
         if has_pattern || news.is_some() {
             let found;
-            (found, watcher) = sys::blocking(move || (watcher.look(), watcher)).await;
+            let look = move || (watcher.look(), watcher);
+            (found, watcher) = if has_pattern { searches.run(look).await } else { sys::blocking(look).await };
             let screen = entry.screen(None).await;
             let menu = screen.as_deref().filter(|screen| run.is_some() && screen.is_menu(goal.seen()));
             // A full-screen program's lines are scraps of frames. Output that cannot be read is reported by the read

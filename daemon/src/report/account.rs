@@ -13,6 +13,7 @@ use crate::model::{Login, Record, Screen, Source};
 use crate::output::{Room, Until, tails};
 use crate::runs::Entry;
 use crate::session::RootNews;
+use crate::store::Store;
 use crate::text::Returns;
 
 /// How much of the end of an output is read for a complaint.
@@ -54,6 +55,10 @@ pub struct Report {
     pub screen: Option<Arc<Screen>>,
     /// The start of the command with which a person can attach to it. `None` if nobody can reach this daemon.
     pub attach_command: Option<String>,
+    /// Knows what is wrong with history.
+    pub store: Option<Arc<Store>>,
+    /// What the caller has asked to see before the output.
+    pub heading: String,
     pub occasion: Occasion,
     /// What came of the pattern that the call waited for.
     pub until: Option<Until>,
@@ -101,6 +106,8 @@ impl Report {
             output,
             screen: None,
             attach_command: None,
+            store: None,
+            heading: String::new(),
             occasion,
             until: None,
             session_notes: Vec::new(),

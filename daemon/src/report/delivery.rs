@@ -11,6 +11,7 @@ use crate::model::{RunId, Savings};
 use crate::redact;
 use crate::runs::Entry;
 use crate::session::{Left, Session};
+use crate::store::Sent;
 
 /// What a reply has changed in its session's memory.
 pub struct Delivery {
@@ -34,6 +35,10 @@ pub fn deliver(session: &Session, reply: &mut Reply) -> Option<Delivery> {
     if marks > 0 {
         session.memory.add_shown_marks(redact::marks_in(&reply.text).filter(|number| *number <= marks));
     }
+    for ended in news.iter().flat_map(|news| &news.ended).filter(|ended| ended.is_kept) {
+        let notice = Sent::now(format!("[{}]", ended.words), false);
+        session.daemon.runs.archiver.note_delivery(ended.id, Savings::default(), Some(notice));
+    }
     let before = reply.receipt.take().map(|receipt| record(session, receipt, &reply.text));
     (before.is_some() || news.is_some()).then_some(Delivery { before, news })
 }
@@ -51,6 +56,7 @@ fn record(session: &Session, receipt: Receipt, text: &str) -> Known {
         omits_nothing,
         root_news,
         for_rerun,
+        is_storable,
         hold: _hold,
     } = receipt;
     let (memory, run, sent_bytes, is_live) = (&session.memory, entry.id(), text.len() as u64, left.is_some());
@@ -66,17 +72,20 @@ fn record(session: &Session, receipt: Receipt, text: &str) -> Known {
     memory.set_peeked(run, beyond.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)));
     let left_before =
         memory.change_left(run, |known| if is_first || (tells_status && known.is_some()) { left } else { known });
-    match &entry {
-        Entry::InFolder(run) if !run.header.keep && is_first && omits_nothing && !is_live => run.mark_shown_whole(),
-        _ if is_summary && entry.is_kept() => {
-            let savings = Savings {
-                raw_bytes: covers.end.saturating_sub(covers.start),
-                shown_bytes: sent_bytes,
-                fetched_bytes: 0,
-            };
-            session.daemon.runs.archiver.note_delivery(run, savings, is_first.then(|| text.to_owned()));
+    let savings = match is_summary {
+        true => {
+            Savings { raw_bytes: covers.end.saturating_sub(covers.start), shown_bytes: sent_bytes, fetched_bytes: 0 }
         }
-        _ => note_fetch(session, &entry, sent_bytes),
+        false => Savings { fetched_bytes: sent_bytes, ..Savings::default() },
+    };
+    if entry.is_kept() {
+        session.daemon.runs.archiver.note_delivery(run, savings, is_storable.then(|| Sent::now(text.into(), is_first)));
+    } else if let Entry::InFolder(run) = &entry
+        && is_first
+        && omits_nothing
+        && !is_live
+    {
+        run.mark_shown_whole();
     }
     Known { run, seen, peeked, left: left_before, is_live }
 }

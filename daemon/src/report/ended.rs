@@ -6,7 +6,7 @@ use super::news::{Ended, News};
 use super::{Occasion, Report, SessionNote};
 use crate::compress::telling_line;
 use crate::config::Settings;
-use crate::model::{RunId, Status};
+use crate::model::RunId;
 use crate::runs::Entry;
 use crate::session::{Left, Session};
 use crate::{redact, text};
@@ -52,24 +52,25 @@ fn ending(session: &Session, settings: Arc<Settings>, id: RunId, was: Left) -> O
         return None;
     }
     let Some(report) = entry.and_then(|entry| Report::of(entry, Occasion::Update, settings).ok()) else {
-        return Some((Ended { id, was, words: format!("{id} has ended, and is not in the history"), marks: 0 }, None));
+        let words = format!("{id} has ended, and is not in the history");
+        return Some((Ended { id, was, words, marks: 0, is_kept: false }, None));
     };
     let (record, command) = (&report.record, text::one_line(&report.record.command, COMMAND_CHARS));
     let mut words = match was {
         Left::Command => format!("{id} (`{command}`) has ended: {}", report.status()),
         Left::Children => format!("the processes that {id} (`{command}`) left running have ended"),
     };
+    words.extend(record.loss.map(|loss| format!("; {}", loss.words())));
     if let Err(why) = session.persist(id) {
         words += &format!("; {}", SessionNote::NotPersisted(why).words());
     }
     // Nobody knows how children have ended, so an error among their last lines counts too.
-    let may_have_failed =
-        record.status == Status::Failed || was == Left::Children || !record.stages.iter().all(|code| *code == 0);
+    let may_have_failed = record.may_have_failed() || was == Left::Children;
     if let Some(line) = telling_line(report.last_words(), may_have_failed) {
         words += &format!("; it said: {}", text::one_line(line, LINE_CHARS));
     }
     if redact::shows_mark(&words, record.marks) {
         words += "; secrets are masked here";
     }
-    Some((Ended { id, was, words, marks: record.marks }, Left::of(record)))
+    Some((Ended { id, was, words, marks: record.marks, is_kept: report.entry.is_kept() }, Left::of(record)))
 }

@@ -108,7 +108,9 @@ impl Report {
         by_stream(&self.output, from, |stream, item| {
             let compressor = &mut compressors[if streams_apart { stream } else { Stream::Stdout } as usize];
             match item {
-                Item::Gap(Gap { first_line, last_line, bytes }) => compressor.dropped(first_line, last_line, bytes),
+                Item::Gap(Gap { first_line, last_line, bytes }) => {
+                    compressor.dropped(first_line, last_line, bytes, self.record.loss)
+                }
                 Item::Text(chunk) => {
                     // Judging by the start is enough, and costs a large output nothing.
                     is_binary |= chunk.start.offset < from + Chunk::MAX_BYTES as u64 && holds_binary(chunk.bytes);

@@ -64,6 +64,7 @@ impl Report {
                 _ => None,
             }),
             for_rerun: excerpt.digest.clone().map(|digest| LastReply::new(&self.record, digest)),
+            is_storable: true,
             hold: None,
         }
     }

@@ -14,6 +14,8 @@ pub(super) struct Ended {
     pub words: String,
     /// The highest mark that `words` may hold.
     pub marks: u32,
+    /// It is in history, or will be.
+    pub is_kept: bool,
 }
 
 /// Holding this keeps other replies from telling the same. Dropped untold, it is left for the next.

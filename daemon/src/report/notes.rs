@@ -4,7 +4,7 @@ use super::clues::{self, Diagnosis, LostState, hidden_failures};
 use super::hint::for_diagnosis;
 use super::status::Live;
 use super::{Directions, Excerpt, Occasion, Omission, Report, SessionNote};
-use crate::model::Status;
+use crate::model::{Loss, Status};
 use crate::redact;
 use crate::session::RootNews;
 use crate::text::{self, Endings, RETURN_MARK};
@@ -33,7 +33,9 @@ enum Note<'a> {
     ReturnsShown,
     /// Every line ends in CRLF, which does not show.
     CrLf,
-    DiskWasFull,
+    Lost(Loss),
+    /// With the cause.
+    Unwritable(String),
     Session(&'a SessionNote),
     Omitted(Omission),
 }
@@ -57,6 +59,8 @@ impl Report {
         if self.occasion != Occasion::Read {
             notes.extend(self.notes_on_what_was_missing(excerpt));
         }
+        notes.extend(self.record.loss.map(Note::Lost));
+        notes.extend(self.store.as_ref().and_then(|store| store.troubles.unwritable()).map(Note::Unwritable));
         notes.extend(self.waits_for_password().then_some(Note::WaitsForPassword));
         notes.extend(self.session_notes.iter().map(Note::Session).chain(last));
         let words = notes.iter().map(|note| self.word(note, directions)).filter(|words| !words.is_empty());
@@ -80,7 +84,7 @@ impl Report {
         notes.into_iter().filter_map(|(applies, note)| applies.then_some(note)).collect()
     }
 
-    /// What the run needed and did not get. A page names its own gaps.
+    /// What the run needed and did not get.
     fn notes_on_what_was_missing<D>(&self, excerpt: &Excerpt<D>) -> impl Iterator<Item = Note<'_>> {
         let (record, trace) = (&self.record, &self.record.trace);
         let has_asked = |text: &String| clues::went_unanswered(record, text);
@@ -93,7 +97,6 @@ impl Report {
             ),
             (trace.skipped_rebase_list && !has_option("--autosquash"), Note::RebaseNotEdited),
             (trace.skipped_editor && !has_option("--continue") && !has_option("--autosquash"), Note::TextNotEdited),
-            (record.disk_was_full, Note::DiskWasFull),
         ];
         let amiss = [&excerpt.stdout, &excerpt.stderr].into_iter().find_map(|text| match record.status {
             Status::Running => clues::waits_for_keys(record, text).then_some(Diagnosis::WantedTerminal),
@@ -148,10 +151,13 @@ impl Report {
             }
             Note::ReturnsShown => format!("{RETURN_MARK} is a carriage return, \\r"),
             Note::CrLf => "these lines end in CRLF".to_owned(),
-            Note::DiskWasFull => {
-                let is = if self.occasion == Occasion::Start { "is" } else { "was" };
-                format!("the disk {is} full, so not all output was stored")
-            }
+            Note::Lost(loss) => match (loss, &self.store) {
+                (Loss::FullDisk, Some(store)) if self.occasion == Occasion::Start => {
+                    format!("{}, so output may be missing", store.full_disk())
+                }
+                _ => loss.words().to_owned(),
+            },
+            Note::Unwritable(words) => words.clone(),
             Note::Session(note) => note.words(),
             Note::Omitted(Omission::Lines) => fill(directions.omitted),
             Note::Omitted(Omission::Binary) => fill(directions.binary),

@@ -46,7 +46,9 @@ pub struct Receipt {
     pub(super) omits_nothing: bool,
     pub(super) root_news: Option<RootNews>,
     pub(super) for_rerun: Option<LastReply>,
-    /// Keeps the archiver off the run, so that the reply is stored before the run is indexed.
+    /// Its text may be kept in history.
+    pub(super) is_storable: bool,
+    /// Keeps the archiver off the run, so that the run is not stored before its reply.
     pub hold: Option<Hold>,
 }
 
@@ -57,6 +59,12 @@ impl Reply {
 
     pub fn error(text: impl Into<String>) -> Self {
         Self { is_error: true, ..Self::text(text::start(&text.into().replace('\0', "\\0"), LONGEST_ERROR)) }
+    }
+
+    /// Keeps its text out of history, since an argument may be a secret.
+    pub fn quoting_arguments(mut self) -> Self {
+        self.receipt.iter_mut().for_each(|receipt| receipt.is_storable = false);
+        self
     }
 
     /// A command that the rules refused has a record, and others that did not run have none.

@@ -6,22 +6,22 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, Sender};
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tokio::sync::oneshot;
 
-use super::batches::Worker;
-use super::listing::searchable;
-use super::maintenance::Maintenance;
-use super::{Run, Unarchived};
+use super::backlog::{Backlog, Write};
+use super::batches::Batches;
+use super::maintenance::{Erasure, Maintenance};
+use super::worker::Worker;
+use super::{Run, Unarchived, Unreadable};
 use crate::config::SettingsSource;
 use crate::keeper::RunFolder;
-use crate::model::{Chunk, Login, Record, RunId, Savings};
-use crate::store::{self, Writer};
+use crate::model::{Login, Record, RunId, Savings};
+use crate::store::{Sent, Store, Writer};
 
 const MAX_QUEUED: usize = 256;
 /// The longest that anyone waits for the store, however busy or broken it is.
-const PATIENCE: Duration = Duration::from_secs(3);
-
-pub(super) type Write = Box<dyn FnOnce(&mut Writer) -> store::Result<()> + Send>;
+pub(super) const PATIENCE: Duration = Duration::from_secs(3);
 
 pub(super) enum Job {
     Archive(Arc<Run>),
@@ -29,7 +29,7 @@ pub(super) enum Job {
     RemoveFolder(RunFolder),
     /// Says whether the writes before it were committed.
     Flush(oneshot::Sender<bool>),
-    Erase(Vec<RunId>, oneshot::Sender<store::Result<usize>>),
+    Erase(Erasure),
     Close(oneshot::Sender<()>),
 }
 
@@ -37,13 +37,28 @@ pub(super) enum Job {
 pub struct Archiver {
     jobs: Sender<Job>,
     pub(super) queued: Arc<AtomicUsize>,
+    /// Finished runs for which the backlog had no place.
+    pub(super) left_on_disk: Arc<Mutex<Vec<RunFolder>>>,
 }
 
 impl Archiver {
-    pub(super) fn start(writer: Writer, unarchived: Unarchived, settings: Arc<SettingsSource>) -> io::Result<Self> {
+    pub(super) fn start(
+        store: &Arc<Store>,
+        writer: Option<Writer>,
+        unarchived: &Unarchived,
+        unreadable: &Unreadable,
+        settings: Arc<SettingsSource>,
+    ) -> io::Result<Self> {
         let (sender, jobs) = mpsc::channel();
-        let archiver = Self { jobs: sender, queued: Arc::default() };
-        let worker = Worker::new(writer, unarchived, archiver.clone(), Maintenance::new(settings));
+        let archiver = Self { jobs: sender, queued: Arc::default(), left_on_disk: Arc::default() };
+        let batches = Batches {
+            backlog: Backlog::default(),
+            store: Arc::clone(store),
+            unarchived: Arc::clone(unarchived),
+            unreadable: unreadable.clone(),
+            archiver: archiver.clone(),
+        };
+        let worker = Worker::new(writer, batches, Maintenance::new(settings, Arc::clone(store), unreadable.clone()));
         std::thread::Builder::new().name("archiver".into()).spawn(move || worker.run(&jobs))?;
         Ok(archiver)
     }
@@ -68,36 +83,18 @@ impl Archiver {
         self.send(Job::RemoveFolder(folder));
     }
 
-    fn write(&self, write: impl FnOnce(&mut Writer) -> store::Result<()> + Send + 'static) {
-        self.send(Job::Write(Box::new(write)));
-    }
-
-    /// Counts something that an agent was sent about a run.
-    pub fn note_delivery(&self, run: RunId, savings: Savings, reply: Option<String>) {
-        self.write(move |writer| writer.add_delivery(run, savings, reply.as_deref()));
+    /// Keeps and counts something that an agent was sent about a run.
+    pub fn note_delivery(&self, run: RunId, savings: Savings, reply: Option<Sent>) {
+        self.send(Job::Write(Write::Delivery(run, savings, reply)));
     }
 
     pub fn save_login(&self, entry: Login) {
-        self.write(move |writer| writer.save_login(&entry));
+        self.send(Job::Write(Write::Login(entry.into())));
     }
 
-    /// Stores a run that had no keeper, such as a refusal. Its text must be masked. Returns whether it is stored.
-    pub async fn add(&self, mut record: Record, output: Vec<u8>, reply: Option<(Savings, String)>) -> bool {
-        let later = self.clone();
-        self.write(move |writer| {
-            let whole = Chunk::whole(&output);
-            record.extent = whole.extent();
-            if let Some((savings, text)) = reply {
-                writer.add_delivery(record.id, savings, Some(&text))?;
-            }
-            let text = searchable(&record, &whole)?;
-            if writer.add_unindexed(&record, &text, &whole)? {
-                // The caller need not wait for the index. It comes at once all the same, before any later flush.
-                later.write(move |writer| writer.index(&record, &text));
-                later.send(Job::Flush(oneshot::channel().0));
-            }
-            Ok(())
-        });
+    /// Stores a run that had no keeper, such as a refusal. Its text must be masked. Returns whether it is stored yet.
+    pub async fn add(&self, record: Record, output: Vec<u8>) -> bool {
+        self.send(Job::Write(Write::Run(record.into(), output)));
         self.flush().await
     }
 
@@ -108,10 +105,10 @@ impl Archiver {
         matches!(tokio::time::timeout(PATIENCE, done).await, Ok(Ok(true)))
     }
 
-    /// Deletes finished runs for good. Returns how many there were.
-    pub async fn erase(&self, ids: Vec<RunId>) -> io::Result<usize> {
+    /// Deletes finished runs for good. The ids must be in order.
+    pub async fn erase(&self, ids: Vec<RunId>) -> io::Result<()> {
         let (sender, done) = oneshot::channel();
-        self.send(Job::Erase(ids, sender));
+        self.send(Job::Erase(Erasure { ids, done: sender }));
         done.await.map_err(io::Error::other)?.map_err(io::Error::other)
     }
 

@@ -1,130 +1,130 @@
-//! The archiver's thread: it gathers finished runs and other writes, and commits them together.
+//! Commits the backlog. What cannot be written stays in it, and no run's trouble keeps the others out.
 
 use std::collections::HashSet;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
-use std::sync::mpsc::{Receiver, RecvTimeoutError};
-use std::time::{Duration, Instant};
 
 use chrono::{TimeDelta, Utc};
-use tokio::sync::oneshot;
 
-use super::archiver::{Job, Write};
-use super::listing::searchable;
-use super::maintenance::Maintenance;
-use super::{Archiver, Entry, Run, Unarchived};
+use super::backlog::{Backlog, MOST_RUNS, Waiting, Write};
+use super::unreadable::Unreadable;
+use super::{Archiver, Run, Unarchived};
 use crate::keeper::Conclusion;
-use crate::model::RunId;
-use crate::store::{self, Writer};
+use crate::model::{Loss, RunId};
+use crate::store::{self, Error, Store, Writer};
 
-const BATCH_EVERY: Duration = Duration::from_millis(250);
-const RETRY_AFTER: Duration = Duration::from_secs(3);
 /// With history off, how long a finished run can still be read if a reply left some of it out.
 const UNKEPT_LIFE: TimeDelta = TimeDelta::minutes(10);
+/// A read can fail by chance, as when descriptors run out. After this many the run is set aside.
+const MOST_FAILED_READS: u8 = 3;
+const DROPPED: &str = "a reply or a refusal was not kept, since too much was waiting to be written";
+const LEFT_ON_DISK: &str = "too many runs were waiting, so it cannot be read until history is written again";
 
-pub(super) struct Worker {
-    writer: Writer,
-    unarchived: Unarchived,
-    handle: Archiver,
-    maintenance: Maintenance,
-    runs: Vec<Arc<Run>>,
-    writes: Vec<Write>,
-    is_failing: bool,
+pub(super) struct Batches {
+    pub backlog: Backlog,
+    pub store: Arc<Store>,
+    pub unarchived: Unarchived,
+    pub unreadable: Unreadable,
+    pub archiver: Archiver,
 }
 
-impl Worker {
-    pub fn new(writer: Writer, unarchived: Unarchived, handle: Archiver, maintenance: Maintenance) -> Self {
-        Self { writer, unarchived, handle, maintenance, runs: Vec::new(), writes: Vec::new(), is_failing: false }
-    }
-
-    pub fn run(mut self, jobs: &Receiver<Job>) {
-        let mut batch_at: Option<Instant> = None;
-        loop {
-            let wake_at = batch_at.map_or(self.maintenance.due(), |time| time.min(self.maintenance.due()));
-            let job = jobs.recv_timeout(wake_at.saturating_duration_since(Instant::now()));
-            self.handle.queued.fetch_sub(job.is_ok().into(), Ordering::Relaxed);
-            match job {
-                Ok(Job::Archive(run)) => self.runs.push(run),
-                Ok(Job::Write(write)) => self.writes.push(write),
-                Ok(Job::RemoveFolder(folder)) => folder.remove(),
-                Ok(Job::Flush(done)) => drop(done.send(self.write_batch())),
-                Ok(Job::Erase(ids, done)) => {
-                    self.write_batch();
-                    self.release(|run| !run.header.keep && ids.contains(&run.header.id));
-                    let _ = done.send(self.maintenance.erase(&mut self.writer, &ids));
-                }
-                Ok(Job::Close(done)) => return self.close(jobs, done),
-                Err(RecvTimeoutError::Timeout) => {}
-                Err(RecvTimeoutError::Disconnected) => return,
-            }
-            if batch_at.take_if(|time| *time <= Instant::now()).is_some() {
-                self.write_batch();
-            }
-            if self.maintenance.due() <= Instant::now() {
-                self.maintenance.step(&mut self.writer);
-            }
-            if !(self.runs.is_empty() && self.writes.is_empty()) {
-                batch_at.get_or_insert(Instant::now() + if self.is_failing { RETRY_AFTER } else { BATCH_EVERY });
+impl Batches {
+    pub fn write(&mut self, writer: &mut Writer) -> store::Result<()> {
+        let (mut outcome, mut ready) = (Ok(()), HashSet::new());
+        for waiting in self.backlog.runs.iter().filter(|it| it.run.header.keep && !it.is_held()) {
+            match waiting.room_needed() {
+                Some(room) if room > self.store.reserve.room() => outcome = Err(self.store.full_disk()),
+                _ => _ = ready.insert(waiting.run.header.id),
             }
         }
-    }
-
-    /// Commits what has gathered. A run that cannot be stored stays in its folder, where it can be read, and is tried
-    /// again.
-    fn write_batch(&mut self) -> bool {
-        let is_free = |run: &Run| !run.is_held.load(Ordering::Acquire);
-        self.release(|run| !run.header.keep && is_free(run) && is_no_longer_needed(run));
-        let ready: Vec<_> = self.runs.iter().filter(|run| run.header.keep && is_free(run)).cloned().collect();
-        let writes = std::mem::take(&mut self.writes);
-        if ready.is_empty() && writes.is_empty() {
-            return true;
-        }
-        let outcome = self.writer.batch(|writer| {
-            writes.into_iter().try_for_each(|write| write(writer))?;
-            ready.iter().try_for_each(|run| store_run(writer, run))
+        // Storing a run may commit, and can be repeated. So those come first, and then what must not count twice.
+        self.backlog.writes.make_contiguous().sort_by_key(|write| !matches!(write, Write::Run(..)));
+        let Backlog { runs, writes } = &self.backlog;
+        let together = writer.batch(|writer| {
+            runs.iter().filter(|it| ready.contains(&it.run.header.id)).try_for_each(|waiting| waiting.store(writer))?;
+            writes.iter().try_for_each(|write| write.apply(writer))
         });
-        // One run's trouble must not keep the others out.
-        let is_stored = |run: &&Arc<Run>| match &outcome {
-            Err(store::Error::Io(_)) => self.writer.batch(|writer| store_run(writer, run)).is_ok(),
-            outcome => outcome.is_ok(),
-        };
-        let stored: HashSet<RunId> = ready.iter().filter(is_stored).map(|run| run.header.id).collect();
-        self.release(|run| stored.contains(&run.header.id));
-        if let (Err(error), false) = (&outcome, self.is_failing) {
-            tracing::error!("cannot write history, and will keep trying: {error}");
+        match together {
+            Ok(()) => {
+                self.backlog.writes.clear();
+                self.release(|waiting| ready.contains(&waiting.run.header.id));
+                outcome
+            }
+            Err(locked @ Error::Locked(_)) => Err(locked),
+            Err(_) => self.write_runs_singly(writer, &ready).and(self.write_others_singly(writer)).and(outcome),
         }
-        self.is_failing = outcome.is_err();
-        self.maintenance.note_write();
-        outcome.is_ok()
     }
 
-    fn release(&mut self, is_done: impl Fn(&Run) -> bool) {
-        for run in self.runs.extract_if(.., |run| is_done(run)) {
-            let _ = run.folder_remover.set(self.handle.clone());
+    fn write_runs_singly(&mut self, writer: &mut Writer, ready: &HashSet<RunId>) -> store::Result<()> {
+        let (mut outcome, mut stored) = (Ok(()), HashSet::new());
+        for waiting in self.backlog.runs.iter_mut().filter(|it| ready.contains(&it.run.header.id)) {
+            let (id, is_small) = (waiting.run.header.id, waiting.room_needed().is_none());
+            let work = |writer: &mut Writer| match waiting.failed_reads {
+                ..MOST_FAILED_READS => waiting.store(writer),
+                _ => Unreadable::salvage(&waiting.run, writer),
+            };
+            match if is_small { writer.batch_with_reserve(work) } else { writer.batch(work) } {
+                Ok(()) if waiting.failed_reads < MOST_FAILED_READS => _ = stored.insert(id),
+                Ok(()) => {
+                    self.unreadable.set_aside(&waiting.run.folder, Some(id));
+                    waiting.run.phase.send_modify(|phase| phase.loss = Some(Loss::Unreadable));
+                    stored.insert(id);
+                }
+                Err(Error::Io(_)) if waiting.failed_reads < MOST_FAILED_READS => waiting.failed_reads += 1,
+                Err(error) => outcome = Err(error),
+            }
+            if is_small && outcome.as_ref().is_err_and(Error::may_pass) && !stored.contains(&id) {
+                break;
+            }
+        }
+        self.release(|waiting| stored.contains(&waiting.run.header.id));
+        outcome
+    }
+
+    fn write_others_singly(&mut self, writer: &mut Writer) -> store::Result<()> {
+        let mut outcome = Ok(());
+        self.backlog.writes.retain(|write| {
+            outcome.as_ref().is_err_and(Error::may_pass)
+                || writer
+                    .batch_with_reserve(|writer| write.apply(writer))
+                    .map_err(|error| outcome = Err(error))
+                    .is_err()
+        });
+        outcome
+    }
+
+    /// With history off, lets go of the runs that nobody can want any more.
+    pub fn release_unkept(&mut self) {
+        self.release(|waiting| !waiting.run.header.keep && !waiting.is_held() && is_no_longer_needed(&waiting.run));
+    }
+
+    /// After a failure, bounds what waits.
+    pub fn shed(&mut self) {
+        for run in self.backlog.take_excess().iter().filter_map(Write::run) {
+            self.store.troubles.note(run, DROPPED);
+        }
+        let oldest = ..self.backlog.runs.len().saturating_sub(MOST_RUNS);
+        for Waiting { run, .. } in self.backlog.runs.extract_if(oldest, |waiting| waiting.run.header.keep) {
+            self.store.troubles.note(run.header.id, LEFT_ON_DISK);
+            self.archiver.left_on_disk.lock().push(run.folder.clone());
             self.unarchived.lock().remove(&run.header.id);
         }
     }
 
-    fn close(mut self, jobs: &Receiver<Job>, done: oneshot::Sender<()>) {
-        self.write_batch();
-        self.release(|run| !run.header.keep);
-        for job in jobs.try_iter() {
-            if let Job::RemoveFolder(folder) = job {
-                folder.remove();
-            }
+    /// Lets go of runs, whose folders are then removed.
+    pub fn release(&mut self, is_done: impl Fn(&Waiting) -> bool) {
+        for Waiting { run, .. } in self.backlog.runs.extract_if(.., |waiting| is_done(waiting)) {
+            run.record_in(&run.phase())
+                .loss
+                .iter()
+                .for_each(|loss| self.store.troubles.note(run.header.id, loss.words()));
+            let _ = run.folder_remover.set(self.archiver.clone());
+            self.unarchived.lock().remove(&run.header.id);
         }
-        let _ = self.writer.shrink_log();
-        drop(self);
-        let _ = done.send(());
     }
 }
 
 fn is_no_longer_needed(run: &Run) -> bool {
     let is_old = |conclusion: Arc<Conclusion>| Utc::now() - conclusion.exit.ended_at > UNKEPT_LIFE;
     run.is_shown_whole.load(Ordering::Relaxed) || run.phase().conclusion.is_some_and(is_old)
-}
-
-fn store_run(writer: &mut Writer, run: &Arc<Run>) -> store::Result<()> {
-    let (record, output) = Entry::InFolder(Arc::clone(run)).snapshot()?;
-    writer.add_run(&record, &searchable(&record, &*output)?, &*output)
 }

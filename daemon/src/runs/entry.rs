@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::folder_output::FolderOutput;
 use super::{Run, Runs};
 use crate::compress;
-use crate::model::{Record, RunId, Screen, Source};
+use crate::model::{Record, RunId, Screen, Source, Status};
 use crate::store::{self, Store, StoredOutput};
 use crate::terminal::Wanted;
 use crate::text::Returns;
@@ -24,11 +24,20 @@ pub enum Missing {
     Unknown(RunId),
     #[error("Run {0} has expired: it was removed from the history for its age, for space or by its owner.")]
     Expired(RunId),
+    /// With why history cannot be written.
+    #[error("Run {0} is not in the history, but may be waiting to be stored: {1}.")]
+    Unwritten(RunId, String),
     #[error(transparent)]
     Unreadable(#[from] store::Error),
 }
 
 impl Runs {
+    /// The run of a record that has just been listed.
+    pub fn entry_of(&self, record: &Record) -> Entry {
+        let stored = || Entry::Stored(Arc::new(record.clone()), Arc::clone(&self.store));
+        self.unarchived.lock().get(&record.id).cloned().map_or_else(stored, Entry::InFolder)
+    }
+
     /// Blocks.
     pub fn find(&self, id: RunId) -> Result<Entry, Missing> {
         if let Some(run) = self.unarchived.lock().get(&id) {
@@ -37,7 +46,9 @@ impl Runs {
         match self.store.find(id)? {
             Some(record) => Ok(Entry::Stored(Arc::new(record), Arc::clone(&self.store))),
             None if self.store.was_removed(id)? => Err(Missing::Expired(id)),
-            None => Err(Missing::Unknown(id)),
+            None => {
+                Err(self.store.troubles.unwritable().map_or(Missing::Unknown(id), |why| Missing::Unwritten(id, why)))
+            }
         }
     }
 }
@@ -70,6 +81,13 @@ impl Entry {
         match self {
             Self::InFolder(run) => Some(run).filter(|run| !run.phase().is_finished),
             Self::Stored(..) => None,
+        }
+    }
+
+    pub fn is_lost(&self) -> bool {
+        match self {
+            Self::InFolder(run) => run.record_in(&run.phase()).status == Status::Lost,
+            Self::Stored(record, _) => record.status == Status::Lost,
         }
     }
 

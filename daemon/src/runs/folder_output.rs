@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::run::{Phase, Run};
 use crate::keeper::{Conclusion, Unsaved};
-use crate::model::{Chunk, Place, Position, Record, Source};
+use crate::model::{Chunk, Loss, Place, Position, Record, Source};
 use crate::spool::Spool;
 
 /// One for each chunk of the last 16 MiB.
@@ -45,8 +45,20 @@ impl FolderOutput {
         // Read after the spool was opened, so that the count covers all of this output.
         if output.short().is_none() {
             record.marks = record.marks.max(run.folder.marks());
+            if record.loss.is_none() && output.is_short_of_bytes(extent.bytes) {
+                record.loss = Some(Loss::Gone);
+                run.phase.send_modify(|phase| phase.loss = record.loss);
+            }
         }
         Ok((record, Arc::new(output)))
+    }
+
+    /// Whether the spool has less than the keeper wrote to it, or nothing left of the bytes that were `counted`.
+    fn is_short_of_bytes(&self, counted: u64) -> bool {
+        match self.conclusion().filter(|_| self.phase.is_finished) {
+            Some(conclusion) => self.spool.end() < conclusion.exit.bytes,
+            None => self.spool.end() == 0 && counted > 0,
+        }
     }
 
     fn add_landmark(&self, place: Place) {

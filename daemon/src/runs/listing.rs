@@ -1,56 +1,54 @@
 //! Lists and searches runs, stored or not.
 
 use std::collections::BTreeMap;
-use std::io;
 
 use super::{Entry, Run, Runs};
-use crate::model::{Position, Record, Source};
-use crate::store::{self, Query, SHORTEST_INDEXED};
-use crate::text;
-
-/// How much of a command, and of each end of its output, can be searched.
-const SEARCHABLE_BYTES: u64 = 32 << 10;
+use crate::model::RunId;
+use crate::store::{self, Found, Listing, Needle, Query};
 
 impl Runs {
-    /// Newest first. Blocks.
-    pub fn list(&self, query: &Query) -> store::Result<Vec<Record>> {
+    /// A search ends early once `is_late` says so. Blocks.
+    pub fn list(&self, query: &Query, is_late: &dyn Fn() -> bool) -> store::Result<Listing> {
         // Taken first: a run that is archived meanwhile is then seen twice rather than not at all.
         let unarchived: Vec<_> = self.unarchived.lock().values().rev().cloned().collect();
+        let needle = query.search.as_deref().map(Needle::new);
+        let Listing { found, mut unsearched_before } = match &needle {
+            Some(needle) => self.store.search(query, needle, is_late)?,
+            None => self.store.list(query)?,
+        };
+        let mut found: BTreeMap<_, _> = found.into_iter().map(|found| (found.record.id, found)).collect();
+
         let is_listed = |run: &Run| run.header.keep || !run.phase().is_finished;
         let admitted =
             unarchived.into_iter().filter(|run| is_listed(run) && query.admits(&run.record_in(&run.phase())));
-        let found = admitted.map(Entry::InFolder).filter(|entry| match &query.search {
-            Some(wanted) if wanted.chars().count() < SHORTEST_INDEXED => contains(&entry.record().command, wanted),
-            Some(wanted) => {
-                let text = entry.snapshot().and_then(|(record, output)| searchable(&record, &*output));
-                text.is_ok_and(|text| contains(&text, wanted))
+        let mut last = None;
+        for entry in admitted.map(Entry::InFolder) {
+            let id = entry.id();
+            if Some(id) < unsearched_before || found.range(id..).nth(query.limit.saturating_sub(1)).is_some() {
+                break;
             }
-            None => true,
-        });
-        let mut records: BTreeMap<_, _> = found.take(query.limit).map(|entry| (entry.id(), entry.record())).collect();
-        records.extend(self.store.list(query)?.into_iter().map(|record| (record.id, record)));
-        Ok(records.into_values().rev().take(query.limit).collect())
-    }
-}
-
-fn contains(text: &str, wanted: &str) -> bool {
-    text.to_lowercase().contains(&wanted.to_lowercase())
-}
-
-/// The command, and the start and end of its output as a person would see them.
-pub(super) fn searchable(record: &Record, output: &dyn Source) -> io::Result<String> {
-    let total = record.extent.bytes;
-    let halves = [0..SEARCHABLE_BYTES, total.saturating_sub(SEARCHABLE_BYTES).max(SEARCHABLE_BYTES)..total];
-    let mut raw = Vec::new();
-    for range in halves.into_iter().filter(|range| range.start < total) {
-        let (mut place, mut buffer) = (output.seek(Position::Offset(range.start))?, Vec::new());
-        while place.offset < range.end
-            && let Some(chunk) = output.next_chunk(&mut place, &mut buffer)?
-        {
-            let (before_end, _) = chunk.split_at(Position::Offset(range.end));
-            raw.extend_from_slice(before_end.split_at(Position::Offset(range.start)).1.bytes);
+            if needle.is_some() && last.is_some() && is_late() {
+                unsearched_before = Some(RunId(id.0 + 1));
+                found = found.split_off(&RunId(id.0 + 1));
+                break;
+            }
+            last = Some(id);
+            if let Some(new) = look_at(&entry, needle.as_ref()) {
+                found.entry(id).or_insert(new);
+            }
         }
+        // With enough found, the older runs are not wanted.
+        let unsearched_before = unsearched_before.filter(|_| found.len() < query.limit);
+        Ok(Listing { found: found.into_values().rev().take(query.limit).collect(), unsearched_before })
     }
-    let command = text::start(&record.command, SEARCHABLE_BYTES as usize);
-    Ok(format!("{command}\n{}", text::plain(&raw)))
+}
+
+/// An output that cannot be read has no match.
+fn look_at(entry: &Entry, needle: Option<&Needle>) -> Option<Found> {
+    let record = entry.record();
+    let line = match needle.filter(|needle| !needle.is_in_record(&record)) {
+        Some(needle) => Some(needle.find_in(&*entry.output().ok()?).ok()??),
+        None => None,
+    };
+    Some(Found { record, line })
 }

@@ -1,95 +1,118 @@
-//! The archiver's housekeeping: expiry, giving space back and emptying the write-ahead log, in short steps.
+//! The archiver's housekeeping, in short steps: deleting, expiry, giving space back, signatures and emptying the
+//! write-ahead log, in that order.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use chrono::{DateTime, TimeDelta, Utc};
+use tokio::sync::oneshot;
 
+use super::unreadable::Unreadable;
 use crate::config::SettingsSource;
 use crate::model::RunId;
-use crate::store::{self, Retention, Writer};
+use crate::store::{self, Retention, Store, Writer};
 use crate::sys;
 
 const EXPIRE_EVERY: Duration = Duration::from_secs(60);
 /// How long writing must pause before the log is emptied, and how soon that is tried again.
 const LULL: Duration = Duration::from_secs(1);
 
-#[derive(Clone, Copy, PartialEq)]
-enum Stage {
-    Expire,
-    Compact,
-    Release,
-    Rest,
+/// The owner's wish to have runs deleted.
+pub(super) struct Erasure {
+    /// In order, and those that are yet to go.
+    pub ids: Vec<RunId>,
+    pub done: oneshot::Sender<store::Result<()>>,
 }
 
 pub(super) struct Maintenance {
     settings: Arc<SettingsSource>,
-    stage: Stage,
-    expire_at: Instant,
+    store: Arc<Store>,
+    unreadable: Unreadable,
+    erasures: VecDeque<Erasure>,
+    look_at: Instant,
     shrink_log_at: Option<Instant>,
+    /// The file is to give back all its free pages. Eviction alone leaves them to new runs.
+    shrinks_fully: bool,
+    has_removed: bool,
 }
 
 impl Maintenance {
-    pub fn new(settings: Arc<SettingsSource>) -> Self {
-        Self { settings, stage: Stage::Rest, expire_at: Instant::now(), shrink_log_at: None }
+    pub fn new(settings: Arc<SettingsSource>, store: Arc<Store>, unreadable: Unreadable) -> Self {
+        let (erasures, look_at) = (VecDeque::new(), Instant::now());
+        // As if after a removal, since the last daemon may have stopped in one.
+        let (shrinks_fully, has_removed) = (true, true);
+        Self { settings, store, unreadable, erasures, look_at, shrink_log_at: None, shrinks_fully, has_removed }
     }
 
     pub fn due(&self) -> Instant {
-        match self.stage {
-            Stage::Rest => self.shrink_log_at.map_or(self.expire_at, |time| time.min(self.expire_at)),
-            _ => Instant::now(),
-        }
+        self.shrink_log_at.map_or(self.look_at, |time| time.min(self.look_at))
     }
 
     pub fn note_write(&mut self) {
-        self.expire_at = Instant::now();
+        self.look_at = Instant::now();
         self.shrink_log_at = Some(Instant::now() + LULL);
     }
 
+    pub fn erase(&mut self, erasure: Erasure) {
+        self.erasures.push_back(erasure);
+        self.note_write();
+    }
+
     pub fn step(&mut self, writer: &mut Writer) {
+        let outcome = if self.erasures.is_empty() { self.tidy(writer) } else { self.erase_some(writer).map(|()| true) };
+        match outcome {
+            Ok(true) => return self.note_write(),
+            Ok(false) => {}
+            Err(error) if self.erasures.is_empty() => tracing::warn!("cannot tidy the history: {error}"),
+            Err(error) => return drop(self.erasures.pop_front().map(|erasure| erasure.done.send(Err(error)))),
+        }
         let now = Instant::now();
-        if self.stage == Stage::Rest && self.expire_at <= now {
-            (self.stage, self.expire_at) = (Stage::Expire, now + EXPIRE_EVERY);
-        }
-        if self.stage != Stage::Rest {
-            self.stage = writer.batch(|writer| self.next_stage(writer)).unwrap_or_else(|error| {
-                tracing::warn!("cannot remove old history: {error}");
-                Stage::Rest
-            });
-        }
-        if self.stage != Stage::Rest {
-            self.shrink_log_at = Some(Instant::now());
-        } else if self.shrink_log_at.is_some_and(|time| time <= now) {
+        self.look_at = now + EXPIRE_EVERY;
+        // On a full disk the log keeps the room that it has.
+        if self.shrink_log_at.take_if(|time| *time <= now).is_some() && !self.store.reserve.is_disk_full() {
             self.shrink_log_at = matches!(writer.shrink_log(), Ok(false)).then_some(now + LULL);
+            let _ = self.store.reserve.refill();
             sys::release_free_memory();
         }
     }
 
-    fn next_stage(&mut self, writer: &mut Writer) -> store::Result<Stage> {
-        // While the settings are invalid nobody knows what the owner wants kept.
-        let Some(retention) = self.retention() else { return Ok(Stage::Rest) };
-        Ok(match self.stage {
-            Stage::Expire if writer.remove_old(retention)? > 0 => {
-                self.expire_at = Instant::now();
-                Stage::Release
-            }
-            Stage::Expire if writer.remove_excess(retention)? > 0 => {
-                self.expire_at = Instant::now();
-                Stage::Compact
-            }
-            Stage::Compact if writer.compact()? => Stage::Compact,
-            Stage::Compact => Stage::Release,
-            Stage::Release if writer.release_space(retention)? => Stage::Release,
-            Stage::Expire | Stage::Release | Stage::Rest => Stage::Rest,
-        })
+    /// An erasure is done once no file holds what it removed.
+    fn erase_some(&mut self, writer: &mut Writer) -> store::Result<()> {
+        let ids = &mut self.erasures[0].ids;
+        if !ids.is_empty() {
+            let erased = writer.batch_with_reserve(|writer| writer.erase(ids))?;
+            ids.drain(..erased);
+        } else if !writer.batch_with_reserve(|writer| writer.shrink_to(0))? {
+            writer.shrink_log()?;
+            self.unreadable.sweep(&self.store, None);
+            self.has_removed = true;
+            self.erasures.pop_front().map(|erasure| erasure.done.send(Ok(())));
+        }
+        Ok(())
     }
 
-    pub fn erase(&mut self, writer: &mut Writer, ids: &[RunId]) -> store::Result<usize> {
-        let erased = writer.batch(|writer| writer.erase(ids))?;
-        while self.retention().map_or(Ok(false), |retention| writer.release_space(retention))? {}
-        self.note_write();
-        writer.shrink_log()?;
-        Ok(erased)
+    /// Returns whether there was anything to do.
+    fn tidy(&mut self, writer: &mut Writer) -> store::Result<bool> {
+        // While the settings are invalid nobody knows what the owner wants kept.
+        if let Some(retention) = self.retention() {
+            let has_expired = writer.batch_with_reserve(|writer| writer.remove_old(retention))? > 0;
+            self.shrinks_fully |= has_expired;
+            if has_expired || writer.batch_with_reserve(|writer| writer.remove_excess(retention))? > 0 {
+                self.has_removed = true;
+                return Ok(true);
+            }
+            let size = if self.shrinks_fully { 0 } else { retention.max_bytes };
+            if writer.batch_with_reserve(|writer| writer.shrink_to(size))? {
+                return Ok(true);
+            }
+            self.shrinks_fully = false;
+            if std::mem::take(&mut self.has_removed) {
+                writer.forget_removed(retention)?;
+                self.unreadable.sweep(&self.store, Some(retention.ended_before));
+            }
+        }
+        Ok(!self.store.reserve.is_disk_full() && writer.batch(Writer::index)?)
     }
 
     fn retention(&self) -> Option<Retention> {

@@ -3,6 +3,7 @@
 //! A run is served from its folder until the archiver has committed it to the store, so no reply waits for SQLite.
 
 mod archiver;
+mod backlog;
 mod batches;
 mod entry;
 mod folder_output;
@@ -10,7 +11,10 @@ mod listing;
 mod maintenance;
 mod run;
 mod spare;
+mod unreadable;
+mod unwatched;
 mod watch;
+mod worker;
 
 use std::collections::BTreeMap;
 use std::io;
@@ -27,11 +31,12 @@ pub use archiver::Archiver;
 pub use entry::{Entry, Missing};
 pub use run::{Hold, Phase, Run};
 use spare::Spare;
+pub use unreadable::Unreadable;
 
 use crate::config::SettingsSource;
 use crate::keeper::{RunFolder, Spec};
-use crate::model::{IdSource, RunId};
-use crate::store::{self, Store, Writer};
+use crate::model::{IdSource, Loss, RunId};
+use crate::store::{self, Store};
 use crate::sys;
 
 /// The runs that are not in the store yet.
@@ -40,7 +45,7 @@ type Unarchived = Arc<Mutex<BTreeMap<RunId, Arc<Run>>>>;
 pub struct Runs {
     pub store: Arc<Store>,
     pub archiver: Archiver,
-    folder: PathBuf,
+    pub unreadable: Unreadable,
     unarchived: Unarchived,
     /// Runs that have a process, or are about to.
     active: AtomicUsize,
@@ -49,25 +54,37 @@ pub struct Runs {
 }
 
 impl Runs {
-    /// Adopts what earlier daemons left in `folder`.
-    pub fn open(
-        folder: PathBuf,
-        store: Store,
-        writer: Writer,
-        settings: Arc<SettingsSource>,
-    ) -> store::Result<Arc<Self>> {
-        let unarchived = Unarchived::default();
+    /// Adopts what earlier daemons left in `folder`. Commands can run even while the store cannot be opened yet.
+    pub fn open(folder: PathBuf, store: Arc<Store>, settings: Arc<SettingsSource>) -> store::Result<Arc<Self>> {
+        let (writer, last) = match store.open() {
+            Err(error) if error.may_pass() => {
+                store.troubles.set_unwritable(Some(error.to_string()));
+                (None, RunId::default())
+            }
+            writer => (Some(writer?), store.last_id()?),
+        };
+        let _ = store.reserve.refill();
+        let (unarchived, unreadable) = (Unarchived::default(), Unreadable::in_runs(&folder));
         let runs = Arc::new(Self {
-            ids: Mutex::new(IdSource { last: store.last_id()? }),
-            store: Arc::new(store),
-            archiver: Archiver::start(writer, Arc::clone(&unarchived), settings)?,
+            ids: Mutex::new(IdSource { last }),
+            archiver: Archiver::start(&store, writer, &unarchived, &unreadable, settings)?,
+            store,
+            unreadable,
             spare: Spare::new(folder.clone()),
-            folder,
             unarchived,
             active: AtomicUsize::new(0),
         });
-        RunFolder::all_in(&runs.folder).into_iter().for_each(|folder| runs.recover(folder));
+        RunFolder::all_in(&folder).into_iter().for_each(|folder| runs.recover(folder));
         Ok(runs)
+    }
+
+    /// Takes back some of the runs that were left on the disk while history could not be written, if now it can.
+    pub fn take_back(self: &Arc<Self>) {
+        if self.store.troubles.unwritable().is_none() {
+            let mut left = self.archiver.left_on_disk.lock();
+            let from = left.len().saturating_sub(backlog::MOST_RUNS / 4);
+            left.drain(from..).for_each(|folder| self.recover(folder));
+        }
     }
 
     /// Starts a keeper ahead of the next command. Each command does the same for the one after it.
@@ -123,7 +140,10 @@ impl Runs {
 
     /// The innermost run that this process belongs to.
     pub fn around(&self, pid: Option<u32>) -> Option<Arc<Run>> {
-        let live = Some(self.live()).filter(|live| !live.is_empty())?;
+        let mut live = self.live();
+        // A dead keeper's id may be anyone's.
+        live.retain(|run| run.phase().loss != Some(Loss::Unwatched));
+        let live = Some(live).filter(|live| !live.is_empty())?;
         sys::ancestors(pid?).iter().find_map(|pid| live.iter().find(|run| run.header.keeper_pid == *pid)).cloned()
     }
 

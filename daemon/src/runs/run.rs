@@ -10,8 +10,8 @@ use parking_lot::Mutex;
 use tokio::sync::{mpsc, oneshot, watch};
 
 use super::Archiver;
-use crate::keeper::{Conclusion, Header, Order, RunFolder};
-use crate::model::{Cause, Extent, Place, Record, Screen, Status};
+use crate::keeper::{Cause, Conclusion, Header, Order, RunFolder};
+use crate::model::{Extent, Loss, Place, Record, Screen, Status};
 use crate::sys::TerminalSize;
 use crate::terminal::Wanted;
 
@@ -26,6 +26,7 @@ pub struct Phase {
     pub conclusion: Option<Arc<Conclusion>>,
     /// Every process has ended, and the output is complete.
     pub is_finished: bool,
+    pub loss: Option<Loss>,
 }
 
 pub struct Run {
@@ -112,7 +113,7 @@ impl Run {
     }
 
     /// The record in this phase, without what only the folder knows: the size of the output, and its latest marks.
-    pub fn record_in(&self, Phase { conclusion, is_finished }: &Phase) -> Record {
+    pub fn record_in(&self, Phase { conclusion, is_finished, loss }: &Phase) -> Record {
         let exit = conclusion.as_ref().map(|conclusion| &conclusion.exit);
         Record {
             status: exit.map_or(Status::Running, |exit| exit.status()),
@@ -124,7 +125,7 @@ impl Run {
             trace: exit.map(|exit| exit.trace.clone()).unwrap_or_default(),
             children_running: exit.is_some() && !is_finished,
             signal: exit.and_then(|exit| exit.signal),
-            disk_was_full: conclusion.as_ref().is_some_and(|conclusion| conclusion.unsaved.is_some()),
+            loss: conclusion.as_ref().map_or(*loss, |conclusion| conclusion.loss(*loss)),
             marks: conclusion.as_ref().map_or(0, |conclusion| conclusion.marks).max(self.header.marks),
             ..self.header.record()
         }

@@ -11,10 +11,10 @@ use tokio::sync::mpsc::{self, UnboundedReceiver};
 use tokio::task::spawn_blocking;
 
 use super::spare::Keeper;
-use super::{Run, Runs};
-use crate::keeper::{Conclusion, Event, Header, Order, RunFolder};
-use crate::model::{Cause, Exit};
-use crate::sys;
+use super::{Run, Runs, unwatched};
+use crate::keeper::{Cause, Conclusion, Event, Exit, Header, Order, RunFolder};
+use crate::model::Loss;
+use crate::sys::{self, Moment};
 
 /// How often a folder is looked at when there is no link to its keeper.
 const POLL: Duration = Duration::from_millis(50);
@@ -34,17 +34,21 @@ impl Runs {
         if self.relay(&run, events, writer, &mut orders).await {
             let _ = process.wait().await;
         } else {
+            // Until it is reaped, no other process can have its id.
+            let seen = sys::now();
             let was_killed = !process.wait().await.is_ok_and(|status| status.success());
-            self.settle(run, was_killed).await;
+            self.settle(run, was_killed, seen).await;
         }
     }
 
     /// Takes over a folder that an earlier daemon left. With an exit record the run has ended; else, if its keeper's
-    /// lock is held, it is running; else it is lost.
+    /// lock is held, it is running; else its result is lost.
     pub(super) fn recover(self: &Arc<Self>, folder: RunFolder) {
-        let has_keeper = folder.has_keeper();
+        let (seen, has_keeper) = (sys::now(), folder.has_keeper());
         let Some(header) = folder.header() else {
-            if !has_keeper {
+            if !has_keeper && folder.was_used() {
+                return self.unreadable.set_aside(&folder, None);
+            } else if !has_keeper {
                 return self.archiver.remove_folder(folder);
             }
             // A spare that is about to leave, or a keeper that was given its spec a moment ago.
@@ -62,13 +66,21 @@ impl Runs {
         let (run, orders) = self.register(header, folder);
         conclude_from_folder(&run);
         if has_keeper {
-            tokio::spawn(Arc::clone(self).adopt(run, orders));
-        } else {
-            self.finish(&run);
+            return drop(tokio::spawn(Arc::clone(self).adopt(run, orders, seen)));
         }
+        let mut strays = unwatched::strays_of(&run, None);
+        if strays.find().is_empty() {
+            return self.finish(&run);
+        }
+        run.phase.send_modify(|phase| phase.loss = Some(Loss::Unwatched));
+        let runs = Arc::clone(self);
+        tokio::spawn(async move {
+            conclude(&run, unwatched::watch(&run, strays, orders).await);
+            runs.finish(&run);
+        });
     }
 
-    async fn adopt(self: Arc<Self>, run: Arc<Run>, mut orders: Orders) {
+    async fn adopt(self: Arc<Self>, run: Arc<Run>, mut orders: Orders, seen: Option<Moment>) {
         if let Ok((reader, writer)) = sys::connect_to_keeper(&run.folder.socket()).await
             && self.relay(&run, BufReader::new(reader), writer, &mut orders).await
         {
@@ -77,13 +89,13 @@ impl Runs {
         while run.folder.has_keeper() {
             tokio::time::sleep(POLL).await;
             while let Ok(order) = orders.try_recv() {
-                if matches!(order, Order::Stop) {
-                    kill_without_keeper(&run.header);
+                if matches!(order, Order::Stop) && run.folder.has_keeper() {
+                    sys::stop_through_keeper(run.header.keeper_pid);
                 }
             }
             conclude_from_folder(&run);
         }
-        self.settle(run, false).await;
+        self.settle(run, false, seen).await;
     }
 
     /// Passes orders to the keeper and takes its events. Returns whether it said that the run had finished, rather than
@@ -106,6 +118,7 @@ impl Runs {
             while let Ok(Some(line)) = lines.next_segment().await {
                 match serde_json::from_slice(&line) {
                     Ok(Event::Grew) => run.phase.send_modify(|_| {}),
+                    Ok(Event::DiskFull) => run.phase.send_modify(|phase| phase.loss = Some(Loss::FullDisk)),
                     Ok(Event::Screen(number, screen)) => {
                         drop(run.lookers.lock().remove(&number).map(|looker| looker.send(screen)));
                     }
@@ -133,12 +146,12 @@ impl Runs {
 
     /// Finishes a run whose keeper has gone while we watched. If the keeper was killed, so is the command, which
     /// nothing else would ever end.
-    async fn settle(self: Arc<Self>, run: Arc<Run>, was_killed: bool) {
+    async fn settle(self: Arc<Self>, run: Arc<Run>, was_killed: bool, seen: Option<Moment>) {
         let settle = move || {
             conclude_from_folder(&run);
             if was_killed || run.phase().conclusion.is_none() {
                 tracing::warn!("the keeper of {} died", run.header.id);
-                run.folder.header().iter().for_each(kill_without_keeper);
+                unwatched::strays_of(&run, seen).kill();
             }
             self.finish(&run);
         };
@@ -156,16 +169,13 @@ impl Runs {
     }
 }
 
-fn kill_without_keeper(header: &Header) {
-    if let Some(leader) = header.leader_pid {
-        sys::kill_run(header.keeper_pid, leader);
-    }
-}
-
 /// Takes the run's end from its exit record, if it has one. Also wakes those who wait for output, since without a link
 /// nothing else would.
 fn conclude_from_folder(run: &Run) {
-    let exit = run.folder.exit();
+    conclude(run, run.folder.exit());
+}
+
+fn conclude(run: &Run, exit: Option<Exit>) {
     run.phase.send_modify(|phase| {
         phase.conclusion = phase.conclusion.take().or(exit.map(|exit| Arc::new(Conclusion::of(exit))));
     });

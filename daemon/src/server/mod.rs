@@ -96,6 +96,7 @@ async fn serve_all(places: Places, mode: Mode, lock: &Lock) -> anyhow::Result<()
                 if daemon.runs.store.is_suspect() {
                     break;
                 }
+                daemon.runs.take_back();
                 listener.mend(&socket).unwrap_or_else(|error| tracing::warn!("cannot listen again: {error}"));
             }
             () = &mut termination => break,

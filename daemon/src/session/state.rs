@@ -22,6 +22,7 @@ pub struct Session {
     pub client: Client,
     pub memory: Memory,
     pub reruns: Reruns,
+    pub searches: sys::Searches,
     /// The rules of the run that the client was started in.
     inherited: Grant,
     overlay: Overlay,
@@ -56,8 +57,8 @@ impl Session {
         client.variables.drop_host_internals();
         let (inherited, notify): (_, Notify) = (inherited_by(&daemon, &client)?, Arc::new(notify));
         let memory = Memory::of(&client, Arc::clone(&notify));
-        let (reruns, overlay) = (Reruns::default(), Overlay::new(options));
-        Ok(Self { daemon, client, memory, reruns, inherited, overlay, notify, _presence: None })
+        let ((reruns, searches), overlay) = (Default::default(), Overlay::new(options));
+        Ok(Self { daemon, client, memory, reruns, searches, inherited, overlay, notify, _presence: None })
     }
 
     pub fn options(&self) -> &Options {

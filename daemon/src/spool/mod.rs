@@ -20,7 +20,7 @@ mod tests {
     fn past_the_cap_start_and_end_stay_under_their_own_numbers() {
         let folder = tempfile::tempdir().unwrap();
         let text: String = (1..=100_000).map(|number| format!("{number}\n")).collect();
-        let mut writer = SpoolWriter::create(folder.path()).unwrap();
+        let mut writer = SpoolWriter::create(folder.path());
         writer.set_cap(64 << 10);
         text.as_bytes().chunks(7001).for_each(|piece| writer.write(Stream::Stdout, piece));
 
@@ -42,7 +42,7 @@ mod tests {
     #[test]
     fn streams_come_apart_again() {
         let folder = tempfile::tempdir().unwrap();
-        let mut writer = SpoolWriter::create(folder.path()).unwrap();
+        let mut writer = SpoolWriter::create(folder.path());
         for (stream, text) in [(Stream::Stdout, "a\nb"), (Stream::Stderr, "c\n")].repeat(2) {
             writer.write(stream, text.as_bytes());
         }

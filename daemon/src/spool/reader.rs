@@ -35,6 +35,11 @@ impl Spool {
         Ok(spool)
     }
 
+    /// The offset after its last byte.
+    pub fn end(&self) -> u64 {
+        self.end
+    }
+
     /// The segment that holds this offset, and those after it.
     fn segments_from(&self, offset: u64) -> impl Iterator<Item = Place> {
         self.segments[self.segments.iter().rposition(|start| start.offset <= offset).unwrap_or(0)..].iter().copied()

@@ -27,21 +27,26 @@ pub struct SpoolWriter {
     tail: VecDeque<(Place, u64)>,
     dropped: u64,
     unsaved: Vec<u8>,
+    /// A full disk may have had no room for it. One that was there and has gone was deleted.
+    had_folder: bool,
+    was_refused: bool,
 }
 
 impl SpoolWriter {
-    pub fn create(folder: &Path) -> io::Result<Self> {
-        Ok(Self {
+    pub fn create(folder: &Path) -> Self {
+        Self {
             folder: folder.to_owned(),
             cap: u64::MAX,
             segment: Place::START,
-            file: Some(sys::private_file().open(output_file(folder, Place::START))?),
+            file: sys::private_file().open(output_file(folder, Place::START)).ok(),
             spans: None,
             end: Place::START,
             tail: VecDeque::new(),
             dropped: 0,
             unsaved: Vec::new(),
-        })
+            had_folder: folder.exists(),
+            was_refused: false,
+        }
     }
 
     pub fn set_cap(&mut self, cap: u64) {
@@ -51,6 +56,11 @@ impl SpoolWriter {
     /// The bytes written so far, gaps included.
     pub fn length(&self) -> u64 {
         self.end.offset
+    }
+
+    /// Whether the disk has refused any of it.
+    pub fn was_refused(&self) -> bool {
+        self.was_refused
     }
 
     /// The end of the output, if the disk would not take it.
@@ -91,6 +101,7 @@ impl SpoolWriter {
         if self.file.as_mut().is_some_and(|file| file.write_all(piece).is_ok()) {
             self.unsaved.clear();
         } else {
+            self.was_refused |= !self.had_folder || self.folder.exists();
             self.file = None;
             self.unsaved.extend_from_slice(piece);
             self.unsaved.drain(..self.unsaved.len().saturating_sub(MAX_UNSAVED));

@@ -2,28 +2,42 @@
 //!
 //! [`Store`] reads, from any thread. [`Writer`] writes, and there is one.
 
+mod index;
 mod logins;
+mod needle;
 mod open;
 mod output;
 mod query;
+mod record;
+mod replies;
+mod reserve;
 mod retention;
+mod search;
+mod signature;
 mod totals;
+mod troubles;
 mod writer;
 
 #[cfg(test)]
 mod tests;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use chrono::{DateTime, Utc};
 use parking_lot::Mutex;
 use rusqlite::Connection;
 
-pub use open::{examine, open, set_aside_so_far};
+pub use needle::{Match, Needle};
+pub use open::{examine, set_aside_so_far};
 pub use output::StoredOutput;
-pub use query::{Query, SHORTEST_INDEXED};
+pub use query::{Found, Listing, Query};
+pub use replies::Sent;
+pub use reserve::Reserve;
 pub use retention::Retention;
 pub use totals::{Period, Totals};
+pub use troubles::Troubles;
 pub use writer::Writer;
 
 const IDLE_READERS: usize = 2;
@@ -36,9 +50,20 @@ pub enum Error {
     Io(#[from] std::io::Error),
     #[error("it was written by a newer shellkeep (schema {found}; this one knows {known}). Upgrade shellkeep")]
     Newer { found: usize, known: usize },
+    #[error("the disk that holds {} is full", .0.display())]
+    DiskFull(PathBuf),
+    #[error("another program has locked {}", .0.display())]
+    Locked(PathBuf),
+    #[error("history could not be opened yet; `shellkeep status` says why")]
+    NotOpen,
 }
 
 impl Error {
+    /// Whether it holds up every write, and may pass by itself.
+    pub fn may_pass(&self) -> bool {
+        matches!(self, Self::DiskFull(_) | Self::Locked(_))
+    }
+
     pub fn is_damage(&self) -> bool {
         use rusqlite::ErrorCode::{DatabaseCorrupt, NotADatabase};
         matches!(self, Self::Sql(error) if matches!(error.sqlite_error_code(), Some(DatabaseCorrupt | NotADatabase)))
@@ -49,14 +74,27 @@ pub type Result<T> = std::result::Result<T, Error>;
 
 pub struct Store {
     path: PathBuf,
+    is_open: AtomicBool,
     idle: Mutex<Vec<Connection>>,
+    pub reserve: Reserve,
+    pub troubles: Troubles,
 }
 
 impl Store {
+    /// Touches nothing until [`Self::open`].
+    pub fn at(path: &Path) -> Arc<Self> {
+        let (is_open, idle, troubles) = Default::default();
+        let reserve = Reserve::in_folder(path.parent().unwrap_or(path));
+        Arc::new(Self { path: path.to_owned(), is_open, idle, reserve, troubles })
+    }
+
     fn read<T>(&self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+        if !self.is_open.load(Ordering::Acquire) {
+            return Err(Error::NotOpen);
+        }
         let idle = self.idle.lock().pop();
         let connection = idle.map_or_else(|| open::reader(&self.path), Ok)?;
-        let result = work(&connection).inspect_err(|error| open::note_damage(&self.path, error));
+        let result = work(&connection).map_err(|error| self.diagnose(error));
         let mut idle = self.idle.lock();
         if idle.len() < IDLE_READERS {
             idle.push(connection);
@@ -68,6 +106,11 @@ impl Store {
     pub fn size(&self) -> u64 {
         let files = ["", "-wal"].map(|suffix| open::beside(&self.path, suffix));
         files.iter().filter_map(|file| file.metadata().ok()).map(|file| file.len()).sum()
+    }
+
+    /// The error that names this store's disk.
+    pub fn full_disk(&self) -> Error {
+        Error::DiskFull(self.reserve.folder.clone())
     }
 
     /// Damaged databases that were set aside and are still there.

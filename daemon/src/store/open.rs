@@ -2,9 +2,11 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use rusqlite::{Connection, OpenFlags};
+use rusqlite::{Connection, ErrorCode, OpenFlags};
 
 use super::{Error, Result, Store, Writer};
 use crate::sys;
@@ -15,25 +17,64 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../../../migrations/0002_reports.sql"),
     include_str!("../../../migrations/0003_logins.sql"),
     include_str!("../../../migrations/0004_notes.sql"),
+    include_str!("../../../migrations/0005_search.sql"),
 ];
 
-pub(super) const BUSY_TIMEOUT: Duration = Duration::from_secs(2);
+const BUSY_TIMEOUT: Duration = Duration::from_secs(2);
 /// Left beside a database in which a query met damage, since a full check at each start would take too long.
 const SUSPECT: &str = "-suspect";
 const SET_ASIDE: &str = ".damaged-";
+/// What SQLite's other files take at first.
+const ROOM_TO_OPEN: u64 = 256 << 10;
 
-/// The caller must hold the daemon's lock.
-pub fn open(path: &Path) -> Result<(Store, Writer)> {
-    let connection = match connect(path) {
+impl Store {
+    /// Opens the database, after which it can be read too. The caller must hold the daemon's lock.
+    pub fn open(self: &Arc<Self>) -> Result<Writer> {
+        let connection = loop {
+            match connect_or_replace(&self.path).map_err(|error| self.diagnose(error)) {
+                // A migration may need any amount of room, and so could use the reserve up in vain.
+                Err(Error::DiskFull(_)) if self.reserve.room() < ROOM_TO_OPEN && self.reserve.spend() => {}
+                connection => break connection?,
+            }
+        };
+        let _ = fs::remove_file(beside(&self.path, SUSPECT));
+        self.is_open.store(true, Ordering::Release);
+        Writer::new(connection, Arc::clone(self))
+    }
+
+    /// Whether a query has met damage since this daemon started.
+    pub fn is_suspect(&self) -> bool {
+        self.is_open.load(Ordering::Acquire) && beside(&self.path, SUSPECT).exists()
+    }
+
+    /// Notes damage for the next daemon, and gives a full disk or a lock its plain name.
+    pub(super) fn diagnose(&self, error: Error) -> Error {
+        if error.is_damage() && sys::private_file().create_new(true).open(beside(&self.path, SUSPECT)).is_ok() {
+            tracing::error!("{error}; after `shellkeep stop` the next daemon sets it aside");
+        }
+        let is_full = match &error {
+            Error::Io(error) => sys::is_disk_full(error),
+            Error::Sql(error) => match error.sqlite_error_code() {
+                Some(ErrorCode::DatabaseBusy) => return Error::Locked(self.path.clone()),
+                Some(ErrorCode::DiskFull) => true,
+                Some(ErrorCode::SystemIoFailure | ErrorCode::CannotOpen) => self.reserve.is_disk_full(),
+                _ => false,
+            },
+            _ => false,
+        };
+        if is_full { self.full_disk() } else { error }
+    }
+}
+
+fn connect_or_replace(path: &Path) -> Result<Connection> {
+    match connect(path) {
         Err(error) if error.is_damage() => {
             let new_name = set_aside(path)?;
             tracing::error!("{error}; it is now {}, and history starts afresh", new_name.display());
-            connect(path)?
+            connect(path)
         }
-        connection => connection?,
-    };
-    let _ = fs::remove_file(beside(path, SUSPECT));
-    Ok((Store { path: path.to_owned(), idle: Default::default() }, Writer::new(connection, path)?))
+        connection => connection,
+    }
 }
 
 fn connect(path: &Path) -> Result<Connection> {
@@ -53,7 +94,7 @@ fn connect(path: &Path) -> Result<Connection> {
          PRAGMA journal_size_limit = 4194304; PRAGMA cache_size = -1024; PRAGMA secure_delete = FAST;",
     )?;
     for (number, migration) in (1..).zip(MIGRATIONS).skip(found) {
-        let transaction = connection.transaction()?;
+        let transaction = connection.transaction_with_behavior(rusqlite::TransactionBehavior::Immediate)?;
         transaction.execute_batch(migration)?;
         transaction.pragma_update(None, "user_version", number)?;
         transaction.commit()?;
@@ -70,9 +111,8 @@ fn migrations_done(connection: &Connection) -> Result<usize> {
 
 /// Reads the whole database for damage, and changes nothing. It needs no lock.
 pub fn examine(path: &Path) -> Result<()> {
-    let connection = reader(path)?;
-    migrations_done(&connection)?;
-    check(&connection)
+    let examined = reader(path).and_then(|connection| migrations_done(&connection).and_then(|_| check(&connection)));
+    examined.map_err(|error| if error.is_damage() { error } else { Store::at(path).diagnose(error) })
 }
 
 fn check(connection: &Connection) -> Result<()> {
@@ -88,19 +128,6 @@ pub(super) fn reader(path: &Path) -> Result<Connection> {
     connection.busy_timeout(BUSY_TIMEOUT)?;
     connection.execute_batch("PRAGMA cache_size = -512")?;
     Ok(connection)
-}
-
-pub(super) fn note_damage(path: &Path, error: &Error) {
-    if error.is_damage() && sys::private_file().create_new(true).open(beside(path, SUSPECT)).is_ok() {
-        tracing::error!("{error}; after `shellkeep stop` the next daemon sets it aside");
-    }
-}
-
-impl Store {
-    /// Whether a query has met damage since this daemon started.
-    pub fn is_suspect(&self) -> bool {
-        beside(&self.path, SUSPECT).exists()
-    }
 }
 
 fn set_aside(path: &Path) -> Result<PathBuf> {

@@ -1,12 +1,17 @@
-//! Removes runs, and gives their space back to the disk.
+//! Removes runs and gives their space back, in short steps. Each costs in proportion to what it removes.
 
 use chrono::{DateTime, Utc};
+use rusqlite::OptionalExtension;
 
+use super::index::ids_of;
 use super::{Result, Writer, count};
 use crate::model::RunId;
 
-/// Runs removed in one step, so that new ones never wait long.
-const STEP: usize = 500;
+/// A step ends after so many runs or bytes, so that new runs never wait long. A run goes in one piece.
+const STEP_RUNS: usize = 500;
+const STEP_BYTES: u64 = 4 << 20;
+/// This share of the store's size is kept free for new runs, so that the file need not grow and shrink by turns.
+const HEADROOM: u64 = 32;
 const MAX_REMEMBERED_IDS: u64 = 200_000;
 
 #[derive(Clone, Copy, Debug)]
@@ -15,97 +20,99 @@ pub struct Retention {
     pub max_bytes: u64,
 }
 
+/// The bytes of the database.
+#[derive(Clone, Copy)]
+pub struct Space {
+    pub file: u64,
+    pub used: u64,
+}
+
 impl Writer {
+    pub fn space(&self) -> Result<Space> {
+        let pragma = |name| self.connection.prepare_cached(name)?.query_row([], |row| count(row, 0));
+        let (pages, page_size) = (pragma("PRAGMA page_count")?, pragma("PRAGMA page_size")?);
+        Ok(Space { file: pages * page_size, used: (pages - pragma("PRAGMA freelist_count")?) * page_size })
+    }
+
     /// Removes some of the runs that are too old. Returns how many.
     pub fn remove_old(&mut self, retention: Retention) -> Result<usize> {
-        let sql = "SELECT id FROM runs WHERE id < ?1 AND coalesce(ended_at, started_at) < ?2 LIMIT ?3";
-        let first_too_young = RunId::first_at(retention.ended_before).0 + (1 << 16);
-        let values = [first_too_young, retention.ended_before.timestamp_millis(), STEP as i64];
-        let ids: rusqlite::Result<Vec<_>> =
-            self.connection.prepare_cached(sql)?.query_map(values, |row| row.get(0).map(RunId))?.collect();
-        self.remove(&ids?)
+        let before = retention.ended_before.timestamp_millis();
+        self.remove_while(|writer, _| Ok(writer.first_to_end(0)?.filter(|(_, end)| *end < before).map(|(id, _)| id)))
     }
 
-    /// If the store is over its size, removes the oldest runs until it is a tenth under. The last to end always
-    /// stays, since a reply has just pointed to it. Call [`Self::compact`] to the end before the next time.
+    /// If the store is about to reach its size, removes some of the runs that ended first. The last to end always stays,
+    /// since a reply has just pointed to it. Returns how many.
     pub fn remove_excess(&mut self, retention: Retention) -> Result<usize> {
-        let sql = "SELECT (page_count - freelist_count) * page_size
-                   FROM pragma_page_count, pragma_freelist_count, pragma_page_size";
-        let used = self.connection.prepare_cached(sql)?.query_row([], |row| count(row, 0))?;
-        if used <= retention.max_bytes {
-            return Ok(0);
-        }
-        // Weights are estimates, so they only say what share of the store a run is.
-        let total = self.connection.query_row("SELECT sum(weight) FROM runs", [], |row| count(row, 0))?;
-        let mut to_free = total as f64 * (1.0 - 0.9 * retention.max_bytes as f64 / used as f64);
-        let mut ids = Vec::new();
-        let mut oldest = self
-            .connection
-            .prepare("SELECT id, weight FROM runs ORDER BY ended_at, id LIMIT (SELECT count(*) - 1 FROM runs)")?;
-        let mut rows = oldest.query([])?;
-        while to_free > 0.0
-            && let Some(row) = rows.next()?
-        {
-            ids.push(RunId(row.get(0)?));
-            to_free -= count(row, 1)? as f64;
-        }
-        drop(rows);
-        drop(oldest);
-        for step in ids.chunks(STEP) {
-            self.remove(step)?;
-            self.commit()?;
-        }
-        Ok(ids.len())
+        self.remove_while(|writer, space| {
+            let is_over = space.used > retention.max_bytes - retention.max_bytes / HEADROOM;
+            let first = if is_over && writer.first_to_end(1)?.is_some() { writer.first_to_end(0)? } else { None };
+            Ok(first.map(|(id, _)| id))
+        })
     }
 
-    /// Removes runs at their owner's wish, and overwrites what they held.
+    /// Removes the first few of these runs at their owner's wish, and overwrites what they held. Returns how many.
     pub fn erase(&mut self, ids: &[RunId]) -> Result<usize> {
         self.connection.execute_batch("PRAGMA secure_delete = ON")?;
-        let erased = self.remove(ids).and_then(|removed| {
-            self.commit()?;
-            while removed > 0 && self.compact()? {}
-            Ok(removed)
-        });
+        let mut ids = ids.iter().copied();
+        let erased = self.remove_while(|_, _| Ok(ids.next()));
         self.connection.execute_batch("PRAGMA secure_delete = FAST")?;
         erased
     }
 
-    fn remove(&mut self, ids: &[RunId]) -> Result<usize> {
-        let mut removed = 0;
-        for &RunId(id) in ids {
-            self.begin()?;
-            if self.connection.prepare_cached("DELETE FROM runs WHERE id = ?")?.execute([id])? == 0 {
-                continue;
-            }
-            for sql in [
-                "DELETE FROM chunks WHERE run = ?",
-                "DELETE FROM savings WHERE run = ?",
-                "DELETE FROM replies WHERE run = ?",
-                "DELETE FROM search WHERE rowid = ?",
-                "INSERT OR IGNORE INTO removed VALUES (?)",
-            ] {
-                self.connection.prepare_cached(sql)?.execute([id])?;
-            }
-            removed += 1;
+    /// The run that ended first, after skipping so many, and when it ended.
+    fn first_to_end(&self, skip: i64) -> Result<Option<(RunId, i64)>> {
+        let sql = "SELECT id, coalesce(ended_at, started_at) FROM runs ORDER BY 2, 1 LIMIT 1 OFFSET ?";
+        let mut statement = self.connection.prepare_cached(sql)?;
+        Ok(statement.query_row([skip], |row| Ok((RunId(row.get(0)?), row.get(1)?))).optional()?)
+    }
+
+    fn remove_while(&mut self, mut next: impl FnMut(&Self, Space) -> Result<Option<RunId>>) -> Result<usize> {
+        let (mut space, mut removed) = (self.space()?, 0);
+        let enough = space.used.saturating_sub(STEP_BYTES);
+        while removed < STEP_RUNS
+            && space.used > enough
+            && let Some(id) = next(self, space)?
+        {
+            self.remove(id)?;
+            (space, removed) = (self.space()?, removed + 1);
         }
         Ok(removed)
     }
 
-    /// One step of rewriting the search index without removed runs. Returns whether there is more to do.
-    pub fn compact(&mut self) -> Result<bool> {
-        let before = self.connection.total_changes();
-        self.connection.execute("INSERT INTO search (search, rank) VALUES ('merge', -500)", [])?;
-        // FTS5's own test for a merge that found nothing to do.
-        Ok(self.connection.total_changes() - before >= 2)
+    fn remove(&mut self, id: RunId) -> Result<()> {
+        self.begin()?;
+        for sql in [
+            "DELETE FROM runs WHERE id = ?",
+            "DELETE FROM chunks WHERE run = ?",
+            "DELETE FROM savings WHERE run = ?",
+            "DELETE FROM replies WHERE run = ?",
+            "DELETE FROM later_replies WHERE run = ?",
+            "INSERT OR IGNORE INTO removed VALUES (?)",
+        ] {
+            self.connection.prepare_cached(sql)?.execute([id.0])?;
+        }
+        let mut signatures = self.connection.prepare_cached("DELETE FROM signatures WHERE id BETWEEN ? AND ?")?;
+        signatures.execute(ids_of(id).into_inner())?;
+        Ok(())
     }
 
-    /// One step of shrinking the file. Returns whether there is more to do.
-    pub fn release_space(&mut self, retention: Retention) -> Result<bool> {
+    /// Bounds the list of removed ids.
+    pub fn forget_removed(&mut self, retention: Retention) -> Result<()> {
         let remembered = (retention.max_bytes / 256).min(MAX_REMEMBERED_IDS) as i64;
         let forget = "DELETE FROM removed WHERE id <= (SELECT id FROM removed ORDER BY id DESC LIMIT 1 OFFSET ?)";
-        self.connection.execute(forget, [remembered])?;
-        // The pragma frees one page for each row that is read from it.
-        self.connection.pragma(None, "incremental_vacuum", 2000, |_| Ok(()))?;
-        Ok(self.connection.pragma_query_value(None, "freelist_count", |row| count(row, 0))? > 0)
+        Ok(self.connection.execute(forget, [remembered]).map(drop)?)
+    }
+
+    /// One step of shrinking the file to `bytes`, as far as it has free pages. Returns whether there was any to do.
+    pub fn shrink_to(&mut self, bytes: u64) -> Result<bool> {
+        let Space { file, used } = self.space()?;
+        let excess = file.saturating_sub(bytes.max(used)).min(STEP_BYTES);
+        if excess > 0 {
+            self.begin()?;
+            // The pragma frees one page for each row that is read from it.
+            let page_size = self.connection.pragma_query_value(None, "page_size", |row| count(row, 0))?;
+            self.connection.pragma(None, "incremental_vacuum", excess.div_ceil(page_size) as i64, |_| Ok(()))?;
+        }
+        Ok(self.space()?.file < file)
     }
 }

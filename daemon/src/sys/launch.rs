@@ -13,6 +13,14 @@ pub type Writer = Box<dyn Write + Send>;
 pub type AsyncReader = Box<dyn AsyncRead + Send + Unpin>;
 pub type AsyncWriter = Box<dyn AsyncWrite + Send + Unpin>;
 
+/// A time on the clock by which the system dates its processes. It tells a process from a later one with the same id.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Moment {
+    /// Differs each time the clock starts again.
+    pub boot: u64,
+    pub ticks: u64,
+}
+
 pub struct Launch {
     pub program: PathBuf,
     pub arguments: Vec<OsString>,

@@ -4,7 +4,7 @@
 mod launch;
 mod pool;
 pub use launch::*;
-pub use pool::blocking;
+pub use pool::{Searches, blocking};
 
 #[cfg(unix)]
 mod unix;
@@ -15,3 +15,8 @@ pub use unix::*;
 mod windows;
 #[cfg(windows)]
 pub use windows::*;
+
+/// Whether the disk, or the user's share of it, has no room.
+pub fn is_disk_full(error: &std::io::Error) -> bool {
+    matches!(error.kind(), std::io::ErrorKind::StorageFull | std::io::ErrorKind::QuotaExceeded)
+}

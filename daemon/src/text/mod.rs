@@ -11,4 +11,4 @@ pub use endings::{Endings, RETURN_MARK, returns_at_end};
 pub use pattern::pattern;
 pub use returns::{Returns, plain};
 pub use row::{escaped, redraw, unfinished_length};
-pub use wording::{PushLines, byte_size, in_plain_types, nearest, one_line, start, unknown_field};
+pub use wording::{PushLines, age, byte_size, duration, in_plain_types, nearest, one_line, start, unknown_field};

@@ -93,6 +93,26 @@ pub fn byte_size(bytes: u64) -> String {
     format!("{size:.1} TB")
 }
 
+/// How long ago, in its largest unit, such as `90s` or `3d`.
+pub fn age(seconds: i64) -> String {
+    match seconds.max(0) {
+        seconds @ ..120 => format!("{seconds}s"),
+        seconds @ ..7200 => format!("{}m", seconds / 60),
+        seconds @ ..172_800 => format!("{}h", seconds / 3600),
+        seconds => format!("{}d", seconds / 86_400),
+    }
+}
+
+/// How long something took, such as `45ms`, `3.2s` or `4m10s`.
+pub fn duration(time: std::time::Duration) -> String {
+    match time.as_secs() {
+        0 => format!("{}ms", time.as_millis()),
+        seconds @ ..60 => format!("{seconds}.{}s", time.subsec_millis() / 100),
+        seconds @ ..3600 => format!("{}m{:02}s", seconds / 60, seconds % 60),
+        seconds => format!("{}h{:02}m", seconds / 3600, seconds / 60 % 60),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -115,6 +135,12 @@ mod tests {
         assert_eq!(nearest("ps", known), None);
         assert_eq!(nearest("banana", known), None);
         assert_eq!(nearest("", known), None);
+    }
+
+    #[test]
+    fn durations_have_two_units_at_most() {
+        let times = [0, 999, 1000, 59_999, 250_000, 7_500_000].map(std::time::Duration::from_millis);
+        assert_eq!(times.map(duration), ["0ms", "999ms", "1.0s", "59.9s", "4m10s", "2h05m"]);
     }
 
     #[test]

@@ -8,7 +8,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::config::Settings;
 use crate::model::{RunId, Screen, Status};
-use crate::output::Deadline;
+use crate::output::{self, Deadline, Goal, Pattern, Until};
 use crate::report::{Limit, News, Occasion, Report, SessionNote, Unreadable};
 use crate::runs::Entry;
 use crate::session::{Scope, Session};
@@ -24,6 +24,8 @@ pub struct Call {
     pub began: Instant,
     /// What the client passes on to its model.
     pub limit: Limit,
+    /// The name that the client gives.
+    pub client: Option<String>,
 }
 
 impl Call {
@@ -36,6 +38,27 @@ impl Call {
     pub async fn blocking<T: Send + 'static>(&self, work: impl FnOnce(&Self) -> T + Send + 'static) -> T {
         let call = self.clone();
         sys::blocking(move || work(&call)).await
+    }
+
+    /// The same for work that reads output, which is the session's search if it `searches`.
+    pub async fn reading<T: Send + 'static>(
+        &self,
+        searches: bool,
+        work: impl FnOnce(&Self) -> T + Send + 'static,
+    ) -> T {
+        let call = self.clone();
+        if searches { self.session.searches.run(move || work(&call)).await } else { self.blocking(work).await }
+    }
+
+    /// A regex that ignores case, from the argument of this name. Even making one can be slow.
+    pub async fn pattern(&self, argument: &'static str, text: Option<&str>) -> Result<Option<Pattern>, String> {
+        let Some(text) = text.map(str::to_owned) else { return Ok(None) };
+        self.session.searches.run(move || Pattern::new(argument, &text, true).map(Some)).await
+    }
+
+    /// Waits on a run, as [`output::wait`] does.
+    pub async fn wait(&self, entry: &Entry, goal: Goal, deadline: &Deadline) -> Option<Until> {
+        output::wait(entry, goal, deadline, &self.session.searches).await
     }
 
     /// A run that the session may see.
@@ -69,6 +92,7 @@ impl Call {
     pub fn report(&self, entry: Entry, occasion: Occasion, settings: Arc<Settings>) -> Result<Report, Unreadable> {
         let mut report = Report::of(entry, occasion, settings)?;
         report.limit = self.limit.within(report.limit.bytes);
+        report.store = Some(Arc::clone(&self.session.daemon.runs.store));
         if report.record.on_terminal {
             report.attach_command = self.session.daemon.attach_command();
         }

@@ -9,7 +9,6 @@ use super::plain::{self, DIRECTIONS};
 use super::{Call, Effect, JsonReply, Outcome, RawArguments, ReplyWhen, ToolSpec};
 use crate::config::{Seconds, Settings};
 use crate::model::Status;
-use crate::output::Pattern;
 use crate::report::{Excerpt, Reply, Report, SessionNote, lost_state};
 use crate::session::{Command, NotRun, Scope};
 use crate::shells::Kind;
@@ -77,7 +76,7 @@ pub fn with_profiles(mut spec: ToolSpec, settings: &Settings) -> ToolSpec {
 
 pub(super) async fn call(call: &Call, arguments: RawArguments) -> Result<Reply, String> {
     let given: Arguments = arguments.parse()?;
-    let until = given.until.map(|text| Pattern::new("until", &text, true)).transpose()?;
+    let until = call.pattern("until", given.until.as_deref()).await?;
     let command = Command {
         text: given.command,
         working_dir: given.working_dir,
@@ -88,7 +87,7 @@ pub(super) async fn call(call: &Call, arguments: RawArguments) -> Result<Reply, 
         stdin: given.stdin,
         interactive: given.interactive,
         persist: given.persist,
-        split_streams: false,
+        ..Command::default()
     };
     let when = until.map_or(if given.background { ReplyWhen::Started } else { ReplyWhen::Due }, ReplyWhen::Matched);
     answer(call, command, when, given.compress, given.max_output_lines.map(Into::into)).await
@@ -111,7 +110,8 @@ pub async fn answer(
         Err(why) => {
             let news = call.news().await;
             let ended = news.iter().flat_map(|news| news.notes()).map(str::to_owned);
-            let notes: Vec<_> = root_news.iter().map(SessionNote::words).chain(ended).collect();
+            let trouble = call.session.daemon.runs.store.troubles.unwritable();
+            let notes: Vec<_> = root_news.iter().map(SessionNote::words).chain(ended).chain(trouble).collect();
             let reply = match as_json {
                 true => JsonReply::not_run(&why, &text, &call.session).with_notes(notes).into_reply(),
                 false => plain::not_run(&why, &notes),

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use super::typed::Typed;
 use super::{Call, Effect, RawArguments, ToolSpec, output};
 use crate::model::{Position, RunId};
-use crate::output::{Goal, Quiet, Since, wait};
+use crate::output::{Goal, Quiet, Since};
 use crate::report::{Failure, Occasion, Reply, Report, SessionNote};
 use crate::runs::{Entry, Run};
 use crate::session::{Scope, Session};
@@ -50,7 +50,7 @@ pub(super) async fn call(call: &Call, arguments: RawArguments) -> Result<Reply, 
     call.session.check_marks("input", &typed.characters())?;
     let (scope, entry) = call.find(given.execution_id).await?;
     let settings = Arc::clone(&scope.settings);
-    let asked = output::asked_wait(call, &settings, given.wait, given.until.as_deref())?;
+    let asked = output::asked_wait(call, &settings, given.wait, given.until.as_deref()).await?;
     let (quiet, latest) = (asked.is_none().then_some(Quiet::INTERACTIVE), call.deadline(settings.reply_within.0));
     let (until, deadline) = asked.unwrap_or_else(|| (None, latest.clone()));
 
@@ -61,7 +61,7 @@ pub(super) async fn call(call: &Call, arguments: RawArguments) -> Result<Reply, 
     notes.extend(Some(typed.send(&run, &latest).await).filter(|left| *left > 0).map(SessionNote::KeysLeft));
 
     let since = Since::Position(Position::Offset(offset));
-    let matched = wait(&entry, Goal { until, quiet, since, typed: typed.lines(), ..Goal::END }, &deadline).await;
+    let matched = call.wait(&entry, Goal { until, quiet, since, typed: typed.lines(), ..Goal::END }, &deadline).await;
     let screen = call.screen(&entry).await;
     let answer = move |call: &Call| {
         let mut report = call.report(entry, Occasion::Update, settings)?;

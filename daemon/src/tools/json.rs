@@ -1,6 +1,5 @@
 //! The reply under `--json`.
 
-use chrono::Utc;
 use serde::Serialize;
 
 use crate::model::{Record, RunId, Status};
@@ -27,7 +26,7 @@ pub struct JsonReply {
     stderr: String,
     command: String,
     cwd: String,
-    duration: i64,
+    duration: u128,
     #[serde(skip_serializing_if = "Option::is_none")]
     error_type: Option<&'static str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -83,7 +82,7 @@ impl JsonReply {
             exit_code: record.exit_code,
             command,
             cwd: record.directory.to_string_lossy().into_owned(),
-            duration: (record.ended_at.unwrap_or_else(Utc::now) - record.started_at).num_milliseconds().max(0),
+            duration: record.duration().as_millis(),
             execution_id: Some(record.id),
             ..Self::default()
         }

@@ -3,6 +3,7 @@
 mod arguments;
 mod call;
 mod config;
+mod details;
 pub mod directory;
 pub mod execute;
 mod input;
@@ -21,7 +22,6 @@ pub use arguments::RawArguments;
 pub use call::Call;
 pub use input::open_keyboard;
 pub use json::JsonReply;
-pub use list::{describe, describe_age};
 pub use native::Native;
 pub use outcome::{Outcome, ReplyWhen};
 pub use spec::{Effect, ToolSpec};

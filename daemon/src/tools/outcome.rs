@@ -7,7 +7,7 @@ use tokio::time::Instant;
 
 use super::call::Call;
 use crate::model::Status;
-use crate::output::{Goal, Pattern, Quiet, Until, wait};
+use crate::output::{Goal, Pattern, Quiet, Until};
 use crate::report::{Failure, Occasion, Reply, Report, Unreadable};
 use crate::runs::Entry;
 use crate::session::{Command, NotRun, Started};
@@ -34,7 +34,7 @@ pub struct Outcome(Started, Option<Until>);
 impl Outcome {
     /// A cancelled call stops its command.
     pub async fn of(call: &Call, command: Command, when: ReplyWhen) -> Result<Self, NotRun> {
-        let started = call.session.start(command, &call.cancelled).await?;
+        let started = call.session.start(Command { client: call.client.clone(), ..command }, &call.cancelled).await?;
         let (mut deadline, mut goal) = (call.deadline(started.settings.reply_within.0), Goal::END);
         match when {
             ReplyWhen::Started => {
@@ -47,7 +47,7 @@ impl Outcome {
             ReplyWhen::Due => goal.quiet = started.run.header.interactive.then_some(Quiet::INTERACTIVE),
             ReplyWhen::Ended => deadline = call.deadline(FOR_EVER),
         }
-        let until = wait(&Entry::InFolder(Arc::clone(&started.run)), goal, &deadline).await;
+        let until = call.wait(&Entry::InFolder(Arc::clone(&started.run)), goal, &deadline).await;
         if call.cancelled.is_cancelled() && started.run.phase().conclusion.is_none() {
             started.run.stop().await;
         }

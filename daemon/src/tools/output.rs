@@ -6,10 +6,11 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
+use super::details::{self, Details};
 use super::{Call, Effect, RawArguments, ToolSpec, plain};
 use crate::config::Settings;
 use crate::model::{Position, RunId};
-use crate::output::{self, Deadline, Found, Goal, Line, Pattern, Resume, Room, Search, Selection, Since, Until, wait};
+use crate::output::{self, Deadline, Found, Goal, Line, Pattern, Resume, Room, Search, Selection, Since, Until};
 use crate::report::{Excerpt, Occasion, Reply, Report, SessionNote};
 use crate::runs::Entry;
 use crate::text::PushLines;
@@ -36,6 +37,8 @@ struct Arguments {
     raw: bool,
     #[serde(default)]
     screen: bool,
+    #[serde(default)]
+    details: bool,
 }
 
 pub(super) fn spec() -> ToolSpec {
@@ -53,17 +56,18 @@ pub(super) fn spec() -> ToolSpec {
         .optional("offset", "integer", "Byte to go on from, inside a long line")
         .optional("raw", "boolean", "Show control and non-text bytes as \\xNN")
         .optional("screen", "boolean", "What an interactive command's terminal shows now; until then matches that")
+        .optional("details", "boolean", "Also the whole command, folder, start and duration")
 }
 
 pub(super) async fn call(call: &Call, arguments: RawArguments) -> Result<Reply, String> {
     let given: Arguments = arguments.parse()?;
-    let pattern = given.search.as_ref().map(|text| Pattern::new("search", text, true)).transpose()?;
+    let pattern = call.pattern("search", given.search.as_deref()).await?;
     let (scope, entry) = call.find(given.execution_id).await?;
     if given.screen {
         check_screen(&given, &entry).await?;
     }
     let (mut occasion, mut matched) = (Occasion::Read, None);
-    if let Some((until, deadline)) = asked_wait(call, &scope.settings, given.wait, given.until.as_deref())? {
+    if let Some((until, deadline)) = asked_wait(call, &scope.settings, given.wait, given.until.as_deref()).await? {
         let for_children = until.is_some() || entry.live().is_some_and(|run| run.phase().conclusion.is_some());
         let memory = &call.session.memory;
         let mut since = Since::Shown { seen: memory.seen(entry.id()), peeked: memory.peeked(entry.id()) };
@@ -72,11 +76,16 @@ pub(super) async fn call(call: &Call, arguments: RawArguments) -> Result<Reply, 
             since = Since::Position(given.selection(call.blocking(move |_| entry.record().extent.lines).await)?.from);
         }
         let goal = Goal { until, for_children, since, on_screen: given.screen, ..Goal::END };
-        (matched, occasion) = (wait(&entry, goal, &deadline).await, Occasion::Update);
+        (matched, occasion) = (call.wait(&entry, goal, &deadline).await, Occasion::Update);
     }
-    let screen = call.screen(&entry).await;
+    let (screen, searches) = (call.screen(&entry).await, pattern.is_some());
     let answer = move |call: &Call| {
         let (mut report, max_lines) = (call.report(entry, occasion, scope.settings)?, given.max_lines.map(usize::from));
+        match given.details.then(|| details::of(&report, given.offset)) {
+            Some(Details::Alone(reply)) => return Ok(reply),
+            Some(Details::Heading(text)) => report.heading = text,
+            None => {}
+        }
         let printed_before = call.session.memory.before_last_command(report.record.id);
         if matches!(&matched, Some(Until::Matched(line)) if line.end <= printed_before)
             && report.record.is_live()
@@ -89,7 +98,9 @@ pub(super) async fn call(call: &Call, arguments: RawArguments) -> Result<Reply, 
         match report.occasion {
             _ if given.screen => return whole_screen(call, report, max_lines),
             Occasion::Update if !given.selects() && !given.raw => return unseen(call, report, max_lines),
-            Occasion::Read if !given.selects() && !report.is_clean_success() => report.occasion = Occasion::Update,
+            Occasion::Read if given.details || !(given.selects() || report.is_clean_success()) => {
+                report.occasion = Occasion::Update
+            }
             _ => {}
         }
         report.add_news(&call.session);
@@ -108,11 +119,11 @@ pub(super) async fn call(call: &Call, arguments: RawArguments) -> Result<Reply, 
         };
         Ok(report.reply(read, |excerpt| plain::lay_out(&report, report.failure(), excerpt, "(no output)"))?)
     };
-    call.blocking(answer).await
+    call.reading(searches, answer).await
 }
 
 /// The pattern and the deadline that `wait` and `until` ask for, if they ask for anything.
-pub(super) fn asked_wait(
+pub(super) async fn asked_wait(
     call: &Call,
     settings: &Settings,
     seconds: Option<f64>,
@@ -121,7 +132,7 @@ pub(super) fn asked_wait(
     if seconds.is_some_and(|seconds| seconds < 0.0) {
         return Err("`wait` is a number of seconds, and cannot be negative.".to_owned());
     }
-    let until = until.map(|text| Pattern::new("until", text, true)).transpose()?;
+    let until = call.pattern("until", until).await?;
     let longest = settings.reply_within.0;
     let time =
         seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).map_or(longest, |it| it.min(longest));

@@ -23,7 +23,8 @@ pub const DIRECTIONS: Directions = Directions {
 /// the kind after it, where that says more than the exit code.
 pub fn lay_out<D>(report: &Report, failure: Option<&Failure>, excerpt: &Excerpt<D>, if_empty: &str) -> Reply {
     let code = report.record.exit_code.map(|code| format!(" (exit {code})")).unwrap_or_default();
-    let mut text = failure.filter(|_| excerpt.is_summary).map(|it| format!("{}{code}", it.kind())).unwrap_or_default();
+    let mut text = report.heading.clone();
+    failure.filter(|_| excerpt.is_summary).iter().for_each(|it| text.push_line(&format!("{}{code}", it.kind())));
     text.push_line(if excerpt.stands_for_nothing() { if_empty } else { &excerpt.stdout });
     report.notes(excerpt, &DIRECTIONS).iter().for_each(|note| text.push_note(note));
     if let Some(failure) = failure.filter(|it| !excerpt.is_summary && !matches!(it, Failure::Failed { .. })) {

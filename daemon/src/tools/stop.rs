@@ -26,6 +26,8 @@ pub(super) fn spec() -> ToolSpec {
 pub(super) async fn call(call: &Call, arguments: RawArguments) -> Result<Reply, String> {
     let (scope, entry) = call.find(arguments.parse::<Arguments>()?.execution_id).await?;
     let (heading, is_error) = match entry.live() {
+        // Without its keeper, only processes that are certain to be a run's are touched.
+        None if entry.is_lost() => ("No process of it was found to stop.", false),
         None => ("It had already ended.", false),
         Some(run) if run.stop().await => ("Stopped.", false),
         Some(_) => ("Some processes have not ended, even after KILL. They may be stuck or another user's.", true),

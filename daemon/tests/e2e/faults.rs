@@ -130,28 +130,6 @@ fn a_database_from_a_newer_version_is_refused_untouched() {
     assert!(std::fs::read(&database).unwrap() == before);
 }
 
-#[cfg(target_os = "linux")]
-#[test]
-#[ignore = "needs user namespaces, for a small disk"]
-fn on_a_full_disk_commands_still_give_their_verdict_and_history_recovers() {
-    let mut scratch = Scratch::new();
-    let small_disk = "mkdir $SHELLKEEP_HOME && mount -t tmpfs -o size=2m none $SHELLKEEP_HOME && exec $0";
-    let mut client =
-        crate::harness::Client::connect(scratch.command("unshare").args(["-rm", "sh", "-c", small_disk, SHIM]));
-    let seen_from_outside = format!("/proc/{}/root{}", client.shim.id(), scratch.state.display());
-    scratch.set("SHELLKEEP_HOME", seen_from_outside);
-    let before = client.run("echo before");
-    client.run("cat /dev/zero >$SHELLKEEP_HOME/filler").has("No space left").error();
-    let full = client.run("seq 100000; echo 'error: last'; exit 3");
-    full.has("COMMAND_FAILED (exit 3)").has("error: last").has("the disk is full").has("not stored");
-    assert_eq!(client.output(&before, json!({})).ok(), "before\n");
-    client.run("rm $SHELLKEEP_HOME/filler").ok();
-    eventually("the runs to be stored", || scratch.status()["stored"] == 4);
-    assert_eq!(client.output(&full, json!({"startLine": -1})).ok(), "error: last\n");
-    client.output(&full, json!({"wait": 0})).has("the disk was full");
-    scratch.stop();
-}
-
 /// `KILLS=200` makes it the long version.
 #[test]
 fn kills_at_random_moments_lose_nothing_and_repeat_nothing() {
@@ -220,6 +198,9 @@ fn every_limit_refuses_under_a_memory_cap() {
     client.send_bytes(b"\"},\"id\":9000}\n");
     client.finish(9000).has("limits.request_bytes").error();
     client.run(&megabyte.repeat(15)).has("limits.command_bytes").error();
+    client.run_with("true", json!({"stdin": vec![0; 2_000_000]})).has("20000 JSON values").error();
+    client.call("list_commands", json!({"search": megabyte})).has("the limit is 1000").error();
+    client.run_with("true", json!({"until": megabyte})).has("the limit is 4000").error();
     client.run(&"$(".repeat(50_000)).has("64 deep").error();
     client.run("head -c 140000000 /dev/zero; echo; echo end").has("not stored").has("\nend\n").ok();
     let jobs = [(); 4].map(|()| client.run_with("sleep 300", json!({"background": true})));

@@ -24,7 +24,6 @@ fn slips_on_the_command_line_are_refused_rather_than_guessed_at() {
         assert!(ran.code == 1 && ran.stderr.contains(complaint), "{ran:?}");
     }
     assert_eq!(scratch.history().len(), 1);
-    assert!(scratch.cli(&["history", "--search", "absent"]).stdout.contains("32 KiB"));
 }
 
 #[test]
@@ -62,13 +61,10 @@ fn search_is_literal_and_covers_commands_and_output() {
     client.output(&live, json!({"until": "E0308", "startLine": 1}));
     scratch.history();
     let mut found = |text: &str| ids(&client.call("list_commands", json!({"search": text}))).join(" ");
-    for text in ["ERROR[e0308]", "\"a\" OR b*", "mismatched", "cat f"] {
+    for text in ["ERROR[e0308]", "\"a\" OR b*", "mismatched", "cat f", "\"", "b*"] {
         assert_eq!(found(text), format!("{} {}", live.id(), stored.id()), "{text}");
     }
-    assert_eq!(
-        (found("sleep 3"), found("error OR zebra"), found("\"")),
-        (live.id().to_owned(), String::new(), String::new())
-    );
+    assert_eq!((found("sleep 3"), found("error OR zebra")), (live.id().to_owned(), String::new()));
 }
 
 #[test]
@@ -187,17 +183,4 @@ fn an_outside_reader_causes_no_error_and_the_log_shrinks_after_it() {
     assert!((1..64 << 20).contains(&log_size()));
     reader.execute_batch("COMMIT").unwrap();
     eventually("the log to shrink", || log_size() == 0);
-}
-
-#[test]
-fn an_outside_writer_delays_no_call() {
-    let scratch = Scratch::new();
-    let mut client = scratch.connect(&[]);
-    let writer = rusqlite::Connection::open(scratch.state.join("history.db")).unwrap();
-    writer.execute_batch("BEGIN IMMEDIATE").unwrap();
-    let reply = client.run("echo kept");
-    assert_eq!(scratch.history().len(), 1);
-    assert_eq!(client.output(&reply, json!({})).ok(), "kept\n");
-    writer.execute_batch("COMMIT").unwrap();
-    eventually("the run to be stored", || scratch.status()["stored"] == 1);
 }

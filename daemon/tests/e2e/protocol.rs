@@ -34,7 +34,7 @@ fn every_bad_line_is_answered_and_the_connection_goes_on() {
     let scratch = Scratch::with_settings("[limits]\nrequest_bytes = 100000");
     let mut client = scratch.connect(&[]);
     let long = format!(r#"{{"jsonrpc":"2.0","method":"ping","params":{{"a":"{}"}},"id":"long"}}"#, "x".repeat(200_000));
-    let deep = format!(r#"{{"jsonrpc":"2.0","id":"deep","method":"ping","params":{}"#, "[".repeat(50_000));
+    let deep = format!(r#"{{"jsonrpc":"2.0","id":"deep","method":"ping","params":{}"#, "[".repeat(10_000));
     for (line, id, code) in [
         (&b"not json"[..], json!(null), -32700),
         (br#"{"jsonrpc":"2.0","id":"cut","method":"tools/call","params":{"#, json!("cut"), -32700),

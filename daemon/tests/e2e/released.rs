@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::harness::{Scratch, files_in, write};
+use crate::harness::{Scratch, eventually, files_in, write};
 
 fn each_release(check: impl Fn(&Path, &Scratch)) {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("daemon/tests/released");
@@ -44,6 +44,13 @@ fn every_run_of_every_release_opens_whole() {
             );
         }
         assert_eq!(scratch.json(&["history", "--json", "--search", "Findable"]).as_array().unwrap().len(), 2);
+        // The release's own run of `seq 20000`, whose middle was over its cap.
+        let late = scratch.json(&["history", "--json", "--search", "19999"]);
+        assert_eq!(late[0]["match"], serde_json::json!({"line": 19999, "text": "19999"}));
+        let database = rusqlite::Connection::open(scratch.state.join("history.db")).unwrap();
+        let unsigned = "SELECT count(*) FROM signatures WHERE bits IS NULL";
+        eventually("the signatures", || database.query_row(unsigned, [], |row| row.get(0)) == Ok(0));
+        assert_eq!(scratch.json(&["history", "--json", "--search", "19999"]), late);
         assert_eq!(scratch.status()["problems"], serde_json::json!([]));
     });
 }

@@ -36,7 +36,8 @@ fn a_password_argument_is_masked_even_in_a_refusal() {
         client.run(command).lacks("canary");
     }
     client.run_with("true --password=canary2222", json!({"workingDir": "missing"})).lacks("canary");
-    assert_eq!(scratch.history()[2]["command"], "true --password=[REDACTED:1]");
+    let history = scratch.history();
+    assert_eq!([0, 3].map(|index| &history[index]["command"]), ["true --password=[REDACTED:1]"; 2]);
     assert!(!scratch.state_holds("canary"));
 }
 

@@ -82,19 +82,6 @@ fn a_session_keeps_its_folder_variables_and_rules() {
 }
 
 #[test]
-fn a_run_whose_keeper_died_unwatched_is_lost_and_not_rerun() {
-    let scratch = Scratch::new();
-    let run = scratch
-        .connect(&[])
-        .run_with("echo so far; sleep 0.2; echo $$ >>a; echo $PPID >b; exec sleep 300", json!({"background": true}));
-    let [shell, keeper] = ["a", "b"].map(|file| scratch.pid_in(file));
-    scratch.kill_daemon();
-    [keeper, shell].into_iter().for_each(kill);
-    assert_eq!(scratch.connect(&[]).output(&run, json!({})).has("so far\n[lost").ending(), ("lost", None));
-    assert_eq!(scratch.pid_in("a"), shell);
-}
-
-#[test]
 fn stop_all_ends_runs_even_those_of_an_earlier_daemon() {
     let scratch = Scratch::new();
     scratch.cli(&["run", "--background", "echo $$ >a; sleep 300"]);

@@ -43,11 +43,13 @@ pub fn database(report: &mut Report, places: &Places) -> bool {
     };
     let fix = match error {
         store::Error::Newer { .. } => "install the newer version again, or move the file away to start afresh",
+        store::Error::DiskFull(_) => "free some room there; commands run meanwhile",
+        store::Error::Locked(_) => "close that program; commands run meanwhile",
         _ if error.is_damage() => "run `shellkeep stop`, and move the file away with its -wal and -shm files",
         _ => "make it a file that you can read and write",
     };
     report.fail("database", format!("{}: {error}", path.display()), fix);
-    false
+    error.may_pass()
 }
 
 pub fn daemon(report: &mut Report, places: &Places, may_start: bool) {
@@ -87,6 +89,6 @@ pub fn daemon(report: &mut Report, places: &Places, may_start: bool) {
     // The settings and the database have had checks of their own.
     let is_reported = |problem: &str| ["the settings", "a damaged database"].iter().any(|it| problem.starts_with(it));
     for problem in health.problems.iter().filter(|problem| !is_reported(problem)) {
-        report.warn("daemon", problem, "remove that cause, and run `shellkeep stop`");
+        report.warn("daemon", problem, "remove that cause; if this stays, run `shellkeep stop`");
     }
 }

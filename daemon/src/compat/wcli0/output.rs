@@ -10,7 +10,7 @@ use super::config::{Logging, MOST_LINES};
 use super::state::Wcli0;
 use super::wording::{DIRECTIONS, count, exit_code, no_matches, status_line, with_metadata};
 use crate::model::{Position, RunId};
-use crate::output::{self, Found, Goal, Pattern, Resume, Room, Search, Selection, wait};
+use crate::output::{self, Found, Goal, Resume, Room, Search, Selection};
 use crate::report::{Excerpt, Occasion, Reply, Report};
 use crate::text::{self, PushLines};
 use crate::tools::{Call, Effect, RawArguments, RpcError, ToolSpec};
@@ -58,14 +58,14 @@ pub async fn call(dialect: Arc<Wcli0>, call: &Call, arguments: RawArguments) -> 
     if first > last_line {
         return Err(RpcError::refused(format!("startLine {first} is after endLine {last_line}.")));
     }
-    let pattern = given.search.map(|it| Pattern::new("search", &it, true));
-    let pattern = pattern.transpose().map_err(RpcError::refused)?;
+    let pattern = call.pattern("search", given.search.as_deref()).await.map_err(RpcError::refused)?;
     let (scope, entry) = call.find(id).await.map_err(RpcError::refused)?;
     let deadline = call.deadline(scope.settings.reply_within.0);
     // This dialect has no other way to wait.
-    wait(&entry, Goal::END, &deadline).await;
+    call.wait(&entry, Goal::END, &deadline).await;
 
     let from = given.offset.map_or(Position::Line(first), Position::Offset);
+    let searches = pattern.is_some();
     let answer = move |call: &Call| {
         let (mut report, logging) = (call.report(entry, Occasion::Read, scope.settings)?, &dialect.config.logging);
         report.limit = report.limit.within(logging.max_return_bytes as usize);
@@ -96,7 +96,7 @@ pub async fn call(dialect: Arc<Wcli0>, call: &Call, arguments: RawArguments) -> 
         let reply = report.reply(read, |excerpt| lay_out(&dialect, &report, excerpt, lines))?;
         no_match.into_inner().map_or(Ok(reply), |why| Err(RpcError::refused(why)))
     };
-    call.blocking(answer).await
+    call.reading(searches, answer).await
 }
 
 fn lay_out(dialect: &Wcli0, report: &Report, excerpt: &Excerpt<Cut>, max_lines: usize) -> Reply {

@@ -66,7 +66,7 @@ impl Wcli0 {
                 let reply = match view {
                     [] => log_views::whole(&report),
                     ["range"] => log_views::range(&report, &query, &deadline),
-                    ["search"] => log_views::search(&report, &query, &deadline),
+                    ["search"] => log_views::search(&report, &query, &deadline).map(Reply::quoting_arguments),
                     _ => Err(unknown()),
                 };
                 return Ok((reply?, TEXT));

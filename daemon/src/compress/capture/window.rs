@@ -9,6 +9,7 @@ use super::failure_scan::FailureScan;
 use super::index::Index;
 use super::line::{Cut, Line, Span};
 use super::sampler::Sampler;
+use crate::model::Loss;
 use crate::text::{self, Endings, RETURN_MARK, Returns};
 
 /// The size of the window, in bytes and in lines. Output that exceeds either is a flood.
@@ -97,11 +98,16 @@ impl Window {
         (piece.len(), u64::from(newline.is_some()))
     }
 
-    pub fn dropped(&mut self, first: u64, last: u64, bytes: u64) {
+    pub fn dropped(&mut self, first: u64, last: u64, bytes: u64, cause: Option<Loss>) {
         self.end_line();
         self.is_partial = true;
         let size = text::byte_size(bytes);
-        let notice = format!("[lines {first}-{last} ({size}) were over the size limit: not stored, not retrievable]\n");
+        let why = match cause {
+            None | Some(Loss::Unwatched) => "were over the size limit",
+            Some(Loss::FullDisk) => "met a full disk",
+            Some(Loss::Gone | Loss::Unreadable) => "are missing",
+        };
+        let notice = format!("[lines {first}-{last} ({size}) {why}: not stored, not retrievable]\n");
         self.bytes.extend_from_slice(notice.as_bytes());
         self.open = Span { length: notice.len(), first, last, lost: true, ..Span::default() };
         self.end_line();

@@ -94,7 +94,7 @@ fn long_json_is_described() {
 fn what_the_store_lost_is_told_from_what_can_be_fetched() {
     let mut compressor = Run::of("seq 9000").start();
     compressor.feed(1, b"1\n2\n");
-    compressor.dropped(3, 8_999, 43_884);
+    compressor.dropped(3, 8_999, 43_884, None);
     compressor.feed(9_000, b"9000\n");
     let notice = "[lines 3-8999 (43.9 KB) were over the size limit: not stored, not retrievable]";
     assert_eq!(compressor.finish(Some(0)).text, format!("1\n2\n{notice}\n9000\n"));

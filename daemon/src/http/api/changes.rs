@@ -13,6 +13,7 @@ use serde_json::json;
 
 use super::{Failure, Web, event, events};
 use crate::model::{Record, RunId};
+use crate::report::Row;
 use crate::runs::{Missing, Runs};
 use crate::store::Query;
 
@@ -45,8 +46,8 @@ impl Watch {
         let horizon = std::mem::replace(&mut self.looked_at, Utc::now()) - SETTLING;
         let since = RunId::first_at(horizon);
         let live: Vec<_> = runs.live().iter().map(|run| run.header.id).collect();
-        let recent = runs.list(&Query { since: Some(since), limit: MOST_AT_ONCE, ..Query::default() })?;
-        let mut now: BTreeMap<_, _> = recent.into_iter().map(|record| (record.id, record)).collect();
+        let recent = runs.list(&Query { since: Some(since), limit: MOST_AT_ONCE, ..Query::default() }, &|| false)?;
+        let mut now: BTreeMap<_, _> = recent.found.into_iter().map(|it| (it.record.id, it.record)).collect();
         let mut changes = Vec::new();
         let may_change = |record: &&Record| record.is_live() || record.ended_at.is_some_and(|time| time > horizon);
         for id in self.unsettled.values().filter(may_change).map(|record| record.id).chain(live) {
@@ -60,7 +61,7 @@ impl Watch {
             }
         }
         for record in now.values().filter(|record| self.unsettled.get(&record.id) != Some(record)) {
-            changes.push(event("execution", record)?);
+            changes.push(event("execution", Row::from(record.clone()))?);
         }
         self.unsettled = now;
         Ok(changes)

@@ -1,22 +1,29 @@
 //! Lists, describes, sums and stops runs.
 
-use std::cmp::Reverse;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::Json;
 use axum::extract::State;
+use axum::response::{IntoResponse, Response};
 use chrono::{DateTime, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{Failure, NamedRun, Parameters, Web, at_most};
-use crate::model::{Record, RunId, Status};
+use crate::model::{RunId, Status};
+use crate::output::Deadline;
+use crate::report::Row;
 use crate::runs::Entry;
 use crate::shells::paths;
-use crate::store::{Period, Query};
+use crate::store::{Found, Listing, Period, Query, Sent};
 
 const DAY_SECONDS: u64 = 86_400;
+/// A search answers with what it has after this long, and this header says where to go on.
+const SEARCH_TIME: Duration = Duration::from_secs(2);
+const GO_ON_BEFORE: &str = "shellkeep-before";
+const REPLIES_AT_ONCE: u32 = 100;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -32,40 +39,36 @@ pub(super) struct Filter {
 pub(super) async fn list(
     State(web): State<Arc<Web>>,
     Parameters(filter): Parameters<Filter>,
-) -> Result<Json<Vec<Record>>, Failure> {
-    let limit = at_most("limit", filter.limit, 50, 1000)? as usize;
+) -> Result<Response, Failure> {
     let names = filter.status.iter().flat_map(|names| names.split(',')).filter(|name| !name.trim().is_empty());
     let wanted = names.map(str::parse).collect::<Result<Vec<Status>, _>>().map_err(Failure::bad_request)?;
-    let mut statuses: Vec<_> = Status::ALL.into_iter().filter(|status| wanted.contains(status)).map(Some).collect();
-    statuses.extend(wanted.is_empty().then_some(None));
+    let mut query = Query {
+        search: filter.search.filter(|text| !text.is_empty()),
+        status: Status::ALL.into_iter().filter(|status| wanted.contains(status)).collect(),
+        before: filter.before,
+        limit: at_most("limit", filter.limit, 50, 1000)? as usize,
+        ..Query::default()
+    };
+    query.check().map_err(Failure::bad_request)?;
     let directory = filter.directory.filter(|folder| !folder.as_os_str().is_empty());
     if directory.as_ref().is_some_and(|folder| !folder.has_root()) {
         return Err(Failure::bad_request("`directory` must be an absolute path."));
     }
+    let deadline = Deadline::after(SEARCH_TIME);
+    let _cancels_with_the_request = deadline.cancelled.clone().drop_guard();
     let list = move |web: &Web| {
-        let query = Query {
-            search: filter.search.filter(|text| !text.is_empty()),
-            within: directory.iter().map(|folder| vec![paths::real(folder)]).collect(),
-            before: filter.before,
-            limit,
-            ..Query::default()
-        };
-        let mut records = Vec::new();
-        for status in statuses {
-            records.extend(web.daemon.runs.list(&Query { status, ..query.clone() })?);
-        }
-        records.sort_by_key(|record| Reverse(record.id));
-        records.dedup_by_key(|record| record.id);
-        records.truncate(limit);
-        Ok(Json(records))
+        query.within.extend(directory.map(|folder| vec![paths::real(&folder)]));
+        let Listing { found, unsearched_before } = web.daemon.runs.list(&query, &|| deadline.has_passed())?;
+        let rows: Vec<_> = found.into_iter().map(|found| Row::of(&web.daemon.runs, found)).collect();
+        Ok((unsearched_before.map(|id| [(GO_ON_BEFORE, id.to_string())]), Json(rows)).into_response())
     };
-    web.blocking(list).await
+    web.searching(list).await
 }
 
 #[derive(Serialize)]
 pub(super) struct Detail {
     #[serde(flatten)]
-    record: Record,
+    row: Row,
     /// What the agent that started the run was shown.
     reply: Option<String>,
 }
@@ -77,18 +80,35 @@ pub(super) async fn one(State(web): State<Arc<Web>>, NamedRun(entry): NamedRun) 
     let describe = move |web: &Web| {
         let runs = &web.daemon.runs;
         let record = runs.find(entry.id()).unwrap_or(entry).record();
-        Ok(Json(Detail { reply: runs.store.reply(record.id)?, record }))
+        let reply = runs.store.replies(record.id, 0, 1)?.pop().filter(|sent| sent.is_first).map(|sent| sent.text);
+        Ok(Json(Detail { reply, row: Row::of(runs, Found { record, line: None }) }))
     };
     web.blocking(describe).await
 }
 
-pub(super) async fn stop(State(web): State<Arc<Web>>, NamedRun(entry): NamedRun) -> Result<Json<Record>, Failure> {
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Skip {
+    #[serde(default)]
+    skip: u32,
+}
+
+pub(super) async fn replies(
+    State(web): State<Arc<Web>>,
+    NamedRun(entry): NamedRun,
+    Parameters(Skip { skip }): Parameters<Skip>,
+) -> Result<Json<Vec<Sent>>, Failure> {
+    web.daemon.runs.archiver.flush().await;
+    web.blocking(move |web| Ok(Json(web.daemon.runs.store.replies(entry.id(), skip, REPLIES_AT_ONCE)?))).await
+}
+
+pub(super) async fn stop(State(web): State<Arc<Web>>, NamedRun(entry): NamedRun) -> Result<Json<Row>, Failure> {
     if let Some(run) = entry.live()
         && !run.stop().await
     {
         return Err(Failure::internal("Some processes have not ended, even after KILL."));
     }
-    web.blocking(move |_| Ok(Json(entry.record()))).await
+    web.blocking(move |_| Ok(Json(entry.record().into()))).await
 }
 
 #[derive(Deserialize)]

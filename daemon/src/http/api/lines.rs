@@ -77,7 +77,7 @@ pub(super) async fn window(
         }
         Ok(Json(window))
     };
-    web.blocking(read).await
+    web.searching(read).await
 }
 
 fn marked(line: &Line, pattern: Option<&Pattern>) -> MarkedLine {
@@ -129,5 +129,5 @@ pub(super) async fn matches(
             return Ok(Json(Matches { lines: found, next_line }));
         }
     };
-    web.blocking(search).await
+    web.searching(search).await
 }

@@ -4,6 +4,7 @@ mod changes;
 mod executions;
 mod lines;
 mod output;
+mod projects;
 
 use std::sync::Arc;
 
@@ -28,11 +29,13 @@ pub(super) fn routes() -> Router<Arc<Web>> {
         .route("/executions", get(executions::list))
         .route("/executions/stream", get(changes::stream))
         .route("/executions/{id}", get(executions::one))
+        .route("/executions/{id}/replies", get(executions::replies))
         .route("/executions/{id}/stop", post(executions::stop))
         .route("/executions/{id}/output", get(output::text))
         .route("/executions/{id}/stream", get(output::stream))
         .route("/executions/{id}/lines", get(lines::window))
         .route("/executions/{id}/matches", get(lines::matches))
+        .route("/projects", get(projects::list))
         .fallback(Failure::no_such_path)
 }
 

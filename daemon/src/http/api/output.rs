@@ -13,6 +13,7 @@ use serde_json::json;
 
 use super::{Failure, NamedRun, Parameters, Web, event, events};
 use crate::output::{Follow, Form, Item, Selection};
+use crate::report::Row;
 use crate::runs::Entry;
 
 #[derive(Clone, Copy, Deserialize)]
@@ -41,7 +42,7 @@ pub(super) async fn stream(
     let batches = batches(&web, entry.clone(), range, true)?;
     let output = batches.and_then(async |bytes| event("output", json!({"text": String::from_utf8_lossy(&bytes)})));
     let reader = Arc::clone(&web);
-    let end = async move { reader.blocking(move |_| event("end", entry.record())).await };
+    let end = async move { reader.blocking(move |_| event("end", Row::from(entry.record()))).await };
     Ok(events(&web, output.chain(stream::once(end))))
 }
 

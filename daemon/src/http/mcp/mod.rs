@@ -51,6 +51,7 @@ pub(super) async fn answer(State(web): State<Arc<Web>>, request: Request) -> Res
         let why = format!("The request broke off, or is over the limit of {limit} bytes (limits.request_bytes).");
         Failure(StatusCode::PAYLOAD_TOO_LARGE, why)
     })?;
+    crate::mcp::check_values(&body).map_err(|why| Failure(StatusCode::PAYLOAD_TOO_LARGE, why))?;
     // What is wrong with a message is for `rmcp` to say.
     let message: Value = serde_json::from_slice(&body).unwrap_or_default();
     let is_call = message["method"] == "tools/call" && !message["id"].is_null();

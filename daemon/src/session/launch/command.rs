@@ -20,6 +20,14 @@ pub struct Command {
     pub persist: bool,
     /// Tell stderr from stdout, at the price of their exact order.
     pub split_streams: bool,
+    /// The name of the client that asks.
+    pub client: Option<String>,
+}
+
+impl Command {
+    pub fn stdin_bytes(&self) -> Option<u64> {
+        self.stdin.as_ref().map(|text| text.len() as u64)
+    }
 }
 
 #[derive(Debug)]

@@ -49,6 +49,8 @@ pub(super) fn judge(session: &Session, resolved: &Resolved) -> Result<Allowed, N
         directory: directory.to_string_lossy().into_owned(),
         shell: shell.kind.name().to_owned(),
         session: session.client.id.clone(),
+        client: command.client.clone(),
+        stdin_bytes: command.stdin_bytes(),
         started_at: Utc::now(),
         interactive: command.interactive,
         has_screen: command.interactive,
@@ -64,6 +66,7 @@ pub(super) fn judge(session: &Session, resolved: &Resolved) -> Result<Allowed, N
         },
         keeper_pid: 0,
         leader_pid: None,
+        launched: None,
     };
     session.debug(|| {
         let source = path_source.as_deref().unwrap_or("the run that this client is in");
@@ -89,16 +92,16 @@ fn add_from_env_files(secrets: &mut Secrets, command: &str, directory: &Path) {
     }
 }
 
-fn masked(secrets: &mut Option<Secrets>, text: &str) -> String {
+pub(super) fn masked(secrets: &mut Option<Secrets>, text: &str) -> String {
     secrets.as_mut().map_or_else(|| text.to_owned(), |secrets| secrets.mask_command(text))
 }
 
-fn highest_mark(secrets: &Option<Secrets>) -> u32 {
+pub(super) fn highest_mark(secrets: &Option<Secrets>) -> u32 {
     secrets.as_ref().map_or(0, Secrets::highest_mark)
 }
 
 /// The start of a long command. It ends at a space, so that no secret is cut in half and then missed by the mask.
-fn clipped(command: &str) -> &str {
+pub(super) fn clipped(command: &str) -> &str {
     let start = text::start(command, LONGEST_REFUSED);
     if start.len() == command.len() { command } else { start.rsplit_once(char::is_whitespace).map_or(start, |it| it.0) }
 }

@@ -5,6 +5,7 @@ mod judge;
 mod profile;
 mod resolve;
 mod spec;
+mod unstarted;
 
 use std::sync::Arc;
 
@@ -29,7 +30,31 @@ impl Session {
         self.memory.set_before_last_command(left.map(|entry| (entry.id(), entry.record().extent.bytes)).collect());
     }
 
+    /// A command that does not run has a record all the same, unless its call was cancelled.
     pub async fn start(self: &Arc<Self>, command: Command, cancelled: &CancellationToken) -> Result<Started, NotRun> {
+        let command = Arc::new(command);
+        let started = self.try_to_start(Arc::clone(&command), cancelled).await;
+        let record = match &started {
+            Err(NotRun::Blocked(record, _)) => {
+                self.last_settings().is_some_and(|settings| settings.history.enabled).then(|| Record::clone(record))
+            }
+            Err(NotRun::Invalid(problem) | NotRun::Unable(problem)) if !cancelled.is_cancelled() => {
+                let problem = problem.clone();
+                self.blocking(move |session| unstarted::record(session, &command, &problem)).await
+            }
+            _ => None,
+        };
+        if let Some(record) = record {
+            self.daemon.runs.archiver.add(record, Vec::new()).await;
+        }
+        started
+    }
+
+    async fn try_to_start(
+        self: &Arc<Self>,
+        command: Arc<Command>,
+        cancelled: &CancellationToken,
+    ) -> Result<Started, NotRun> {
         self.daemon.runs.archiver.keep_pace().await;
         let prepare = move |session: &Arc<Self>| {
             let resolved = resolve::resolve(session, command)?;
@@ -37,13 +62,7 @@ impl Session {
             session.note_what_precedes_command();
             spec::spec(resolved, allowed, &session.client)
         };
-        let prepared = self.blocking(prepare).await;
-        if let Err(NotRun::Blocked(record, _)) = &prepared
-            && self.last_settings().is_some_and(|settings| settings.history.enabled)
-        {
-            self.daemon.runs.archiver.add(Record::clone(record), Vec::new(), None).await;
-        }
-        let (spec, scope) = prepared?;
+        let (spec, scope) = self.blocking(prepare).await?;
         if cancelled.is_cancelled() {
             return Err(NotRun::Unable("The call was cancelled.".to_owned()));
         }

@@ -2,6 +2,7 @@
 
 use std::ffi::OsStr;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::command::{Command, NotRun};
 use super::profile;
@@ -11,7 +12,7 @@ use crate::session::state::Session;
 use crate::shells::{Shell, paths};
 
 pub(super) struct Resolved {
-    pub command: Command,
+    pub command: Arc<Command>,
     /// With the very variables that the command gets.
     pub scope: Scope,
     pub shell: Shell,
@@ -22,7 +23,7 @@ pub(super) struct Resolved {
 }
 
 /// Blocks.
-pub(super) fn resolve(session: &Session, command: Command) -> Result<Resolved, NotRun> {
+pub(super) fn resolve(session: &Session, command: Arc<Command>) -> Result<Resolved, NotRun> {
     if command.text.trim().is_empty() || command.text.contains('\0') {
         return Err(NotRun::Invalid("The command must be some text without NUL characters.".to_owned()));
     }

@@ -24,7 +24,7 @@ pub(super) fn spec(
     let spec = Spec {
         header,
         shell,
-        command: command.text,
+        command: command.text.clone(),
         directory: OsText(directory.into()),
         environment: scope.variables.iter().map(|(name, value)| (OsText(name.into()), OsText(value.into()))).collect(),
         umask: client.umask,
@@ -34,7 +34,7 @@ pub(super) fn spec(
             (_, true) => Wiring::Split,
             _ => Wiring::Merged,
         },
-        stdin: command.stdin,
+        stdin: command.stdin.clone(),
         output_cap: scope.settings.limits.output_bytes.0,
         secrets,
         wants_state: command.persist,

@@ -9,8 +9,6 @@ use rustix::fs::Mode;
 use rustix::process::{Pid, Resource, Rlimit, Signal};
 use tokio::signal::unix::{SignalKind, signal};
 
-use super::table;
-
 /// How many descriptors the daemon asks for: enough for the default limit on runs, which macOS's default of 256 is not.
 const DESCRIPTORS_WANTED: u64 = 4096;
 
@@ -44,14 +42,22 @@ pub fn kill_group(leader: u32) {
     }
 }
 
-/// Kills a run without its keeper's help. Its processes are in the keeper's session, or on a terminal in the leader's,
-/// or else below one that is.
-pub fn kill_run(keeper: u32, leader: u32) {
-    let mut found = table::in_sessions(&[keeper, leader]);
-    found.extend(table::descendants_of(&found));
-    kill_group(leader);
-    for process in found.into_iter().filter(|&process| process != keeper).filter_map(pid) {
-        let _ = rustix::process::kill_process(process, Signal::KILL);
+/// Has a living keeper end its run, without a link to it.
+pub fn stop_through_keeper(keeper: u32) {
+    if let Some(keeper) = pid(keeper) {
+        let _ = rustix::process::kill_process(keeper, Signal::TERM);
+    }
+}
+
+/// Lets other threads and processes go before this thread, for the rest of its life.
+pub fn give_way() {
+    // On Linux alone, the priority is the thread's.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::process::nice(10);
+    #[cfg(target_os = "macos")]
+    // SAFETY: it only sets a number.
+    unsafe {
+        libc::pthread_set_qos_class_self_np(libc::qos_class_t::QOS_CLASS_UTILITY, 0);
     }
 }
 

@@ -2,6 +2,9 @@
 
 use std::collections::HashMap;
 
+pub(super) use platform::born;
+pub use platform::now;
+
 const INIT: u32 = 1;
 
 /// The ancestors of a process, nearest first.
@@ -28,10 +31,9 @@ pub(super) fn descendants_of(roots: &[u32]) -> Vec<u32> {
     below(guardians().map(merged), first, None)
 }
 
-/// The processes of the sessions that `leaders` began.
-pub(super) fn in_sessions(leaders: &[u32]) -> Vec<u32> {
-    let is_member = |process: &u32| session(*process).is_some_and(|leader| leaders.contains(&leader));
-    platform::processes().into_iter().filter(is_member).collect()
+/// The processes of the session that `leader` began.
+pub(super) fn in_session(leader: u32) -> Vec<u32> {
+    platform::processes().into_iter().filter(|process| session(*process) == Some(leader)).collect()
 }
 
 fn session(process: u32) -> Option<u32> {
@@ -76,10 +78,30 @@ fn guardian(process: u32) -> Option<u32> {
 #[cfg(not(target_os = "macos"))]
 mod platform {
     use std::fs;
+    use std::sync::LazyLock;
+
+    use rustix::time::{ClockId, clock_gettime};
+
+    use crate::sys::Moment;
 
     const STATE: usize = 0;
     const PARENT: usize = 1;
     const THREADS: usize = 17;
+    const START: usize = 19;
+
+    pub fn now() -> Option<Moment> {
+        static BOOT: LazyLock<Option<u64>> = LazyLock::new(|| {
+            let id = fs::read_to_string("/proc/sys/kernel/random/boot_id").ok()?;
+            Some(uuid::Uuid::try_parse(id.trim()).ok()?.as_u64_pair().0)
+        });
+        let (time, rate) = (clock_gettime(ClockId::Boottime), rustix::param::clock_ticks_per_second());
+        Some(Moment { boot: (*BOOT)?, ticks: time.tv_sec as u64 * rate + time.tv_nsec as u64 * rate / 1_000_000_000 })
+    }
+
+    /// In the ticks of [`now`].
+    pub fn born(process: u32) -> Option<u64> {
+        stat_field(process, START)?.parse().ok()
+    }
 
     pub fn processes() -> Vec<u32> {
         let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
@@ -106,6 +128,8 @@ mod platform {
 
 #[cfg(target_os = "macos")]
 mod platform {
+    use crate::sys::Moment;
+
     /// For processes that start between counting and listing.
     const SPARE: usize = 256;
 
@@ -123,16 +147,35 @@ mod platform {
         parent(process).is_some()
     }
 
+    /// Processes are dated by the time of day, which does not start again with the machine.
+    pub fn now() -> Option<Moment> {
+        Some(Moment { boot: 0, ticks: chrono::Utc::now().timestamp_micros().try_into().ok()? })
+    }
+
+    /// In the ticks of [`now`].
+    pub fn born(process: u32) -> Option<u64> {
+        // SAFETY: the structure is plain numbers, and that of this flavour.
+        let info: libc::proc_bsdinfo = unsafe { info(process, libc::PROC_PIDTBSDINFO)? };
+        Some(info.pbi_start_tvsec * 1_000_000 + info.pbi_start_tvusec)
+    }
+
     pub fn parent(process: u32) -> Option<u32> {
-        let size = size_of::<libc::proc_bsdshortinfo>() as i32;
-        // SAFETY: the structure is plain numbers, and the call is told its size.
-        let (filled, info) = unsafe {
-            let mut info: libc::proc_bsdshortinfo = std::mem::zeroed();
-            // Unlike the long form, this is given for other users' processes too, such as sudo.
-            let flavour = libc::PROC_PIDT_SHORTBSDINFO;
-            (libc::proc_pidinfo(process.cast_signed(), flavour, 0, (&raw mut info).cast(), size), info)
-        };
-        (filled == size && process != 0 && info.pbsi_status != libc::SZOMB).then_some(info.pbsi_ppid)
+        // Unlike the long form, this is given for other users' processes too, such as sudo.
+        // SAFETY: the structure is plain numbers, and that of this flavour.
+        let info: libc::proc_bsdshortinfo = unsafe { info(process, libc::PROC_PIDT_SHORTBSDINFO)? };
+        (process != 0 && info.pbsi_status != libc::SZOMB).then_some(info.pbsi_ppid)
+    }
+
+    /// # Safety
+    /// Any bytes must make a valid `T`.
+    unsafe fn info<T>(process: u32, flavour: i32) -> Option<T> {
+        let size = size_of::<T>() as i32;
+        // SAFETY: the call is told the size.
+        unsafe {
+            let mut info: T = std::mem::zeroed();
+            let filled = libc::proc_pidinfo(process.cast_signed(), flavour, 0, (&raw mut info).cast(), size);
+            (filled == size).then_some(info)
+        }
     }
 }
 

@@ -45,3 +45,18 @@ pub fn login_variables() -> Vec<(std::ffi::OsString, std::ffi::OsString)> {
 pub fn may_connect_from_below(_keepers: &[u32], _client: std::net::SocketAddr, _server: std::net::SocketAddr) -> bool {
     false
 }
+
+/// A keeper's job ends with it, so there is never a stray to find, nor a need to date one.
+pub struct Strays(pub Vec<(u32, crate::sys::Moment)>);
+
+impl Strays {
+    pub fn find(&mut self) -> Vec<u32> {
+        Vec::new()
+    }
+
+    pub fn kill(&mut self) {}
+}
+
+pub fn now() -> Option<crate::sys::Moment> {
+    None
+}

@@ -63,8 +63,16 @@ pub fn kill_group(leader: u32) {
     }
 }
 
-pub fn kill_run(_keeper: u32, leader: u32) {
-    kill_group(leader);
+/// Has a living keeper end its run, without a link to it.
+pub fn stop_through_keeper(keeper: u32) {
+    job::Job::of_keeper(keeper).iter().for_each(job::Job::kill);
+}
+
+/// Lets other threads and processes go before this thread, for the rest of its life.
+pub fn give_way() {
+    use windows_sys::Win32::System::Threading::{GetCurrentThread, SetThreadPriority, THREAD_PRIORITY_BELOW_NORMAL};
+    // SAFETY: the handle stands for this thread, and needs no closing.
+    unsafe { SetThreadPriority(GetCurrentThread(), THREAD_PRIORITY_BELOW_NORMAL) };
 }
 
 pub fn become_daemon() {

@@ -115,6 +115,20 @@ impl Scratch {
         self.json(&["history", "--json", "--all"]).as_array().unwrap().clone()
     }
 
+    /// What `status` lists as wrong, a line each.
+    pub fn problems(&self) -> String {
+        self.status()["problems"].as_array().unwrap().iter().map(|it| format!("{}\n", it.as_str().unwrap())).collect()
+    }
+
+    /// The folder of a run that is not in the store yet.
+    pub fn folder_of(&self, run: &Reply) -> PathBuf {
+        let names_it = |file: &PathBuf| fs::read_to_string(file).is_ok_and(|text| text.contains(run.id()));
+        let find =
+            || files_in(&self.state.join("runs")).into_iter().filter(|it| it.ends_with("run.json")).find(names_it);
+        eventually("the run's header", || find().is_some());
+        find().unwrap().parent().unwrap().to_owned()
+    }
+
     pub fn daemon_pid(&self) -> u32 {
         self.status()["pid"].as_u64().unwrap() as u32
     }

@@ -139,3 +139,43 @@ fn a_run_is_followed_live_and_stopped() {
     scratch.stop();
     assert!(std::iter::from_fn(|| changes.event()).all(|(_, record)| record["status"] == "stopped"));
 }
+
+#[test]
+fn every_reply_about_a_run_is_kept_in_order_unless_it_quotes_a_search() {
+    let scratch = Scratch::new();
+    let mut client = scratch.connect(&[]);
+    let first =
+        client.run_with(&format!("echo one; {}; echo two", crate::harness::gate("go")), json!({"until": "one"}));
+    let read = client.output(&first, json!({"search": "on"}));
+    scratch.open("go");
+    let uri = format!("cli://logs/commands/{}/search?q=canary%7Cone", first.id());
+    let quoting =
+        scratch.connect(&["--compat", "wcli0", "--allowAllDirs"]).request("resources/read", json!({"uri": uri}));
+    assert!(quoting["result"].to_string().contains("canary"), "{quoting}");
+    crate::harness::eventually("the end", || scratch.status()["running"] == 0);
+    let notice = client.run("true").text.lines().last().unwrap().to_owned();
+
+    let texts = |skip: u32| {
+        let replies = Site::of(&scratch).get(&format!("/api/executions/{}/replies?skip={skip}", first.id())).json();
+        Vec::from_iter(replies.as_array().unwrap().iter().map(|sent| sent["text"].as_str().unwrap().to_owned()))
+    };
+    assert_eq!(texts(0), [&*first.text, &*read.text, &*notice]);
+    assert_eq!(texts(2), [notice]);
+}
+
+#[test]
+fn a_project_is_a_repository_or_else_the_topmost_folder() {
+    let scratch = Scratch::new();
+    scratch.bash("mkdir -p ~/.git ~/repo/.git ~/repo/a ~/repo/b ~/notes/old");
+    let mut client = scratch.connect(&[]);
+    for folder in ["~/notes/old", "~", "~/repo/a", "~/notes", "~/repo/b"] {
+        client.run_with("true", json!({"workingDir": folder})).ok();
+    }
+    let project = |directory: std::path::PathBuf, runs: u64| json!({"directory": directory, "runs": runs});
+    let expected = [
+        project(scratch.home.join("repo"), 2),
+        project(scratch.home.join("notes"), 2),
+        project(scratch.home.clone(), 1),
+    ];
+    assert_eq!(Site::of(&scratch).get("/api/projects").json(), json!(expected));
+}
