@@ -58,7 +58,7 @@ impl Daemon {
             ));
         }
         let totals = store.totals().unwrap_or_else(|error| {
-            problems.extend((!matches!(error, store::Error::NotOpen)).then(|| error.to_string()));
+            problems.extend((!matches!(error, store::Error::NotOpen(_))).then(|| error.to_string()));
             Default::default()
         });
         Health {

@@ -13,8 +13,8 @@ const MOST_BYTES: usize = 16 << 20;
 const BYTES_OF_A_WRITE: usize = 500;
 /// Past this, the oldest runs wait on the disk alone.
 pub(super) const MOST_RUNS: usize = 1000;
-/// A run with no more than this may draw on the reserve. A larger one waits in its folder until there is room for a copy.
-const SMALL_RUN: u64 = 64 << 10;
+/// What has no more bytes than this may draw on the reserve. Anything larger waits until there is room for it.
+const SMALL: u64 = 128 << 10;
 
 /// What only memory holds until it is written.
 pub(super) enum Write {
@@ -41,6 +41,10 @@ impl Write {
         }
     }
 
+    pub fn is_small(&self) -> bool {
+        self.size() as u64 <= SMALL
+    }
+
     fn size(&self) -> usize {
         BYTES_OF_A_WRITE
             + match self {
@@ -64,7 +68,7 @@ impl Waiting {
 
     /// What a copy of it may take.
     pub fn room_needed(&self) -> Option<u64> {
-        Some(self.run.folder.size()).filter(|size| *size > SMALL_RUN)
+        Some(self.run.folder.size()).filter(|size| *size > SMALL)
     }
 
     pub fn store(&self, writer: &mut Writer) -> store::Result<()> {

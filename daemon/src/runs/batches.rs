@@ -51,46 +51,38 @@ impl Batches {
                 outcome
             }
             Err(locked @ Error::Locked(_)) => Err(locked),
-            Err(_) => self.write_runs_singly(writer, &ready).and(self.write_others_singly(writer)).and(outcome),
+            Err(_) => {
+                let mut singly = Singly { writer, outcome, is_halted: false };
+                self.write_runs(&mut singly, &ready);
+                self.backlog.writes.retain(|write| {
+                    let written = singly.try_to_write(write.is_small(), |writer| write.apply(writer));
+                    written.is_none_or(|written| written.map_err(|error| singly.outcome = Err(error)).is_err())
+                });
+                singly.outcome
+            }
         }
     }
 
-    fn write_runs_singly(&mut self, writer: &mut Writer, ready: &HashSet<RunId>) -> store::Result<()> {
-        let (mut outcome, mut stored) = (Ok(()), HashSet::new());
+    fn write_runs(&mut self, singly: &mut Singly, ready: &HashSet<RunId>) {
+        let mut stored = HashSet::new();
         for waiting in self.backlog.runs.iter_mut().filter(|it| ready.contains(&it.run.header.id)) {
-            let (id, is_small) = (waiting.run.header.id, waiting.room_needed().is_none());
-            let work = |writer: &mut Writer| match waiting.failed_reads {
-                ..MOST_FAILED_READS => waiting.store(writer),
-                _ => Unreadable::salvage(&waiting.run, writer),
+            let (id, is_unreadable) = (waiting.run.header.id, waiting.failed_reads >= MOST_FAILED_READS);
+            let work = |writer: &mut Writer| match is_unreadable {
+                true => Unreadable::salvage(&waiting.run, writer),
+                false => waiting.store(writer),
             };
-            match if is_small { writer.batch_with_reserve(work) } else { writer.batch(work) } {
-                Ok(()) if waiting.failed_reads < MOST_FAILED_READS => _ = stored.insert(id),
-                Ok(()) => {
-                    self.unreadable.set_aside(&waiting.run.folder, Some(id));
-                    waiting.run.phase.send_modify(|phase| phase.loss = Some(Loss::Unreadable));
-                    stored.insert(id);
-                }
-                Err(Error::Io(_)) if waiting.failed_reads < MOST_FAILED_READS => waiting.failed_reads += 1,
-                Err(error) => outcome = Err(error),
+            match singly.try_to_write(waiting.room_needed().is_none(), work) {
+                Some(Ok(())) => _ = stored.insert(id),
+                Some(Err(Error::Io(_))) if !is_unreadable => waiting.failed_reads += 1,
+                Some(Err(error)) => singly.outcome = Err(error),
+                None => break,
             }
-            if is_small && outcome.as_ref().is_err_and(Error::may_pass) && !stored.contains(&id) {
-                break;
+            if is_unreadable && stored.contains(&id) {
+                self.unreadable.set_aside(&waiting.run.folder, Some(id));
+                waiting.run.phase.send_modify(|phase| phase.loss = Some(Loss::Unreadable));
             }
         }
         self.release(|waiting| stored.contains(&waiting.run.header.id));
-        outcome
-    }
-
-    fn write_others_singly(&mut self, writer: &mut Writer) -> store::Result<()> {
-        let mut outcome = Ok(());
-        self.backlog.writes.retain(|write| {
-            outcome.as_ref().is_err_and(Error::may_pass)
-                || writer
-                    .batch_with_reserve(|writer| write.apply(writer))
-                    .map_err(|error| outcome = Err(error))
-                    .is_err()
-        });
-        outcome
     }
 
     /// With history off, lets go of the runs that nobody can want any more.
@@ -121,6 +113,28 @@ impl Batches {
             let _ = run.folder_remover.set(self.archiver.clone());
             self.unarchived.lock().remove(&run.header.id);
         }
+    }
+}
+
+/// Writes one thing at a time, after a batch has failed.
+struct Singly<'a> {
+    writer: &'a mut Writer,
+    outcome: store::Result<()>,
+    /// Not even something small could be written, for a cause that holds for all the rest.
+    is_halted: bool,
+}
+
+impl Singly<'_> {
+    /// `None` if it was not tried.
+    fn try_to_write(
+        &mut self,
+        is_small: bool,
+        work: impl FnMut(&mut Writer) -> store::Result<()>,
+    ) -> Option<store::Result<()>> {
+        let writer = Some(&mut *self.writer).filter(|_| !self.is_halted)?;
+        let written = if is_small { writer.batch_with_reserve(work) } else { writer.batch(work) };
+        self.is_halted = is_small && written.as_ref().is_err_and(Error::may_pass);
+        Some(written)
     }
 }
 

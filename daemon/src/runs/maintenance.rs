@@ -1,5 +1,5 @@
-//! The archiver's housekeeping, in short steps: deleting, expiry, giving space back, signatures and emptying the
-//! write-ahead log, in that order.
+//! The archiver's housekeeping, in short steps: deleting, expiry, signatures and emptying the write-ahead log, in that
+//! order. Space is given back before more is freed, since SQLite searches its list of free pages for each that it cuts.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -20,7 +20,7 @@ const LULL: Duration = Duration::from_secs(1);
 
 /// The owner's wish to have runs deleted.
 pub(super) struct Erasure {
-    /// In order, and those that are yet to go.
+    /// In order.
     pub ids: Vec<RunId>,
     pub done: oneshot::Sender<store::Result<()>>,
 }
@@ -32,8 +32,8 @@ pub(super) struct Maintenance {
     erasures: VecDeque<Erasure>,
     look_at: Instant,
     shrink_log_at: Option<Instant>,
-    /// The file is to give back all its free pages. Eviction alone leaves them to new runs.
-    shrinks_fully: bool,
+    /// The file is to give back its free pages. Eviction leaves them to new runs, unless the file is over its size.
+    shrinks: bool,
     has_removed: bool,
 }
 
@@ -41,8 +41,8 @@ impl Maintenance {
     pub fn new(settings: Arc<SettingsSource>, store: Arc<Store>, unreadable: Unreadable) -> Self {
         let (erasures, look_at) = (VecDeque::new(), Instant::now());
         // As if after a removal, since the last daemon may have stopped in one.
-        let (shrinks_fully, has_removed) = (true, true);
-        Self { settings, store, unreadable, erasures, look_at, shrink_log_at: None, shrinks_fully, has_removed }
+        let (shrinks, has_removed) = (true, true);
+        Self { settings, store, unreadable, erasures, look_at, shrink_log_at: None, shrinks, has_removed }
     }
 
     pub fn due(&self) -> Instant {
@@ -54,7 +54,9 @@ impl Maintenance {
         self.shrink_log_at = Some(Instant::now() + LULL);
     }
 
-    pub fn erase(&mut self, erasure: Erasure) {
+    pub fn erase(&mut self, mut erasure: Erasure) {
+        // The newest are most likely at the end of the file, where no page need be moved to take their place.
+        erasure.ids.reverse();
         self.erasures.push_back(erasure);
         self.note_write();
     }
@@ -80,10 +82,12 @@ impl Maintenance {
     /// An erasure is done once no file holds what it removed.
     fn erase_some(&mut self, writer: &mut Writer) -> store::Result<()> {
         let ids = &mut self.erasures[0].ids;
-        if !ids.is_empty() {
+        if writer.batch_with_reserve(Writer::shrink)? {
+            return Ok(());
+        } else if !ids.is_empty() {
             let erased = writer.batch_with_reserve(|writer| writer.erase(ids))?;
             ids.drain(..erased);
-        } else if !writer.batch_with_reserve(|writer| writer.shrink_to(0))? {
+        } else {
             writer.shrink_log()?;
             self.unreadable.sweep(&self.store, None);
             self.has_removed = true;
@@ -96,17 +100,17 @@ impl Maintenance {
     fn tidy(&mut self, writer: &mut Writer) -> store::Result<bool> {
         // While the settings are invalid nobody knows what the owner wants kept.
         if let Some(retention) = self.retention() {
+            let is_too_large = writer.space()?.file > retention.max_bytes;
+            if (self.shrinks || is_too_large) && writer.batch_with_reserve(Writer::shrink)? {
+                return Ok(true);
+            }
             let has_expired = writer.batch_with_reserve(|writer| writer.remove_old(retention))? > 0;
-            self.shrinks_fully |= has_expired;
-            if has_expired || writer.batch_with_reserve(|writer| writer.remove_excess(retention))? > 0 {
+            let has_removed = has_expired || writer.batch_with_reserve(|writer| writer.remove_excess(retention))? > 0;
+            self.shrinks = has_expired || (has_removed && (self.shrinks || is_too_large));
+            if has_removed {
                 self.has_removed = true;
                 return Ok(true);
             }
-            let size = if self.shrinks_fully { 0 } else { retention.max_bytes };
-            if writer.batch_with_reserve(|writer| writer.shrink_to(size))? {
-                return Ok(true);
-            }
-            self.shrinks_fully = false;
             if std::mem::take(&mut self.has_removed) {
                 writer.forget_removed(retention)?;
                 self.unreadable.sweep(&self.store, Some(retention.ended_before));

@@ -89,7 +89,7 @@ impl Worker {
 
     fn erase(&mut self, erasure: Erasure) {
         if self.writer.is_none() {
-            return drop(erasure.done.send(Err(store::Error::NotOpen)));
+            return drop(erasure.done.send(Err(self.batches.store.not_open())));
         }
         // The store will take nothing more about them.
         self.batches.release(|waiting| erasure.ids.binary_search(&waiting.run.header.id).is_ok());

@@ -54,8 +54,9 @@ pub enum Error {
     DiskFull(PathBuf),
     #[error("another program has locked {}", .0.display())]
     Locked(PathBuf),
-    #[error("history could not be opened yet; `shellkeep status` says why")]
-    NotOpen,
+    /// With what puts that off, in words.
+    #[error("the history database is not open yet, since {0}")]
+    NotOpen(String),
 }
 
 impl Error {
@@ -90,7 +91,7 @@ impl Store {
 
     fn read<T>(&self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
         if !self.is_open.load(Ordering::Acquire) {
-            return Err(Error::NotOpen);
+            return Err(self.not_open());
         }
         let idle = self.idle.lock().pop();
         let connection = idle.map_or_else(|| open::reader(&self.path), Ok)?;
@@ -106,6 +107,10 @@ impl Store {
     pub fn size(&self) -> u64 {
         let files = ["", "-wal"].map(|suffix| open::beside(&self.path, suffix));
         files.iter().filter_map(|file| file.metadata().ok()).map(|file| file.len()).sum()
+    }
+
+    pub fn not_open(&self) -> Error {
+        Error::NotOpen(self.troubles.unwritable().unwrap_or_default())
     }
 
     /// The error that names this store's disk.

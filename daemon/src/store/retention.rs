@@ -103,10 +103,10 @@ impl Writer {
         Ok(self.connection.execute(forget, [remembered]).map(drop)?)
     }
 
-    /// One step of shrinking the file to `bytes`, as far as it has free pages. Returns whether there was any to do.
-    pub fn shrink_to(&mut self, bytes: u64) -> Result<bool> {
+    /// One step of cutting the free pages off the file. Returns whether there was any to do.
+    pub fn shrink(&mut self) -> Result<bool> {
         let Space { file, used } = self.space()?;
-        let excess = file.saturating_sub(bytes.max(used)).min(STEP_BYTES);
+        let excess = (file - used).min(STEP_BYTES);
         if excess > 0 {
             self.begin()?;
             // The pragma frees one page for each row that is read from it.

@@ -8,7 +8,7 @@ use super::index::{heading, ids_of, run_of};
 use super::needle::{Match, Needle, Window};
 use super::output::Chunks;
 use super::query::{Admitted, Found, Listing, Query};
-use super::{Result, Store, count, record};
+use super::{Error, Result, Store, count, record};
 use crate::model::RunId;
 
 /// The work between two looks at the clock, counted in signatures. No transaction lasts longer, so that a slow search
@@ -17,6 +17,7 @@ const STEP: u64 = 10_000;
 /// What reading a run counts as, and how many of its bytes count as one more.
 const READ_COST: u64 = 50;
 const BYTES_PER_COST: u64 = 200;
+const DAMAGED: &str = "its stored output is damaged, so searches pass over it";
 
 /// A run whose signatures do not rule it out.
 struct Candidate {
@@ -28,6 +29,7 @@ struct Candidate {
 }
 
 struct Search<'a> {
+    store: &'a Store,
     query: &'a Query,
     needle: &'a Needle,
     admitted: Admitted,
@@ -39,7 +41,7 @@ impl Store {
     /// Some runs are searched however late it is, so that going on always gets somewhere.
     pub fn search(&self, query: &Query, needle: &Needle, is_late: &dyn Fn() -> bool) -> Result<Listing> {
         let (admitted, chunks) = (Admitted::by(query), Chunks::new()?);
-        let mut search = Search { query, needle, admitted, chunks, found: Vec::new() };
+        let mut search = Search { store: self, query, needle, admitted, chunks, found: Vec::new() };
         let mut before = Some(query.before.unwrap_or(RunId(i64::MAX)));
         while let Some(next) = before {
             before = self.read(|connection| search.step(connection, next))?;
@@ -78,7 +80,11 @@ impl Search<'_> {
             }
             let candidate = Candidate { run, has_first: may_hold, stretches: std::mem::take(&mut stretches) };
             if !candidate.stretches.is_empty() && self.admitted.has(connection, run)? {
-                cost += self.read(connection, candidate)?;
+                match self.read(connection, candidate) {
+                    // One run must not keep all older ones from being found.
+                    Err(Error::Io(_)) => self.store.troubles.note(run, DAMAGED),
+                    read => cost += read?,
+                }
             }
             if cost >= STEP && self.found.len() < self.query.limit {
                 return Ok(Some(run));

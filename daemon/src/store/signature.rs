@@ -6,7 +6,7 @@
 //! The first byte is the length of the longest gram, and the rest are the bits.
 
 /// How many bits a gram of each length sets. Text of two bytes has few grams, so those must tell more.
-const PROBES: [u64; 4] = [1, 2, 1, 1];
+const PROBES: [u64; 4] = [1, 3, 1, 1];
 /// This leaves about a fifth of the bits set.
 const BITS_PER_PROBE: usize = 4;
 /// A longer text has so many trigrams that a word's may all be there by chance, so it gets grams of four bytes too.
@@ -117,6 +117,6 @@ mod tests {
 
     #[test]
     fn the_stored_form_stays_as_it_is() {
-        assert_eq!(make(b"hello, world", 12, 1 << 46), [3, 40, 136, 77, 57, 26, 240, 0, 19, 218, 159, 51, 165]);
+        assert_eq!(make(b"hello, world", 12, 1 << 46), [3, 40, 232, 109, 61, 90, 240, 0, 27, 250, 191, 115, 165]);
     }
 }

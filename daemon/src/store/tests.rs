@@ -127,7 +127,7 @@ fn retention_removes_the_oldest_and_shrinks_the_file() {
 
     assert_eq!(writer.batch(|writer| writer.remove_old(retention)).unwrap(), 10);
     while writer.batch(|writer| writer.remove_excess(retention)).unwrap() > 0 {}
-    while writer.batch(|writer| writer.shrink_to(retention.max_bytes)).unwrap() {}
+    while writer.batch(Writer::shrink).unwrap() {}
     assert!(writer.shrink_log().unwrap());
 
     assert!((1_900_000..=2 << 20).contains(&store.size()), "{}", store.size());
@@ -148,4 +148,15 @@ fn a_run_that_goes_during_a_read_is_an_error_and_not_the_end() {
     writer.batch(|writer| writer.erase(&[run])).unwrap();
     assert!(output.next_chunk(&mut place, &mut buffer).is_err_and(|error| error.to_string().contains("expired")));
     assert_eq!(store.troubles.all(), [format!("run {run}: it expired or was deleted while it was being read")]);
+}
+
+#[test]
+fn a_damaged_chunk_is_told_and_hides_no_other_run() {
+    let (_folder, store, mut writer) = open();
+    let [sound, damaged] = [1, 2].map(|number| add(&mut writer, number, "/p", b"okapi\n"));
+    writer.connection.execute("UPDATE chunks SET data = x'00' WHERE run = ?", [damaged.id.0]).unwrap();
+    writer.connection.execute("UPDATE signatures SET bits = NULL", []).unwrap();
+    while writer.batch(Writer::index).unwrap() {}
+    assert_eq!(records(search(&store, "okapi")), [sound]);
+    assert!(store.troubles.all()[0].starts_with(&format!("run {}: its stored output is damaged", damaged.id)));
 }

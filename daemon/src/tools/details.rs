@@ -4,7 +4,7 @@ use chrono::SecondsFormat;
 
 use crate::model::Record;
 use crate::redact;
-use crate::report::{Limit, Reply, Report};
+use crate::report::{Limit, Report};
 use crate::text::{self, PushLines};
 
 /// What a reply needs beside the details: its notes, and some of the output.
@@ -14,7 +14,7 @@ pub(super) enum Details {
     /// To go before the output.
     Heading(String),
     /// A part of a command that leaves no room for output.
-    Alone(Reply),
+    Alone(String),
 }
 
 /// With `offset`, the command is read on from that byte.
@@ -36,7 +36,7 @@ pub(super) fn of(Report { record, limit, .. }: &Report, offset: Option<u64>) -> 
         true => format!("the command is cut here, and has {bytes} bytes; go on with details and offset {end}"),
         false => "the command ends here; without details, its output".to_owned(),
     });
-    Details::Alone(Reply::text(text).about(record))
+    Details::Alone(text)
 }
 
 fn fitting<'a>(command: &'a str, limit: &Limit, taken: usize) -> &'a str {

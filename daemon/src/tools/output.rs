@@ -82,7 +82,7 @@ pub(super) async fn call(call: &Call, arguments: RawArguments) -> Result<Reply, 
     let answer = move |call: &Call| {
         let (mut report, max_lines) = (call.report(entry, occasion, scope.settings)?, given.max_lines.map(usize::from));
         match given.details.then(|| details::of(&report, given.offset)) {
-            Some(Details::Alone(reply)) => return Ok(reply),
+            Some(Details::Alone(text)) => return Ok(Reply::text(text).about(&report.record)),
             Some(Details::Heading(text)) => report.heading = text,
             None => {}
         }

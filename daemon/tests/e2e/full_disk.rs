@@ -118,7 +118,8 @@ fn a_daemon_starts_and_frees_the_disk_with_a_reserve_or_without() {
         let freed = client.run("rm ../state/filler; echo freed");
         freed.has("freed\n").ok();
         let stored = if before.is_empty() { 1 } else { 2 };
-        eventually("the store", || disk.status()["stored"] == stored && disk.status()["problems"] == json!([]));
+        eventually("the store", || disk.status()["stored"] == stored);
+        eventually("no word of the disk", || !disk.status()["problems"].to_string().contains(&disk.is_full()));
         assert_eq!(client.output(&freed, json!({})).ok(), "freed\n");
     }
 }

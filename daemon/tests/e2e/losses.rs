@@ -4,7 +4,7 @@ use std::fs;
 use std::io::Read;
 use std::process::Stdio;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::harness::{SHELLKEEP, Scratch, eventually, files_in, gate};
 
@@ -153,5 +153,5 @@ fn eviction_writes_in_proportion_to_what_it_removes() {
     (0..10).for_each(|_| _ = client.run("rm x").error());
     eventually("the store to shrink", || scratch.status()["storeBytes"].as_u64() <= Some(size / 20 * 19));
     assert!(written() - before < size / 3, "{} of {size}", written() - before);
-    assert!(scratch.history().iter().filter(|run| run["status"] == Value::from("completed")).count() >= 35);
+    assert!(scratch.history().iter().filter(|run| run["status"] == "completed").count() >= 35);
 }

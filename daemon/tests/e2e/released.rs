@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use crate::harness::{Scratch, eventually, files_in, write};
+use crate::http::Site;
 
 fn each_release(check: impl Fn(&Path, &Scratch)) {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("daemon/tests/released");
@@ -27,20 +28,23 @@ fn each_release(check: impl Fn(&Path, &Scratch)) {
 fn every_run_of_every_release_opens_whole() {
     each_release(|release, scratch| {
         let expected: Vec<Value> = serde_json::from_slice(&fs::read(release.join("history.json")).unwrap()).unwrap();
-        let found = scratch.history();
+        let (found, site) = (scratch.history(), Site::of(scratch));
         assert_eq!(found.len(), expected.len());
         for (found, expected) in found.iter().zip(&expected) {
-            // A lost run ends when it is found to be lost. Later versions may add fields.
-            let fields = expected
-                .as_object()
-                .unwrap()
-                .iter()
-                .filter(|(name, _)| *name != "endedAt" || expected["status"] != "lost");
+            // A lost run ends when it is found to be lost, and a summary is not stored. Later versions may add fields.
+            let is_stored = |name: &str| name != "summary" && (name != "endedAt" || expected["status"] != "lost");
+            let fields = expected.as_object().unwrap().iter().filter(|(name, _)| is_stored(name));
             fields.for_each(|(name, value)| assert_eq!(&found[name], value, "{name} of {expected}"));
             let id = expected["executionId"].as_str().unwrap();
             assert!(
                 scratch.cli(&["output", id, "--raw"]).raw_stdout == fs::read(release.join("output").join(id)).unwrap(),
                 "{id}"
+            );
+            let replies = site.get(&format!("/api/executions/{id}/replies")).json();
+            let sent: usize = replies.as_array().unwrap().iter().map(|it| it["text"].as_str().unwrap().len()).sum();
+            assert_eq!(
+                sent as u64,
+                ["shownBytes", "fetchedBytes"].map(|it| found[it].as_u64().unwrap()).iter().sum::<u64>()
             );
         }
         assert_eq!(scratch.json(&["history", "--json", "--search", "Findable"]).as_array().unwrap().len(), 2);
