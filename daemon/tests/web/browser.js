@@ -1,17 +1,32 @@
-// The page in headless Chromium, which is found on the PATH or named by CHROMIUM.
+// The page in a headless browser: Chromium, or Firefox if TEST_BROWSER says so. Each is found on the PATH, or named by
+// CHROMIUM or FIREFOX.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { after } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 
-import { chromium } from "playwright-core";
+import axe from "axe-core";
+import { chromium, firefox } from "playwright-core";
 
 /** Only a hang takes this long, however busy the machine is. */
 const PATIENCE = 40_000;
 
-const executablePath = process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
-const browser = await chromium.launch({ executablePath, ignoreDefaultArgs: ["--hide-scrollbars"] });
+export const COMMANDS = ".run .command";
+
+const onPath = (name) => execFileSync("sh", ["-c", `command -v ${name}`], { encoding: "utf8" }).trim();
+const LAUNCHERS = {
+  chromium: () => {
+    const executablePath = onPath(process.env.CHROMIUM ?? "chromium");
+    return chromium.launch({ executablePath, ignoreDefaultArgs: ["--hide-scrollbars"] });
+  },
+  // This channel drives a stock Firefox, over WebDriver BiDi. From 1.65 on, Playwright needs a command that ESR lacks.
+  firefox: () =>
+    firefox.launch({ channel: "moz-firefox", executablePath: onPath(process.env.FIREFOX ?? "firefox-esr") }),
+};
+
+export const BROWSER = process.env.TEST_BROWSER ?? "chromium";
+const browser = await LAUNCHERS[BROWSER]();
 after(() => browser.close());
 
 /** A new browser profile at `address`. The test fails if the page breaks its policy, throws or leaves its origin. */
@@ -30,9 +45,9 @@ export async function visit(t, address, options = {}) {
   return page;
 }
 
-/** As `shellkeep open` would. */
-export async function open(t, scratch, options) {
-  const page = await visit(t, (await scratch.cli("open", "--print")).trim(), options);
+/** As `shellkeep open` would, for a scratch home or a relay to one. */
+export async function open(t, site, options) {
+  const page = await visit(t, await site.ticket(), options);
   await reads(page, "#connection", "Live");
   return page;
 }
@@ -60,7 +75,7 @@ export function reads(page, selector, wanted) {
 export function inView(page) {
   return page.locator("#output").evaluate((view) => {
     const { top } = view.getBoundingClientRect();
-    const seen = [...view.querySelectorAll(".line")].filter((line) => {
+    const seen = [...view.querySelectorAll(".line:not(.aside)")].filter((line) => {
       const box = line.getBoundingClientRect();
       return box.top >= top - 1 && box.bottom <= top + view.clientHeight + 1;
     });
@@ -70,3 +85,31 @@ export function inView(page) {
 
 export const shows = (page, end, text) => eventually(async () => assert.equal((await inView(page))[end], text));
 export const focused = (page, id) => page.locator(`#${id}:focus`).waitFor();
+
+/** What an accessibility audit finds in the page as it stands. */
+export async function violations(page) {
+  if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);
+  const { violations } = await page.evaluate(() => window.axe.run({ preload: false }));
+  return violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}`));
+}
+
+export async function press(page, ...keys) {
+  for (const key of keys) await page.keyboard.press(key);
+}
+
+export async function goToLine(page, number) {
+  await page.fill("#go-to", String(number));
+  await page.press("#go-to", "Enter");
+  await page.locator(`.line.current[data-line="${number}"]`).waitFor();
+}
+
+/** Clicks the row of the run that has this in its command. */
+export const choose = (page, text) => page.locator(COMMANDS, { hasText: text }).click();
+
+/** A headless browser shows all its tabs, so the page is only told that it is hidden or shown. */
+export function setHidden(page, isHidden) {
+  return page.evaluate((value) => {
+    Object.defineProperty(document, "hidden", { value, configurable: true });
+    document.dispatchEvent(new Event("visibilitychange"));
+  }, isHidden);
+}

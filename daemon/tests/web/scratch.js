@@ -6,6 +6,10 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 
 const TARGET = resolve(import.meta.dirname, "../../..", process.env.CARGO_TARGET_DIR ?? "target");
+export const program = (name) => join(TARGET, "debug", name);
+
+/** Shell text that waits until the test writes a file of this name. */
+export const gate = (name) => `until [ -e ${name} ]; do sleep 0.05; done`;
 
 export class Scratch {
   /** Cleans up after the test. */
@@ -33,7 +37,7 @@ export class Scratch {
   cliIn(folder, ...words) {
     const options = { env: this.env, cwd: join(this.home, folder) };
     return new Promise((resolve, reject) => {
-      execFile(join(TARGET, "debug/shellkeep"), words, options, (error, stdout) => {
+      execFile(program("shellkeep"), words, options, (error, stdout) => {
         if (typeof error?.code === "string") reject(error);
         else resolve(stdout);
       });
@@ -44,6 +48,17 @@ export class Scratch {
   async url() {
     await this.cli("history");
     return new URL(JSON.parse(await this.cli("status", "--json")).http);
+  }
+
+  /** An address that signs a browser in. */
+  async ticket() {
+    return (await this.cli("open", "--print")).trim();
+  }
+
+  /** Stops the daemon, so that the next one takes the same port. Runs go on. */
+  async stopDaemon() {
+    this.env.SHELLKEEP_HTTP = (await this.url()).host;
+    await this.cli("stop");
   }
 
   token() {
