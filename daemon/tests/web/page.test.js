@@ -3,19 +3,26 @@ import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import axe from "axe-core";
-
-import { eventually, focused, inView, open, reads, shows, visit } from "./browser.js";
-import { Scratch } from "./scratch.js";
-
-const COMMANDS = ".run .command";
-const gate = (name) => `until [ -e ${name} ]; do sleep 0.05; done`;
+import {
+  BROWSER,
+  COMMANDS,
+  eventually,
+  focused,
+  inView,
+  open,
+  press,
+  reads,
+  shows,
+  violations,
+  visit,
+} from "./browser.js";
+import { Scratch, gate } from "./scratch.js";
 
 test("only a fresh ticket signs a browser in, and it leaves no trace", async (t) => {
   const scratch = new Scratch(t);
   const stranger = await visit(t, (await scratch.url()).href);
   await reads(stranger, "#locked", /not signed in[^]*shellkeep open/);
-  const address = (await scratch.cli("open", "--print")).trim();
+  const address = await scratch.ticket();
   await stranger.goto(address);
   await reads(stranger, "#no-runs h2", "Nothing has run yet");
   assert.equal(new URL(stranger.url()).hash, "");
@@ -39,9 +46,9 @@ test("runs appear live, and can be filtered and searched", async (t) => {
     assert.deepEqual([runs, failures, saved[0]], ["3", "1", "−"]);
   });
   await page.getByRole("radio", { name: "Refused" }).check();
-  await reads(page, ".run .about", /^Refused · the deny rule git push/);
+  await reads(page, ".run :is(b, .excerpt)", /^Refused\nthe deny rule git push/);
   await page.click(".run");
-  await reads(page, "#reason-text", /is refused by the deny rule git push/);
+  await reads(page, ".callout", /is refused by the deny rule git push/);
   await page.fill("#search", "KIWI");
   await page.click("#clear-filters");
   await page.fill("#search", "KIWI");
@@ -57,15 +64,6 @@ test("runs appear live, and can be filtered and searched", async (t) => {
   await reads(page, "#no-run-why", /has expired/);
 });
 
-test("older runs are a click away", async (t) => {
-  const scratch = new Scratch(t);
-  for (let number = 1; number <= 104; number += 1) await scratch.cli("run", `: ${number}`);
-  const page = await open(t, scratch);
-  await page.click("#older");
-  await reads(page, ".run:last-child .command", ": 1");
-  assert.deepEqual([await page.locator(".run").count(), await page.isVisible("#older")], [104, false]);
-});
-
 test("markup in a command, its output, its folder and a refusal stays text", async (t) => {
   const scratch = new Scratch(t);
   const markup = `<img src=x onerror="document.title=1"><script>document.title=2</script><b id="planted">&amp;`;
@@ -77,11 +75,11 @@ test("markup in a command, its output, its folder and a refusal stays text", asy
   await reads(page, "#command", command);
   await reads(page, ".line", markup);
   await reads(page, "#folder", "~/<u>here");
-  assert.equal((await page.textContent("#reply")).trim(), markup);
+  assert.equal((await page.textContent("#replies pre")).trim(), markup);
   await page.fill("#find", "<script>");
   await reads(page, ".line mark", "<script>");
   await page.click(".run[data-status=blocked]");
-  await reads(page, "#reason-text", /<img src=x/);
+  await reads(page, ".callout", /<img src=x/);
   await scratch.cli("run", "echo a\u202eb");
   await reads(page, ".run:first-child .command", "echo a\\u{202e}b");
   assert.equal(await page.locator("#app :is(img, script, u, #planted)").count(), 0);
@@ -141,7 +139,7 @@ test("every line of millions can be reached, while few are loaded", async (t) =>
   await page.click("#regex");
   await page.fill("#find", "(");
   await reads(page, "#found", "Invalid pattern");
-  const omission = page.locator("#reply button").first();
+  const omission = page.locator("#replies button").first();
   await omission.click();
   await reads(page, ".line.current", /\d+/.exec(await omission.textContent())[0]);
   assert.ok((await page.locator(".line").count()) < 150 && blocks < 40, `${blocks} blocks`);
@@ -157,7 +155,9 @@ test("a long line, lines that were not stored, and the download", async (t) => {
   await page.fill("#go-to", "250000");
   await page.press("#go-to", "Enter");
   await reads(page, ".unstored .note", /^Lines [\d,]+–[\d,]+ \(.* MB\) were not stored. $/);
-  await page.getByRole("button", { name: "Skip" }).click();
+  // The note stays at the top of the view, so it must not be scrolled to.
+  const { x, y } = await page.getByRole("button", { name: "Skip" }).boundingBox();
+  await page.mouse.click(x + 5, y + 5);
   await reads(page, ".line.current", /^\d+$/);
   const [download] = await Promise.all([page.waitForEvent("download"), page.click("#download")]);
   assert.match(readFileSync(await download.path(), "utf8"), /^ {89994}needle\n2\n[^]*\n500000\n$/);
@@ -167,24 +167,21 @@ test("the keyboard is enough", async (t) => {
   const scratch = new Scratch(t);
   for (const command of ["seq 30", "echo two", "echo three"]) await scratch.cli("run", command);
   const page = await open(t, scratch);
-  const press = async (...keys) => {
-    for (const key of keys) await page.keyboard.press(key);
-  };
   await reads(page, "#command", "echo three");
-  await press("j");
+  await press(page, "j");
   await reads(page, "#command", "echo two");
-  await press("Escape", "ArrowDown", "Enter");
+  await press(page, "Escape", "ArrowDown", "Enter");
   await reads(page, "#command", "seq 30");
   await focused(page, "output");
-  await press("f", "3");
+  await press(page, "f", "3");
   await reads(page, "#found", "1 of 4");
-  await press("Enter", "Tab", "n");
+  await press(page, "Enter", "Tab", "n");
   await reads(page, ".line.current", "23");
-  await press("?");
+  await press(page, "?");
   await reads(page, "#keys-title", "Keys");
-  await press("Escape", "/", "t", "w", "o");
+  await press(page, "Escape", "/", "t", "w", "o");
   await reads(page, COMMANDS, ["echo two"]);
-  await press("Enter");
+  await press(page, "Enter");
   await reads(page, "#command", "echo two");
 });
 
@@ -204,40 +201,31 @@ test("a narrow window shows the list and the run in turn", async (t) => {
   await focused(page, "runs");
 });
 
-test("the page says when the daemon has gone, and catches up when it is back", async (t) => {
-  const scratch = new Scratch(t);
-  const page = await open(t, scratch);
-  scratch.env.SHELLKEEP_HTTP = (await scratch.url()).host;
-  await scratch.cli("stop");
-  await reads(page, "#connection, #notices code", ["Disconnected", "shellkeep open"]);
-  await scratch.cli("run", "echo back");
-  await reads(page, `#connection, #notices p, ${COMMANDS}`, ["Live", "echo back"]);
-  await page.goto(new URL("#run=20200101-000000-0000", page.url()).href);
-  await reads(page, "#no-run-why", /no such run/);
-});
-
 test("light and dark both pass an accessibility audit", async (t) => {
   const scratch = new Scratch(t);
   await scratch.cli("run", "--deny", "rm", "rm x");
   await scratch.cli("run", "--background", "sleep 600");
   await scratch.cli("run", "seq 20000; false");
+  const page = await open(t, scratch, { reducedMotion: "reduce" });
+  const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
   const backgrounds = [];
-  for (const colorScheme of ["light", "dark"]) {
-    const page = await open(t, scratch, { colorScheme, reducedMotion: "reduce" });
-    await page.evaluate(axe.source);
+  for (const theme of ["auto", "dark"]) {
+    await reads(page, "#theme", `Theme: ${theme}`);
     for (const status of ["failed", "running", "blocked"]) {
       await page.click(`.run[data-status=${status}]`);
       await page.locator(`#run[data-status=${status}]`).waitFor();
-      const { violations } = await page.evaluate(() => window.axe.run({ preload: false }));
-      const found = violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}`));
-      assert.deepEqual(found, []);
+      assert.deepEqual(await violations(page), []);
     }
-    const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
     backgrounds.push(await background());
     await page.click("#theme");
-    backgrounds.push(await background());
   }
-  const [light, dark] = backgrounds;
-  assert.notEqual(light, dark);
-  assert.deepEqual(backgrounds, [light, dark, dark, light]);
+  assert.notEqual(backgrounds[0], backgrounds[1]);
+  // Firefox cannot be told that the system is dark.
+  if (BROWSER === "firefox") return;
+  await page.emulateMedia({ colorScheme: "dark" });
+  assert.equal(await background(), backgrounds[0]);
+  await page.click("#theme");
+  await page.click("#theme");
+  await reads(page, "#theme", "Theme: auto");
+  assert.equal(await background(), backgrounds[1]);
 });

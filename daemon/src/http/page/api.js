@@ -20,6 +20,12 @@
  * @property {number} savedBytes
  * @property {string | null} reason
  * @property {boolean} childrenRunning
+ * @property {string | null} client
+ * @property {number | null} stdinBytes
+ * @property {string | null} failedStages
+ * @property {string | null} outputLoss
+ * @property {string | null} [summary] Only in a list.
+ * @property {{ line: number, text: string } | null} [match] Only in a search.
  * @typedef {{ query?: Record<string, string | number>, method?: string, signal?: AbortSignal, token?: string }} Options
  */
 
@@ -37,6 +43,18 @@ export class Failure extends Error {
     super(message);
     this.status = status;
   }
+
+  /** Whether the run that was asked about is not kept. */
+  get isGone() {
+    return this.status === 404 || this.status === 410;
+  }
+}
+
+/** The words for a failure that its caller shows in place. One that concerns the whole page is reported as well. */
+export function explain(/** @type {unknown} */ error) {
+  if (!(error instanceof Failure)) throw error;
+  if (error.isGone || error.status === 401) reportError(error);
+  return error.message;
 }
 
 /** @returns {never} */
@@ -45,6 +63,7 @@ function unanswered() {
 }
 
 export const isLive = (/** @type {Run} */ run) => run.status === "running" || run.childrenRunning;
+export const pathOf = (/** @type {string} */ id) => `/api/executions/${encodeURIComponent(id)}`;
 export const hasToken = () => localStorage.getItem(TOKEN) !== null;
 export const forgetToken = () => localStorage.removeItem(TOKEN);
 
@@ -58,8 +77,17 @@ export async function request(path, { query = {}, method, signal, token = localS
   const headers = { Authorization: `Bearer ${encodeURIComponent(token)}` };
   const response = await fetch(address, { method, signal, headers }).catch(unanswered);
   if (response.ok) return response;
-  const body = await response.json().catch(() => ({}));
-  throw new Failure(response.status, body.error ?? `The daemon answered ${response.status}.`);
+  const { error } = await response.json().catch(() => ({}));
+  throw new Failure(response.status, error ?? `The daemon answered ${response.status}.`);
+}
+
+/**
+ * @template T
+ * @param {Response} response
+ * @returns {Promise<T>}
+ */
+export function body(response) {
+  return response.json().catch(unanswered);
 }
 
 /**
@@ -69,7 +97,17 @@ export async function request(path, { query = {}, method, signal, token = localS
  * @returns {Promise<T>}
  */
 export async function json(path, options) {
-  return (await request(path, options)).json().catch(unanswered);
+  return body(await request(path, options));
+}
+
+/**
+ * Fails with the reason why a run's output ended midway, which the broken answer itself cannot give.
+ * @param {string} id
+ * @returns {Promise<never>}
+ */
+export async function whyBrokenOff(id) {
+  await request(pathOf(id));
+  throw new Failure(500, "The output broke off before its end.");
 }
 
 export async function signIn(/** @type {string} */ ticket) {

@@ -1,37 +1,45 @@
-// One run: how it went, its full output, and what the agent was shown.
+// The open run: how it went, and the panes with its output and its replies.
 
 /** @import { Run } from "./api.js" */
-import { Failure, isLive, json, request } from "./api.js";
-import { button, element, link, make, paced, setText, sleep, withCode } from "./dom.js";
+import * as actions from "./actions.js";
+import { Failure, isLive, json, pathOf } from "./api.js";
+import { arrange, element, make, paced, setText, withCode } from "./dom.js";
 import * as finder from "./finder.js";
 import * as format from "./format.js";
+import * as outcome from "./outcome.js";
+import * as replies from "./replies.js";
 import * as viewer from "./viewer.js";
 
-/** The notes in a reply that name lines it left out. */
-const OMISSION = /(\[[^[\]\n]*\blines? \d+[^[\]\n]*\])/;
 const UNSELECTED = element("no-run-why").textContent;
+const RULES_HELP = "Nothing ran. To try a command against the rules, use `shellkeep check`.";
 
-const [article, stop, download] = [element("run"), button("stop"), button("download")];
+const article = element("run");
 
-let [wanted, toFind, wantsFocus] = ["", "", false];
+let [wanted, wantsFocus] = ["", false];
+/** What the list's search found in the run. */
+let sought = { text: "", line: 0 };
 /** @type {Run | undefined} */
 let run;
-/** @type {string | null} */
-let reply = null;
 /** @type {Run | undefined} News that came while the run was being fetched. */
 let meanwhile;
+/** @type {(id: string) => void} */
+let onGone = () => {};
 
+export const whenGone = (/** @type {typeof onGone} */ listener) => void (onGone = listener);
 export const directory = () => run?.directory ?? "";
 
 /**
  * @param {string} id of a run, or empty for none
  * @param {string} text to find in its output
+ * @param {Run} [listed] Its row, which is shown at once, so that the two agree whether or not the daemon answers.
  */
-export function open(id, text) {
-  if (run?.executionId === id && text && text !== toFind) finder.open(run, text);
-  [wanted, toFind] = [id, text];
-  if (id) refresh();
-  else showNone(UNSELECTED);
+export function open(id, text, listed) {
+  [wanted, sought] = [id, { text, line: listed?.match?.line ?? 0 }];
+  if (run?.executionId === id) {
+    if (text) finder.open(run, text, sought.line);
+  } else if (listed) show(listed);
+  else showNone(id ? "Loading…" : "No run selected", id ? "" : UNSELECTED);
+  refresh();
 }
 
 /** Moves the keyboard into the run, once it is there. */
@@ -45,131 +53,110 @@ export const refresh = paced(30, async () => {
   if (!id) return;
   meanwhile = undefined;
   try {
-    /** @type {Run & { reply: string | null }} */
-    const found = await json(`/api/executions/${encodeURIComponent(id)}`);
+    /** @type {Run} */
+    const found = await json(pathOf(id));
     if (id !== wanted) return;
-    if (found.reply !== reply) showReply(found.reply);
     show(meanwhile ?? found);
     if (wantsFocus) focus();
   } catch (error) {
-    if (!(error instanceof Failure && [404, 410].includes(error.status))) throw error;
-    if (id === wanted) showNone(error.message);
+    if (!(error instanceof Failure) || error.status === 401) throw error;
+    if (error.isGone) onGone(id);
+    if (id !== wanted) return;
+    if (error.isGone) showNone(error.status === 410 ? "This run has expired" : "No such run", error.message);
+    else if (!run) showNone("This run cannot be read", error.message);
   }
 });
 
 export function update(/** @type {Run} */ latest) {
   if (latest.executionId !== wanted) return;
   meanwhile = latest;
-  if (run?.executionId !== wanted) return;
-  show(latest);
-  if (reply === null && latest.status !== "blocked") refresh();
+  if (run) show(latest);
+  else refresh();
 }
 
-function tick() {
-  if (!run) return;
-  const length = run.status === "blocked" ? "" : ` · ${run.endedAt ? "took" : "for"} ${format.took(run)}`;
-  setText(element("timing"), format.moment(run.startedAt) + length);
-}
-
+/** The stream tells neither of replies nor, once a run is old, of the savings that they change. */
 export function watch() {
-  tick();
-  // The stream tells neither of a reply while the command is silent, nor of savings that take long to store.
-  if (run && (isLive(run) ? reply === null : reply !== null && !run.shownBytes)) refresh();
+  if (!run) return;
+  showTiming(run);
+  if (replies.isAheadOfSavings()) refresh();
+  else replies.refresh();
 }
 
-function showNone(/** @type {string} */ why) {
+/**
+ * @param {string} title
+ * @param {string} why
+ */
+function showNone(title, why) {
   run = undefined;
-  article.hidden = true;
-  element("no-run").hidden = false;
-  setText(element("no-run-why"), why);
+  [article.hidden, element("no-run").hidden] = [true, false];
+  setText(element("no-run-title"), title);
+  element("no-run-why").replaceChildren(...withCode(why));
 }
 
 function show(/** @type {Run} */ latest) {
   const isOther = latest.executionId !== run?.executionId;
   run = latest;
-  article.hidden = false;
-  article.dataset.status = isLive(run) ? "running" : run.status;
-  element("no-run").hidden = true;
-  stop.hidden = !isLive(run);
-  const isRefused = run.status === "blocked";
-  const texts = {
-    outcome: format.outcome(run),
-    command: format.visible(run.command),
-    folder: format.folder(run.directory),
-    shell: run.shell,
-    session: run.session,
-    id: run.executionId,
-    "reason-title": isRefused ? "Refused by a rule" : "It could not start",
-    "output-size": run.bytes ? `${format.counted(run.lines, "line")} · ${format.size(run.bytes)}` : "",
-    "no-output": isLive(run) ? "No output yet." : "It printed nothing.",
-    "no-reply": isLive(run) ? "The agent has had no reply yet." : "No reply is stored for this run.",
-  };
-  for (const [id, text] of Object.entries(texts)) setText(element(id), text);
-  element("reason").hidden = !run.reason;
-  element("reason-text").replaceChildren(...withCode(run.reason ?? ""));
-  element("reason-help").hidden = !isRefused;
-  element("panes").hidden = isRefused;
-  element("output").hidden = download.hidden = !run.bytes;
-  element("no-output").hidden = Boolean(run.bytes);
-  showSavings(run);
+  draw();
   if (isOther) {
     viewer.open(run);
-    finder.open(run, toFind);
-  } else {
-    viewer.update(run);
-    finder.update(run);
+    finder.open(run, sought.text, sought.line);
+    replies.open(run);
+  } else [viewer, finder, replies].forEach((part) => part.update(latest));
+}
+
+export function draw() {
+  if (!run) return;
+  [article.hidden, element("no-run").hidden] = [false, true];
+  article.dataset.status = outcome.state(run);
+  const texts = {
+    outcome: outcome.name(run),
+    command: format.visible(run.command),
+    "output-size": run.bytes ? `${format.counted(run.lines, "line")} · ${format.size(run.bytes)}` : "",
+    "no-output": run.outputLoss ? "No output was stored." : isLive(run) ? "No output yet." : "It printed nothing.",
+  };
+  for (const [id, text] of Object.entries(texts)) setText(element(id), text);
+  element("panes").hidden = outcome.neverRan(run);
+  element("output").hidden = !run.bytes;
+  element("no-output").hidden = Boolean(run.bytes);
+  showTiming(run);
+  showFacts(run);
+  showCallouts(run);
+  actions.show(run);
+}
+
+function showTiming(/** @type {Run} */ shown) {
+  const length = outcome.neverRan(shown) ? "" : ` · ${shown.endedAt ? "took" : "for"} ${outcome.took(shown)}`;
+  setText(element("timing"), format.moment(shown.startedAt) + length);
+}
+
+function showFacts(/** @type {Run} */ { directory, client, shell, stdinBytes, session, executionId }) {
+  const stdin = typeof stdinBytes === "number" ? `${format.size(stdinBytes)}, not stored` : "";
+  const facts = { folder: format.folder(directory), client, shell, stdin, session, id: executionId };
+  for (const [id, text] of Object.entries(facts)) {
+    setText(element(id), format.visible(text ?? ""));
+    element(id).closest("div")?.toggleAttribute("hidden", !text);
   }
-  if (isOther || !isLive(run)) tick();
 }
 
-function showReply(/** @type {string | null} */ text) {
-  reply = text;
-  const parts = (text ?? "").split(OMISSION).map((part, index) => {
-    return index % 2 ? link(part, () => viewer.goTo(Number(/lines? (\d+)/.exec(part)?.[1]))) : part;
-  });
-  element("reply").replaceChildren(...parts);
-  element("reply").scrollTop = 0;
-  element("reply").hidden = text === null;
-  element("no-reply").hidden = text !== null;
-  const lines = format.counted(text?.trimEnd().split("\n").length ?? 0, "line");
-  setText(element("reply-size"), text ? `${lines} · ${format.size(new Blob([text]).size)}` : "");
-}
-
-function showSavings(/** @type {Run} */ shown) {
-  const { rawBytes, shownBytes, fetchedBytes, savedBytes } = shown;
-  if (reply === null) return setText(element("savings"), "");
-  if (!shownBytes) return setText(element("savings"), "Savings are counted once the run is stored.");
-  const read = make("i", "");
-  read.style.width = `${Math.min((shownBytes + fetchedBytes) / (rawBytes || 1), 1) * 100}%`;
-  const share = `${Math.floor((savedBytes / rawBytes) * 100)}%`;
-  const net = savedBytes > 0 ? `${format.size(savedBytes)} saved (${share})` : "Nothing saved";
-  const later = fetchedBytes ? `, after ${format.size(fetchedBytes)} fetched later` : "";
-  element("savings").replaceChildren(make("span", "meter", read), net + later);
+function showCallouts(/** @type {Run} */ { status, reason, failedStages, outputLoss }) {
+  const callouts = [
+    reason && status === "blocked" && callout("warning", "Refused by a rule", reason, RULES_HELP),
+    reason && status !== "blocked" && callout("bad", "It could not start", reason, "Nothing ran."),
+    failedStages && callout("warning", "Exit 0 hides a failure in the pipeline", format.sentence(failedStages)),
+    outputLoss && callout("warning", "Output may be missing", format.sentence(outputLoss)),
+  ].filter((made) => made instanceof HTMLElement);
+  const shown = [...element("callouts").children];
+  const kept = callouts.map((made) => shown.find((known) => known.isEqualNode(made)) ?? made);
+  arrange(element("callouts"), kept);
 }
 
 /**
- * Has a button do something with the open run, and say so meanwhile.
- * @param {HTMLButtonElement} control
- * @param {string} busy
- * @param {(run: Run) => Promise<unknown>} act
+ * @param {"warning" | "bad"} tone
+ * @param {string} title
+ * @param {string} text
+ * @param {string} [help]
  */
-function onPress(control, busy, act) {
-  const label = control.textContent;
-  control.addEventListener("click", async () => {
-    if (!run || control.textContent === busy) return;
-    control.textContent = busy;
-    await act(run).finally(() => (control.textContent = label));
-  });
+function callout(tone, title, text, help) {
+  const after = help ? [make("p", "muted", ...withCode(help))] : [];
+  return make("div", `callout ${tone}`, make("h2", "", title), make("p", "", ...withCode(text)), ...after);
 }
-
-onPress(stop, "Stopping…", async ({ executionId }) => {
-  update(await json(`/api/executions/${executionId}/stop`, { method: "POST" }));
-  focus();
-});
-onPress(button("copy"), "Copied", ({ command }) => navigator.clipboard.writeText(command).then(() => sleep(1000)));
-onPress(download, "Downloading…", async ({ executionId }) => {
-  const href = URL.createObjectURL(await (await request(`/api/executions/${executionId}/output`)).blob());
-  Object.assign(make("a", ""), { href, download: `${executionId}.log` }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
-});
-showReply(null);

@@ -14,6 +14,7 @@ function find(id, kind) {
 export const element = (/** @type {string} */ id) => find(id, HTMLElement);
 export const input = (/** @type {string} */ id) => find(id, HTMLInputElement);
 export const button = (/** @type {string} */ id) => find(id, HTMLButtonElement);
+export const select = (/** @type {string} */ id) => find(id, HTMLSelectElement);
 export const dialog = (/** @type {string} */ id) => find(id, HTMLDialogElement);
 
 /**
@@ -80,22 +81,20 @@ export function choose(group, value) {
   for (const choice of group.querySelectorAll("input")) if (choice.value === value) choice.checked = true;
 }
 
-/** @type {Map<string, HTMLElement>} */
+/** @type {Map<string, HTMLElement[]>} */
 const notices = new Map();
 
 /**
- * Shows a notice about a topic above the page, or with no text takes it away.
+ * Shows the notices about a topic above the page, or with no text takes them away.
  * @param {string} topic
- * @param {string} [text]
+ * @param {...(string | undefined)} texts
  */
-export function notify(topic, text) {
-  if (!text) notices.delete(topic);
-  else if (notices.get(topic)?.dataset.text !== text) {
-    const notice = make("p", "", ...withCode(text));
-    notice.dataset.text = text;
-    notices.set(topic, notice);
-  }
-  arrange(element("notices"), [...notices.values()]);
+export function notify(topic, ...texts) {
+  const made = texts.flatMap((text) => (text ? make("p", "", ...withCode(text)) : []));
+  // One that is put there again would be read out again.
+  const kept = made.map((notice) => notices.get(topic)?.find((known) => known.isEqualNode(notice)) ?? notice);
+  notices.set(topic, [...new Set(kept)]);
+  arrange(element("notices"), [...notices.values()].flat());
 }
 
 export const sleep = (/** @type {number} */ milliseconds) => new Promise((wake) => setTimeout(wake, milliseconds));

@@ -1,9 +1,9 @@
 // Finds text in the open run's output, and goes to a line. The daemon does the searching.
 
 /** @import { Run } from "./api.js" */
-import { Failure, json } from "./api.js";
+import { Failure, json, pathOf } from "./api.js";
 import { button, element, input, paced, setText } from "./dom.js";
-import { count } from "./format.js";
+import { count, literal } from "./format.js";
 import * as viewer from "./viewer.js";
 
 /** The search pauses when it is this many matches ahead of the user. */
@@ -15,32 +15,38 @@ const [field, found, regex, lineField] = [input("find"), element("found"), butto
 let run;
 let search = newSearch();
 
-function newSearch() {
-  const literal = field.value.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-  const pattern = regex.ariaPressed === "true" ? field.value : literal;
-  return { pattern, matches: /** @type {number[]} */ ([]), index: -1, nextLine: 1, isDone: false, problem: "" };
+/** @param {number} from A line that is known to match, which is the one to start at. */
+function newSearch(from = 0) {
+  const pattern = regex.ariaPressed === "true" ? field.value : literal(field.value);
+  const matches = /** @type {number[]} */ ([]);
+  return { pattern, from, matches, index: -1, nextLine: 1, isDone: false, problem: "", hasFailed: false };
 }
 
 /**
  * @param {Run} opened
  * @param {string} text to look for at once
+ * @param {number} line that is known to have it, or 0
  */
-export function open(opened, text) {
+export function open(opened, text, line) {
   run = opened;
   field.value = text;
   if (text) regex.ariaPressed = "false";
   lineField.value = "";
-  restart();
+  restart(line);
+  if (!line) return;
+  viewer.mark(search.pattern);
+  viewer.goToMatch(line);
 }
 
 export function update(/** @type {Run} */ latest) {
   const hasGrown = latest.bytes !== run?.bytes;
   run = latest;
-  if (hasGrown) advance();
+  if (hasGrown || search.hasFailed) advance();
 }
 
-function restart() {
-  search = newSearch();
+function restart(from = 0) {
+  search = newSearch(from);
+  viewer.leaveLine();
   if (!search.pattern) viewer.mark("");
   show();
   advance();
@@ -48,22 +54,27 @@ function restart() {
 
 const advance = paced(30, async () => {
   const [asked, known] = [search, run];
-  if (!known || !asked.pattern || asked.problem || asked.matches.length - asked.index > LOOKAHEAD) return;
+  if (!known || !asked.pattern || asked.problem || (asked.index >= 0 && asked.matches.length - asked.index > LOOKAHEAD))
+    return;
   const query = { search: asked.pattern, startLine: asked.nextLine, limit: LOOKAHEAD };
-  /** @type {{ lines: number[], nextLine: number | null }} */
-  const answer = await json(`/api/executions/${known.executionId}/matches`, { query }).catch((error) => {
-    if (!(error instanceof Failure && error.status === 400)) throw error;
+  /** @type {{ lines: number[], nextLine: number | null } | undefined} */
+  const answer = await json(`${pathOf(known.executionId)}/matches`, { query }).catch((error) => {
+    if (!(error instanceof Failure && error.status === 400)) return void reportError(error);
     asked.problem = error.message;
     return { lines: [], nextLine: null };
   });
   if (asked !== search) return;
+  search.hasFailed = !answer;
+  if (!answer) return show();
   if (search.index < 0) viewer.mark(search.problem ? "" : search.pattern);
   const last = search.matches.at(-1) ?? 0;
   search.matches = search.matches.concat(answer.lines.filter((line) => line > last));
   // The last line of a live run may be unfinished, so it is searched again.
   search.nextLine = answer.nextLine ?? Math.max(known.lines, 1);
   search.isDone = answer.nextLine === null;
-  if (search.index < 0) step(1);
+  // The view went to a known line at once, and the user may have moved on since.
+  if (search.index < 0) search.index = search.matches.indexOf(search.from);
+  if (search.index < 0 && (!search.from || search.isDone)) step(1);
   show();
   if (!search.isDone) advance();
 });
@@ -80,18 +91,18 @@ export function step(/** @type {number} */ direction) {
 }
 
 function show() {
-  const { pattern, matches, index, isDone, problem } = search;
+  const { pattern, matches, index, isDone, problem, hasFailed } = search;
   const position = `${count(index + 1)} of ${count(matches.length)}${isDone ? "" : "+"}`;
-  const without = problem ? "Invalid pattern" : isDone ? "No match" : "Searching…";
-  setText(found, !pattern ? "" : matches.length ? position : without);
+  const without = problem ? "Invalid pattern" : hasFailed ? "Not searched" : isDone ? "No match" : "Searching…";
+  setText(found, !pattern ? "" : index >= 0 ? position : without);
   field.ariaInvalid = String(Boolean(problem));
   field.title = found.title = problem;
   button("previous").disabled = button("next").disabled = !matches.length;
 }
 
-field.addEventListener("input", restart);
+field.addEventListener("input", () => restart());
 field.addEventListener("keydown", (event) => {
-  if (event.key === "Enter") step(event.shiftKey ? -1 : 1);
+  if (event.key === "Enter" && !event.isComposing) step(event.shiftKey ? -1 : 1);
 });
 regex.addEventListener("click", () => {
   regex.ariaPressed = String(regex.ariaPressed !== "true");

@@ -1,17 +1,4 @@
-// Words numbers, times and outcomes for people.
-
-/** @import { Run, Status } from "./api.js" */
-
-/** @type {Record<Status, [sign: string, name: string]>} */
-const STATUSES = {
-  running: ["●", "Running"],
-  completed: ["✓", "Done"],
-  failed: ["✕", "Failed"],
-  timed_out: ["✕", "Timed out"],
-  stopped: ["■", "Stopped"],
-  blocked: ["⊘", "Refused"],
-  lost: ["?", "Lost"],
-};
+// Words numbers, times and paths for people.
 
 let home = "";
 
@@ -34,11 +21,13 @@ export function size(/** @type {number} */ bytes) {
   return `${bytes < 0 ? "−" : ""}${amount.toFixed(power && amount < 100 ? 1 : 0)} ${units[power]}`;
 }
 
-/** How long it ran, or has run so far. */
-export function took(/** @type {Run} */ run) {
-  const milliseconds = Math.max((run.endedAt ? Date.parse(run.endedAt) : Date.now()) - Date.parse(run.startedAt), 0);
+/**
+ * @param {number} milliseconds
+ * @param {boolean} isFinal Fractions of a second would flicker in one that still grows.
+ */
+export function duration(milliseconds, isFinal) {
   const seconds = Math.floor(milliseconds / 1000);
-  if (run.endedAt && seconds < 10) return seconds ? `${(milliseconds / 1000).toFixed(1)} s` : `${milliseconds} ms`;
+  if (isFinal && seconds < 10) return seconds ? `${(milliseconds / 1000).toFixed(1)} s` : `${milliseconds} ms`;
   if (seconds < 60) return `${seconds} s`;
   const minutes = Math.floor(seconds / 60);
   return minutes < 60 ? `${minutes} min ${seconds % 60} s` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
@@ -55,12 +44,20 @@ export function moment(/** @type {string} */ time) {
   return new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });
 }
 
-export const sign = (/** @type {Run} */ run) => STATUSES[run.status][0];
-
-export function outcome(/** @type {Run} */ run) {
-  const code = run.status === "failed" && run.exitCode !== null ? `, exit ${run.exitCode}` : "";
-  return `${STATUSES[run.status][1]}${code}${run.childrenRunning ? ", child still running" : ""}`;
+/**
+ * The time of day, with the date too if that is not the date of `since`.
+ * @param {string} time
+ * @param {string} [since]
+ */
+export function clock(time, since = time) {
+  const isSameDay = new Date(time).toDateString() === new Date(since).toDateString();
+  return isSameDay ? new Date(time).toLocaleTimeString(undefined, { timeStyle: "medium" }) : moment(time);
 }
+
+export const sentence = (/** @type {string} */ words) => words[0].toUpperCase() + words.slice(1).replace(/\.?$/, ".");
+
+/** A pattern that matches just this text, here and in the daemon. */
+export const literal = (/** @type {string} */ text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 
 export function folder(/** @type {string} */ path) {
   const rest = path.slice(home.length);

@@ -2,6 +2,7 @@
 
 import { button, dialog, element, input } from "./dom.js";
 import * as finder from "./finder.js";
+import { showList } from "./navigation.js";
 import * as runs from "./runs.js";
 
 const help = dialog("keys");
@@ -11,34 +12,33 @@ function edit(/** @type {string} */ id) {
   input(id).select();
 }
 
-/** @param {() => void} showList */
-export function listen(showList) {
-  /** @type {Record<string, (() => void) | undefined>} */
-  const actions = {
-    j: () => runs.step(1),
-    k: () => runs.step(-1),
-    f: () => edit("find"),
-    l: () => edit("go-to"),
-    n: () => finder.step(1),
-    N: () => finder.step(-1),
-    "/": () => {
-      showList();
-      edit("search");
-    },
-    "?": () => help.showModal(),
-    Escape: showList,
-  };
-  document.addEventListener("keydown", (event) => {
-    const { target, key } = event;
-    const isTyping = target instanceof HTMLInputElement && target.type !== "radio";
-    let action = actions[key];
-    if (event.ctrlKey || event.metaKey || event.altKey) {
-      // The browser's own search would see only the rows that are drawn.
-      action = key === "f" && !event.altKey && target === element("output") ? action : undefined;
-    } else if (isTyping && (key !== "Escape" || (target.value && target.type === "search"))) return;
-    if (!action || help.open) return;
-    event.preventDefault();
-    action();
-  });
-  button("show-keys").addEventListener("click", () => help.showModal());
-}
+/** @type {Record<string, (() => void) | undefined>} */
+const actions = {
+  j: () => runs.step(1),
+  k: () => runs.step(-1),
+  f: () => edit("find"),
+  l: () => edit("go-to"),
+  n: () => finder.step(1),
+  N: () => finder.step(-1),
+  "/": () => {
+    showList();
+    edit("search");
+  },
+  "?": () => help.showModal(),
+  Escape: showList,
+};
+document.addEventListener("keydown", (event) => {
+  const { target, key } = event;
+  const isTyping = target instanceof HTMLInputElement && target.type !== "radio";
+  // Letters choose among the projects.
+  if (target instanceof Element && target.closest("select") && key !== "/") return;
+  let action = actions[key];
+  if (event.ctrlKey || event.metaKey || event.altKey) {
+    // The browser's own search would see only the rows that are drawn.
+    action = key === "f" && !event.altKey && target === element("output") ? action : undefined;
+  } else if (isTyping && (key !== "Escape" || (target.value && target.type === "search"))) return;
+  if (!action || help.open) return;
+  event.preventDefault();
+  action();
+});
+button("show-keys").addEventListener("click", () => help.showModal());

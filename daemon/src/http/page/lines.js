@@ -1,6 +1,6 @@
 // The few blocks of a run's output that the page holds at a time.
 
-import { json } from "./api.js";
+import { json, pathOf } from "./api.js";
 
 /**
  * @typedef {{ number: number, parts: string[], wholeBytes?: number }} Line
@@ -55,7 +55,7 @@ export class Lines {
     const edition = this.#edition;
     const query = { startLine: index * BLOCK_LINES + 1, limit: BLOCK_LINES, search: this.#search };
     /** @type {{ lines: Line[], gaps: Gap[] }} */
-    const { lines, gaps } = await json(`/api/executions/${this.id}/lines`, { query });
+    const { lines, gaps } = await json(`${pathOf(this.id)}/lines`, { query });
     const kept = lines.map((line) => {
       const known = this.#blocks.get(index)?.lines.get(line.number);
       return known && JSON.stringify(known) === JSON.stringify(line) ? known : line;

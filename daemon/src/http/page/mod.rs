@@ -15,8 +15,10 @@ const FILES: [&[(&str, &str, &str)]; 4] = [
     &[("/", "text/html; charset=utf-8", include_str!("index.html"))],
     files!("image/svg+xml": "icon.svg"),
     files!("text/css; charset=utf-8": "base.css", "runs.css", "detail.css"),
-    files!("text/javascript; charset=utf-8": "main.js", "api.js", "dom.js", "format.js", "keys.js", "chart.js",
-        "runs.js", "detail.js", "lines.js", "viewer.js", "finder.js"),
+    files!("text/javascript; charset=utf-8": "actions.js", "address.js", "api.js", "chart.js", "connection.js",
+        "copy.js", "detail.js", "dom.js", "filters.js", "finder.js", "format.js", "health.js", "keys.js", "line.js",
+        "lines.js", "listing.js", "main.js", "markers.js", "navigation.js", "outcome.js", "projects.js", "replies.js",
+        "row.js", "runs.js", "selection.js", "theme.js", "viewer.js"),
 ];
 
 pub(super) fn routes<S: Clone + Send + Sync + 'static>() -> Router<S> {

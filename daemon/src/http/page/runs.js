@@ -1,185 +1,124 @@
-// The list of runs, with its search and filters.
+// The list of runs, and moving about in it.
 
 /** @import { Run } from "./api.js" */
-import { isLive, json } from "./api.js";
-import { arrange, button, choose, chosen, element, input, make, paced, setText } from "./dom.js";
-import * as format from "./format.js";
+/** @import { Query } from "./listing.js" */
+import { arrange, button, element, input, setText, withCode } from "./dom.js";
+import { Listing } from "./listing.js";
+import { Row } from "./row.js";
 
-const PAGE = 100;
-const LONGEST_COMMAND = 300;
+const [list, search, older] = [element("runs"), input("search"), button("older")];
 
-const [list, search, statuses] = [element("runs"), input("search"), element("status")];
-const [older, folderFilter] = [button("older"), button("folder-filter")];
-
-/** @type {Map<string, { run: Run, row: HTMLElement }>} */
-const listed = new Map();
-/**
- * What the stream has said since the list was last asked for, which is newer than the answer.
- * @type {Map<string, Run>}
- */
-const meanwhile = new Map();
-/** @type {(id: string, isOpened: boolean) => void} */
+/** @type {Listing | undefined} */
+let listing;
+/** @type {Listing | undefined} Its rows stay until the next has an answer, so that typing does not flicker. */
+let drawn;
+/** @type {Map<string, Row>} */
+let rows = new Map();
+let selected = "";
+/** @type {(() => void) | undefined} What a key asked for before the rows that it meant had come. */
+let postponed;
+/** @type {(id: string, how: "opened" | "moved" | "default") => void} */
 let onChoice = () => {};
-let [directory, selected, room] = ["", "", PAGE];
-/** Goes up when the listed runs can no longer be trusted, as after a change of filter. */
-let [wantedEdition, edition] = [1, 0];
-let wantsOlder = false;
 
-export const searched = () => search.value.trim();
-export const focus = () => list.focus();
 export const whenChosen = (/** @type {typeof onChoice} */ listener) => void (onChoice = listener);
+export const focus = () => list.focus();
+export const find = (/** @type {string} */ id) => rows.get(id)?.run;
+export const update = (/** @type {Run} */ run) => listing?.update(run);
+export const remove = (/** @type {string} */ id) => listing?.remove(id);
+export const recheck = () => listing?.recheck();
+export const tick = () => rows.forEach((row) => row.tick());
 
-const newestFirst = () => [...listed.keys()].sort().reverse();
-
-const load = paced(150, async () => {
-  const [asked, isFresh] = [wantedEdition, wantedEdition !== edition];
-  const before = wantsOlder && !isFresh ? (newestFirst().at(-1) ?? "") : "";
-  wantsOlder = false;
-  meanwhile.clear();
-  const query = { search: searched(), status: chosen(statuses), directory, before, limit: PAGE };
-  /** @type {Run[]} */
-  const runs = await json("/api/executions", { query });
-  if (asked !== wantedEdition) return;
-  const isFull = runs.length === PAGE;
-  const leavesHole = isFull && !before && !listed.has(runs[PAGE - 1].executionId);
-  if (isFresh || leavesHole) listed.clear();
-  if (isFresh || leavesHole || before) older.hidden = !isFull;
-  edition = asked;
-  room = before ? room + PAGE : isFresh ? PAGE : room;
-  runs.forEach((run) => put(meanwhile.get(run.executionId) ?? run));
-  draw();
-  if (before) load();
-  if (!selected && runs.length) onChoice(runs[0].executionId, false);
-});
-
-export function reload() {
-  wantedEdition += 1;
-  load();
+export function show(/** @type {Query} */ query) {
+  if (JSON.stringify(query) === JSON.stringify(listing?.query)) return draw();
+  listing?.close();
+  postponed = undefined;
+  listing = new Listing(query, draw);
+  listing.fill();
 }
 
-/** Drops runs that have left the history, unless that would take the user from the older ones. */
-export function recheck() {
-  if (room === PAGE) reload();
+export function draw() {
+  if (!listing) return;
+  const { query, failure, isFilling, isAnswered, hasOlder } = listing;
+  const isEmpty = isAnswered && !listing.runs.size && !hasOlder && !failure;
+  const isFiltered = Object.values(query).some(Boolean);
+  list.ariaBusy = String(!isAnswered);
+  older.hidden = !hasOlder || isFilling || Boolean(failure);
+  const searching = isAnswered ? "Searching older runs…" : "Searching…";
+  setText(element("searching"), isFilling && query.search ? searching : "");
+  element("no-runs").hidden = !(isEmpty && !isFiltered);
+  element("no-match").hidden = !(isEmpty && isFiltered);
+  element("list-failure").hidden = !failure;
+  element("list-failure-why").replaceChildren(...withCode(failure));
+  button("clear-filters").hidden = !(isFiltered && (isEmpty || failure));
+  if (!isAnswered) return;
+  drawRows(listing);
+  const [first, waiting] = [rows.keys().next().value, postponed];
+  if (first || !isFilling) postponed = undefined;
+  if (first) waiting?.();
+  if (first && !selected) onChoice(first, "default");
 }
 
-/** Takes news of a run. Only the daemon can tell whether one that is not listed matches the search. */
-export function update(/** @type {Run} */ run) {
-  meanwhile.set(run.executionId, run);
-  if (listed.has(run.executionId)) {
-    put(run);
-    if (!listed.has(run.executionId)) draw();
-  } else if (hasChosenStatus(run)) load();
-}
-
-export function remove(/** @type {string} */ id) {
-  if (listed.delete(id)) draw();
-}
-
-function hasChosenStatus(/** @type {Run} */ run) {
-  const wanted = chosen(statuses);
-  return !wanted || wanted.split(",").includes(run.status) || (wanted === "running" && isLive(run));
-}
-
-function put(/** @type {Run} */ run) {
-  const known = listed.get(run.executionId);
-  if (!hasChosenStatus(run)) return void listed.delete(run.executionId);
-  const row = known?.row ?? newRow(run);
-  listed.set(run.executionId, { run, row });
-  if (known && format.outcome(known.run) === format.outcome(run)) return;
-  const [sign, , , about] = row.children;
-  row.dataset.status = isLive(run) ? "running" : run.status;
-  setText(sign, format.sign(run));
-  const outcome = row.dataset.status === "completed" ? [] : [make("b", "", format.outcome(run)), " · "];
-  const rule = run.status === "blocked" ? /refused by (.*)\./.exec(run.reason ?? "")?.[1] : undefined;
-  about.replaceChildren(...outcome, rule?.replaceAll("`", "") ?? format.folder(run.directory));
-  showTimes(run, row);
-}
-
-function newRow(/** @type {Run} */ run) {
-  const row = make("div", "run", ...["sign", "command", "age", "about", "took"].map((name) => make("span", name)));
-  row.children[0].ariaHidden = "true";
-  row.children[1].append(format.visible(run.command.slice(0, LONGEST_COMMAND)).replaceAll("\n", " ↵ "));
-  Object.assign(row, { id: `run-${run.executionId}`, role: "option", ariaSelected: "false" });
-  row.addEventListener("click", () => onChoice(run.executionId, true));
-  return row;
-}
-
-/**
- * @param {Run} run
- * @param {HTMLElement} row
- */
-function showTimes(run, row) {
-  setText(row.children[2], format.age(run.startedAt));
-  setText(row.children[4], run.status === "blocked" ? "" : format.took(run));
-}
-
-export function tick() {
-  listed.forEach(({ run, row }) => showTimes(run, row));
-}
-
-function draw() {
-  const ids = newestFirst();
-  // A page that is left open must not grow for ever.
-  for (const id of ids.splice(room)) {
-    listed.delete(id);
-    older.hidden = false;
+function drawRows(/** @type {Listing} */ source) {
+  const earlier = rows;
+  rows = new Map();
+  for (const id of source.newestFirst()) {
+    const row = earlier.get(id) ?? new Row(id, () => choose(id, "opened"));
+    row.show(/** @type {Run} */ (source.runs.get(id)), source.query.search);
+    rows.set(id, row);
   }
-  const rows = ids.flatMap((id) => listed.get(id)?.row ?? []);
-  arrange(list, rows);
-  const isFiltered = Boolean(searched() || chosen(statuses) || directory);
-  list.hidden = !ids.length;
-  element("no-match").hidden = !(list.hidden && isFiltered);
-  element("no-runs").hidden = !(list.hidden && !isFiltered);
+  const elements = [...rows.values()].map((row) => row.element);
+  arrange(list, elements);
+  list.hidden = !rows.size;
+  if (drawn !== source) element("scroller").scrollTop = 0;
+  drawn = source;
   select(selected);
 }
 
 export function select(/** @type {string} */ id) {
   selected = id;
-  listed.forEach(({ row }, other) => (row.ariaSelected = String(other === id)));
-  if (listed.has(id)) list.setAttribute("aria-activedescendant", `run-${id}`);
+  rows.forEach((row, other) => (row.element.ariaSelected = String(other === id)));
+  if (rows.has(id)) list.setAttribute("aria-activedescendant", `run-${id}`);
   else list.removeAttribute("aria-activedescendant");
 }
 
-/** Selects the run that is so many rows further down. */
-export function step(/** @type {number} */ rows) {
-  const ids = newestFirst();
-  const index = Math.max(0, Math.min(ids.indexOf(selected) + rows, ids.length - 1));
-  if (!ids.length) return;
-  onChoice(ids[index], false);
-  listed.get(ids[index])?.row.scrollIntoView({ block: "nearest" });
-  if (index === ids.length - 1 && !older.hidden) older.click();
+/** @type {typeof onChoice} */
+function choose(id, how) {
+  postponed = undefined;
+  onChoice(id, how);
 }
 
-export function filterByFolder(/** @type {string} */ path) {
-  directory = path;
-  folderFilter.hidden = !path;
-  folderFilter.textContent = `✕ Only in ${format.folder(path)}`;
-  reload();
+/** Acts once the rows are those of the present filters, or never if there are none. */
+function withRows(/** @type {() => void} */ act) {
+  if (drawn === listing && rows.size) act();
+  else if (listing?.isFilling) postponed = act;
+}
+
+/** Selects the run that is so many rows further down. */
+export function step(/** @type {number} */ distance) {
+  withRows(() => {
+    const ids = [...rows.keys()];
+    const index = Math.max(0, Math.min(ids.indexOf(selected) + distance, ids.length - 1));
+    choose(ids[index], "moved");
+    rows.get(ids[index])?.element.scrollIntoView({ block: "nearest" });
+    if (index === ids.length - 1 && !older.hidden) listing?.showOlder();
+  });
 }
 
 list.addEventListener("keydown", (event) => {
-  const rows = { ArrowDown: 1, ArrowUp: -1, PageDown: 10, PageUp: -10, End: Infinity, Home: -Infinity }[event.key];
-  if (rows) step(rows);
-  else if (event.key === "Enter" && selected) onChoice(selected, true);
+  const distance = { ArrowDown: 1, ArrowUp: -1, PageDown: 10, PageUp: -10, End: Infinity, Home: -Infinity }[event.key];
+  if (distance) step(distance);
+  else if (event.key === "Enter") withRows(() => choose(rows.has(selected) ? selected : [...rows.keys()][0], "opened"));
   else return;
   event.preventDefault();
 });
 search.addEventListener("keydown", (event) => {
-  if (event.key !== "ArrowDown" && event.key !== "Enter") return;
+  // An input method takes these keys for picking a word.
+  if (event.isComposing || (event.key !== "ArrowDown" && event.key !== "Enter")) return;
   event.preventDefault();
-  focus();
-  step(-Infinity);
+  withRows(() => {
+    if (document.activeElement === search) focus();
+    step(-Infinity);
+  });
 });
-search.addEventListener("input", reload);
-statuses.addEventListener("change", reload);
-folderFilter.addEventListener("click", () => filterByFolder(""));
-older.addEventListener("click", () => {
-  wantsOlder = true;
-  load();
-});
-button("clear-filters").addEventListener("click", () => {
-  search.value = "";
-  choose(statuses, "");
-  filterByFolder("");
-  search.focus();
-});
+older.addEventListener("click", () => listing?.showOlder());
+button("list-again").addEventListener("click", recheck);

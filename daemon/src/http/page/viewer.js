@@ -4,11 +4,11 @@
 // share of the output, and the wheel and keys move `top` directly, so that every line can still be reached.
 
 /** @import { Run } from "./api.js" */
-/** @import { Gap, Line } from "./lines.js" */
-import { isLive } from "./api.js";
-import { arrange, button, element, link, make, paced } from "./dom.js";
-import { count, size } from "./format.js";
+import { explain, isLive } from "./api.js";
+import { arrange, button, element, paced, setText } from "./dom.js";
+import { LineRow } from "./line.js";
 import { Lines } from "./lines.js";
+import * as selection from "./selection.js";
 
 const ROW = 20;
 const TALLEST = 2_000_000;
@@ -20,7 +20,7 @@ view.style.setProperty("--row", `${ROW}px`);
 let lines = new Lines("");
 /** @type {Run | undefined} */
 let run;
-/** @type {Map<number, { content: Line | Gap | undefined, row: HTMLElement }>} */
+/** @type {Map<number, LineRow>} The rows in and near the view, and those in which the selection starts and ends. */
 let drawn = new Map();
 /** How far down the view would be if every line had its height. */
 let top = 0;
@@ -33,9 +33,29 @@ const lowestTop = () => Math.max(total * ROW - view.clientHeight, 0);
 const lowestScroll = () => Math.max(view.scrollHeight - view.clientHeight, 1);
 const firstInView = () => Math.floor(top / ROW) + 1;
 
+export const runId = () => lines.id;
+export const lineCount = () => total;
+
+/** A line that the page holds, as the user sees it. */
+export function lineAt(/** @type {number} */ number) {
+  const content = drawn.get(number)?.content ?? lines.at(number);
+  return content && "parts" in content ? content : undefined;
+}
+
+/**
+ * @param {number} first
+ * @param {number} last
+ */
+export function hasDrawn(first, last) {
+  return [...drawn.keys()].filter((number) => first <= number && number <= last).length === last - first + 1;
+}
+
 export function open(/** @type {Run} */ opened) {
   [run, lines, current, widest] = [opened, new Lines(opened.executionId), 0, 0];
   isFollowing = isLive(opened);
+  drawn.clear();
+  rows.replaceChildren();
+  setText(element("unread"), "");
   sheet.style.minWidth = "";
   view.scrollLeft = top = 0;
   resize(opened.lines);
@@ -49,6 +69,11 @@ export function update(/** @type {Run} */ latest) {
 
 export function mark(/** @type {string} */ pattern) {
   lines.mark(pattern);
+  draw();
+}
+
+/** Singles out no line. */
+export function leaveLine() {
   current = 0;
   draw();
 }
@@ -68,22 +93,26 @@ export async function goTo(/** @type {number} */ number) {
   const above = (line - 1) * ROW - top;
   [current, isFollowing] = [line, false];
   place(above < 0 || above > view.clientHeight - 2 * ROW ? (line - 1) * ROW - view.clientHeight / 3 : top);
-  await fetchLines(line, line);
-  if (current !== line) return;
+  if (!(await fetchLines(line, line)) || current !== line) return;
   draw();
   view.scrollLeft = 0;
-  const match = drawn.get(line)?.row.querySelector("mark");
+  const match = drawn.get(line)?.element.querySelector("mark");
   if (match && match.offsetLeft + match.offsetWidth > view.clientWidth) {
     view.scrollLeft = match.offsetLeft - view.clientWidth / 2;
   }
 }
 
 /**
+ * Returns whether the lines have come, and otherwise tells the user why not.
  * @param {number} first
  * @param {number} last
  */
-function fetchLines(first, last) {
-  return Promise.all(lines.lacking(first, last).map((index) => lines.fetch(index)));
+async function fetchLines(first, last) {
+  const source = lines;
+  const fetches = source.lacking(first, last).map((index) => source.fetch(index));
+  const failure = await Promise.all(fetches).then(() => "", explain);
+  if (source === lines) setText(element("unread"), failure);
+  return source === lines && !failure;
 }
 
 /** The first and last line to draw, for a view this far down in so many lines. */
@@ -94,10 +123,9 @@ function span(/** @type {number} */ from, /** @type {number} */ most) {
 
 // New lines are fetched before the view moves on to them, so that following does not flicker.
 const load = paced(10, async () => {
-  const [source, wanted] = [lines, Math.max(run?.lines ?? 0, total)];
+  const wanted = Math.max(run?.lines ?? 0, total);
   const [first, last] = span(isFollowing ? Math.max(wanted * ROW - view.clientHeight, 0) : top, wanted);
-  if (wanted) await fetchLines(first, last);
-  if (source !== lines) return;
+  if (!wanted || !(await fetchLines(first, last))) return;
   if (wanted <= total) draw();
   else resize(wanted);
 });
@@ -122,49 +150,29 @@ function move(/** @type {number} */ wanted) {
   place(wanted);
 }
 
-function draw() {
+/** @param {selection.Ends} ends of the selection, which stays there whatever happens to the rows */
+function draw(ends = selection.ends()) {
   const [first, last] = span(top, total);
+  const near = Array.from({ length: last - first + 1 }, (_, index) => first + index);
+  const numbers = new Set([...near, ...[ends.anchor, ends.focus].flatMap((end) => end?.line ?? [])]);
   const earlier = drawn;
-  drawn = new Map();
-  for (let number = first; number <= last; number += 1) {
-    const [content, known] = [lines.at(number), earlier.get(number)];
-    const isSame = known && known.content === content && !(content && "firstLine" in content);
-    const row = isSame ? known.row : newRow(number, content);
-    row.classList.toggle("current", number === current);
-    drawn.set(number, { content, row });
+  drawn = new Map([...numbers].sort((a, b) => a - b).map((line) => [line, earlier.get(line) ?? new LineRow(line)]));
+  for (const [number, row] of drawn) {
+    const [content, isAside] = [lines.at(number) ?? row.content, number < first || number > last];
+    const gap = content && "firstLine" in content ? content : undefined;
+    const describesGap = gap && number === Math.max(gap.firstLine, Math.min(firstInView() + 1, gap.lastLine));
+    row.show(content, describesGap && !isAside ? goTo : undefined);
+    row.element.classList.toggle("current", number === current && !isAside);
+    row.element.classList.toggle("aside", isAside);
   }
-  const children = [...drawn.values()].map(({ row }) => row);
+  const children = [...drawn.values()].map((row) => row.element);
   arrange(rows, children);
+  selection.select(ends);
   rows.style.top = `${(first - 1) * ROW + (isScaled() ? placed - top : 0)}px`;
   // Otherwise the view would jump sideways when a long line leaves it.
   if (rows.offsetWidth > Math.max(widest, view.clientWidth)) sheet.style.minWidth = `${(widest = rows.offsetWidth)}px`;
   follow.hidden = isFollowing || !run || !isLive(run);
   if (total && lines.lacking(first, last).length) load();
-}
-
-/**
- * @param {number} number
- * @param {Line | Gap | undefined} content
- */
-function newRow(number, content) {
-  const text = make("span", "");
-  const row = make("div", "line", text);
-  row.dataset.line = String(number);
-  if (content && "parts" in content) {
-    // A stored line that moves the cursor has several rows, but only the height of one.
-    const parts = content.parts.map((part) => part.replaceAll("\n", " ↵ "));
-    text.append(...parts.map((part, index) => (index % 2 ? make("mark", "", part) : part)));
-    if (content.wholeBytes) text.prepend(make("span", "note", `[part of ${size(content.wholeBytes)}; see Download] `));
-  } else if (content) {
-    const { firstLine, lastLine, bytes } = content;
-    row.classList.add("unstored");
-    if (number === Math.max(firstLine, Math.min(firstInView() + 1, lastLine))) {
-      const note = `Lines ${count(firstLine)}–${count(lastLine)} (${size(bytes)}) were not stored. `;
-      const skip = link("Skip", () => goTo(lastLine + 1));
-      text.append(make("span", "note", note), skip);
-    }
-  }
-  return row;
 }
 
 view.addEventListener("scroll", () => {
@@ -187,6 +195,10 @@ view.addEventListener(
   { passive: false },
 );
 view.addEventListener("keydown", (event) => {
+  if (event.key.toLowerCase() === "a" && (event.ctrlKey || event.metaKey) && !event.altKey && !event.shiftKey) {
+    event.preventDefault();
+    return draw({ anchor: { line: 1, offset: 0 }, focus: { line: total, offset: Infinity } });
+  }
   const page = view.clientHeight - ROW;
   const [line, space] = [event.metaKey ? Infinity : ROW, event.shiftKey ? -page : page];
   const moves = { ArrowDown: line, ArrowUp: -line, PageDown: page, PageUp: -page, " ": space };
@@ -194,6 +206,12 @@ view.addEventListener("keydown", (event) => {
   if (!distance || event.target !== view) return;
   event.preventDefault();
   move(top + distance);
+});
+// Text cannot be selected while it moves.
+view.addEventListener("mousedown", ({ target, button }) => {
+  if (button || target === view || !isFollowing) return;
+  isFollowing = false;
+  draw();
 });
 follow.addEventListener("click", () => {
   move(Infinity);
