@@ -101,9 +101,10 @@ async function copyFetched(start, end, amount) {
   const control = (copying = new AbortController());
   tell(`Copying ${amount}…`);
   const text = fetchedText(viewer.runId(), start, end, control.signal);
+  const blob = text.then((text) => new Blob([text], { type: "text/plain" }));
   // The clipboard is promised the text while the key press still counts as the user's leave to write there.
-  const item = new ClipboardItem({ "text/plain": text.then((text) => new Blob([text], { type: "text/plain" })) });
-  const [read, written] = await Promise.allSettled([text, navigator.clipboard.write([item])]);
+  const writing = navigator.clipboard.write([new ClipboardItem({ "text/plain": blob })]);
+  const [read, written] = await Promise.allSettled([blob, writing]);
   if (control.signal.aborted) return;
   control.abort();
   if (read.status === "rejected") tell(`Nothing was copied. ${explain(read.reason)}`, 2 * NOTICE_TIME);

@@ -116,6 +116,7 @@ export class Listing {
         this.#onChange();
       }
     });
+    if (!this.failure) this.fill();
     // A command that keeps printing must not keep the daemon searching.
     if (this.query.search) await sleep((performance.now() - began) * 2);
   });

@@ -24,7 +24,7 @@ const FORMS = [
   String.raw`(\[${LINES} (?:were not stored|\([^()\n]+\) were over the size limit): [^[\]\n]+\])`,
   String.raw`(\[to read on, start at line \d+\])`,
   String.raw`\[(?:${LIST})(?:,|: \d+ more,) in (${LINES})(?=[,:\]])`,
-  String.raw`(?:\) at|[:;] more from) (line \d+)(?=[;\]])(?<=\[[^[\]\n]*\. Not shown in full:.*)`,
+  String.raw`(?:\) at|[:;] more from) (line \d+)(?=[;\]])(?<=^\[[^[\]\n]*\. Not shown in full:.*)`,
   String.raw`\[(line \d+)(?= matches: | of \d+ is cut here; )`,
 ];
 const MARKER = new RegExp(FORMS.join("|"), "gm");

@@ -25,7 +25,7 @@ function go(change, how) {
 
 function showRun() {
   runs.select(view.run);
-  detail.open(view.run, view.search, runs.find(view.run));
+  detail.open(view.run, view.search, runs.find(view.run, view.search));
 }
 
 export function showAddressed() {

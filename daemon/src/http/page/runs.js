@@ -22,11 +22,20 @@ let onChoice = () => {};
 
 export const whenChosen = (/** @type {typeof onChoice} */ listener) => void (onChoice = listener);
 export const focus = () => list.focus();
-export const find = (/** @type {string} */ id) => rows.get(id)?.run;
 export const update = (/** @type {Run} */ run) => listing?.update(run);
 export const remove = (/** @type {string} */ id) => listing?.remove(id);
 export const recheck = () => listing?.recheck();
 export const tick = () => rows.forEach((row) => row.tick());
+
+/**
+ * A run as it is listed. Its match is left out if that came from another search.
+ * @param {string} id
+ * @param {string} search
+ */
+export function find(id, search) {
+  const run = rows.get(id)?.run;
+  return run && search !== drawn?.query.search ? { ...run, match: null } : run;
+}
 
 export function show(/** @type {Query} */ query) {
   if (JSON.stringify(query) === JSON.stringify(listing?.query)) return draw();
