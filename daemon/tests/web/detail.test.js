@@ -71,7 +71,7 @@ test("every reply is shown in order, as it is sent", async (t) => {
   await ask({ search: "one" });
   await reads(page, ".reply pre", sent);
   scratch.write("b");
-  await ask({ wait: true });
+  await ask({ wait: 40 });
   await reads(page, ".reply pre", sent);
   await reads(page, ".reply:last-child h3", /^Reply 4\d+:\d\d:\d\d.* · \d+ B$/);
   assert.deepEqual(await violations(page), []);
@@ -109,6 +109,7 @@ test("each form of marker is known, and no other mention of a line", async (t) =
     "start«[line 7: 52000 bytes omitted]»end",
     "«[lines 3-9 were not stored: 2 MB]»",
     "«[lines 3-9 (2 MB) were over the size limit: not stored, not retrievable]»",
+    "«[lines 3-9 (2 MB) met a full disk: not stored, not retrievable]»",
     "«[to read on, start at line 40]»",
     "[same error as test_x[a-1], in «lines 61-90»:\n test_y]\n[similar: 3 more, in «lines 5-8»]",
     "[others, in «line 6», at a.py:3]\n[the same at run.sh line 3]",

@@ -199,6 +199,9 @@ test("a narrow window shows the list and the run in turn", async (t) => {
   await page.click(".run");
   await page.click("#back");
   await focused(page, "runs");
+  await scratch.cli("stop");
+  await reads(page, "#connection", "Disconnected");
+  await fits();
 });
 
 test("light and dark both pass an accessibility audit", async (t) => {

@@ -29,15 +29,20 @@ test("a word on line 100,000 finds its run, and opens it at that line", async (t
   await reads(page, ".line.current", line);
 });
 
-test("a running command joins a search when it prints the word", async (t) => {
+test("a running command joins a search when it prints the word, and gets its closing line when it ends", async (t) => {
   const scratch = new Scratch(t);
-  const command = `echo wait; ${gate("go")}; printf 'ki%s\\n' wi; sleep 600`;
+  const command = `echo wait; ${gate("go")}; printf 'ki%s\\n' wi; ${gate("on")}; echo closing`;
   await scratch.cli("run", "--background", command);
   const page = await open(t, scratch);
   await page.fill("#search", "kiwi");
   await reads(page, "#no-match h2", "No run matches");
   scratch.write("go");
   await reads(page, `${COMMANDS}, .run .excerpt, #no-match`, [command, "2: kiwi"]);
+  const other = await open(t, scratch);
+  await reads(other, ".run :is(b, .excerpt)", "Running");
+  scratch.write("on");
+  await reads(other, ".run :is(b, .excerpt)", "closing");
+  await reads(page, ".run :is(b, .excerpt)", "2: kiwi");
 });
 
 test("a search that runs out of time goes on, and never says that nothing matches", async (t) => {
@@ -65,7 +70,7 @@ test("a search that runs out of time goes on, and never says that nothing matche
   await page.click("#list-again");
   await reads(page, "#no-match h2, #list-failure", "No run matches");
   await page.fill("#search", "袋".repeat(400));
-  await reads(page, "#no-match, #list-failure-why", /1,?000 bytes/);
+  await reads(page, "#no-match, #list-failure-why", /has 1200 bytes/);
 });
 
 test("a project can be picked, and each run names its client", async (t) => {

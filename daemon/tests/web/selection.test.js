@@ -95,8 +95,7 @@ test("a selection reaches backwards over lines that were never loaded, from and 
   const page = await open(t, scratch);
   await goToLine(page, 250000);
   await click(page, 250000, 2);
-  await page.locator("#output").evaluate((view) => (view.scrollTop = 0));
-  await shows(page, "first", "1");
+  await goToLine(page, 12);
   await click(page, 12, 1, { isExtending: true });
   await press(page, "End");
   await shows(page, "last", "300000");

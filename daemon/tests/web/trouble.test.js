@@ -1,10 +1,13 @@
 // What the page says when a run, its output or the history is not as it should be.
 
 import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
 import { test } from "node:test";
 
 import { Agent } from "./agent.js";
-import { COMMANDS, choose, open, press, reads, violations } from "./browser.js";
+import { COMMANDS, choose, eventually, open, press, reads, violations } from "./browser.js";
 import { Relay } from "./relay.js";
 import { Scratch, gate } from "./scratch.js";
 
@@ -43,21 +46,32 @@ test("input, a failed stage and a call that could not start are marked, in light
 test("a run whose keeper died says that output may be missing", async (t) => {
   const scratch = new Scratch(t);
   // The shell's parent is its keeper.
-  await scratch.cli("run", "--background", `echo before; ${gate("go")}; kill -9 $PPID`);
+  await scratch.cli("run", "--background", `echo before; ${gate("go")}; kill -9 $PPID; touch killed; sleep 600`);
   const page = await open(t, scratch);
   await reads(page, ".line, .tag, .callout", "before");
+  // A daemon that saw it happen would end the command at once.
+  await scratch.stopDaemon();
   scratch.write("go");
-  await reads(page, ".tag, #outcome, .callout h2", ["output lost", "Lost", "Output may be missing"]);
-  await reads(page, ".callout p", /^[A-Z].*keeper/);
+  await eventually(() => assert.ok(existsSync(join(scratch.home, "killed"))));
+  await scratch.cli("history");
+  await reads(page, ".tag, .callout h2", ["output lost", "Output may be missing"]);
+  await reads(page, ".callout p", /^The process that watched it died.*\.$/);
+  await page.click("#stop");
+  await reads(page, "#stop, .tag, .line", ["output lost", "before"]);
+
+  await scratch.cli("run", "kill -9 $PPID # at once");
+  await choose(page, "at once");
+  await reads(page, "#outcome, .callout:first-child h2", ["Lost", "Its result is not known"]);
 });
 
-test("problems show and clear without a reload", async (t) => {
+test("a history that cannot be written is told of for as long as that lasts", async (t) => {
   const scratch = new Scratch(t);
   const page = await open(t, scratch);
-  scratch.write("state/config.toml", "no such = = setting");
-  await reads(page, "#notices p", /^Needs attention: the settings are invalid/);
-  scratch.write("state/config.toml", "");
-  await reads(page, "#notices p", []);
+  const database = new DatabaseSync(join(scratch.state, "history.db"), { timeout: 40_000 });
+  database.exec("BEGIN IMMEDIATE");
+  await scratch.cli("run", "echo meanwhile");
+  await reads(page, "#notices p", /^Needs attention: .*history/).finally(() => database.close());
+  await reads(page, "#notices p, .line, .reply pre", ["meanwhile", "meanwhile\n"]);
 });
 
 test("an unreadable history is not taken for an empty one, or for a daemon that is down", async (t) => {

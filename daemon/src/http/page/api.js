@@ -24,8 +24,8 @@
  * @property {number | null} stdinBytes
  * @property {string | null} failedStages
  * @property {string | null} outputLoss
- * @property {string | null} [summary] Only in a list.
- * @property {{ line: number, text: string } | null} [match] Only in a search.
+ * @property {string | null} summary Null in the stream.
+ * @property {{ line: number, text: string } | null} match Null except in a search.
  * @typedef {{ query?: Record<string, string | number>, method?: string, signal?: AbortSignal, token?: string }} Options
  */
 

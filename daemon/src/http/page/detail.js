@@ -12,6 +12,7 @@ import * as viewer from "./viewer.js";
 
 const UNSELECTED = element("no-run-why").textContent;
 const RULES_HELP = "Nothing ran. To try a command against the rules, use `shellkeep check`.";
+const WHY_LOST = "The process that watched it died, or the machine stopped. Its output may end early.";
 
 const article = element("run");
 
@@ -125,7 +126,8 @@ export function draw() {
 }
 
 function showTiming(/** @type {Run} */ shown) {
-  const length = outcome.neverRan(shown) ? "" : ` · ${shown.endedAt ? "took" : "for"} ${outcome.took(shown)}`;
+  const took = outcome.took(shown);
+  const length = took && ` · ${shown.endedAt ? "took" : "for"} ${took}`;
   setText(element("timing"), format.moment(shown.startedAt) + length);
 }
 
@@ -142,6 +144,7 @@ function showCallouts(/** @type {Run} */ { status, reason, failedStages, outputL
   const callouts = [
     reason && status === "blocked" && callout("warning", "Refused by a rule", reason, RULES_HELP),
     reason && status !== "blocked" && callout("bad", "It could not start", reason, "Nothing ran."),
+    status === "lost" && callout("bad", "Its result is not known", WHY_LOST),
     failedStages && callout("warning", "Exit 0 hides a failure in the pipeline", format.sentence(failedStages)),
     outputLoss && callout("warning", "Output may be missing", format.sentence(outputLoss)),
   ].filter((made) => made instanceof HTMLElement);

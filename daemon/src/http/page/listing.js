@@ -90,9 +90,10 @@ export class Listing {
     const statuses = this.query.status.split(",");
     const fits = !this.query.status || statuses.includes(run.status) || (statuses.includes("running") && isLive(run));
     if (!fits) return this.remove(id);
-    if (id >= this.#frontier && (!known || !(isLive(run) || known.summary))) this.#outdate(id);
+    if (id >= this.#frontier && (!known || (isLive(known) && !isLive(run)))) this.#outdate(id);
     if (!known) return;
-    this.runs.set(id, { ...known, ...run });
+    // News has neither, and the last line of a live run is no closing line.
+    this.runs.set(id, { ...run, match: known.match, summary: isLive(known) ? null : known.summary });
     this.#onChange();
   }
 

@@ -21,7 +21,7 @@ const FORMS = [
   // In a JSON reply, a line ends in a backslash and an n.
   String.raw` (\[${LINES}\])(?=$|\\n)`,
   String.raw`(\[line \d+: \d+ bytes omitted\])`,
-  String.raw`(\[${LINES} (?:were not stored|\([^()\n]+\) were over the size limit): [^[\]\n]+\])`,
+  String.raw`(\[${LINES} (?:were not stored|\([^()\n]+\) [a-z ]+(?=: not stored, )): [^[\]\n]+\])`,
   String.raw`(\[to read on, start at line \d+\])`,
   String.raw`\[(?:${LIST})(?:,|: \d+ more,) in (${LINES})(?=[,:\]])`,
   String.raw`(?:\) at|[:;] more from) (line \d+)(?=[;\]])(?<=^\[[^[\]\n]*\. Not shown in full:.*)`,

@@ -37,8 +37,10 @@ export function name(/** @type {Run} */ run) {
   return STATES[ownState(run)][1] + code + child;
 }
 
-/** How long it ran, or is known to have run so far. */
+/** How long it ran, or is known to have run so far, or else empty. */
 export function took(/** @type {Run} */ run) {
+  // A lost run's end is only when it was found to be lost.
+  if (neverRan(run) || run.status === "lost") return "";
   const end = run.endedAt ? Date.parse(run.endedAt) : (lostAt() ?? Date.now());
   return duration(Math.max(end - Date.parse(run.startedAt), 0), Boolean(run.endedAt));
 }

@@ -1,6 +1,7 @@
 // One run in the list.
 
 /** @import { Run } from "./api.js" */
+import { isLive } from "./api.js";
 import { make, setText } from "./dom.js";
 import * as format from "./format.js";
 import * as outcome from "./outcome.js";
@@ -53,7 +54,7 @@ export class Row {
   tick() {
     if (!this.run) return;
     setText(this.#age, format.age(this.run.startedAt));
-    setText(this.#took, outcome.neverRan(this.run) ? "" : outcome.took(this.run));
+    setText(this.#took, outcome.took(this.run));
   }
 }
 
@@ -91,7 +92,7 @@ function excerpt(run, search) {
   const rule = run.status === "blocked" ? /refused by (.*)\./.exec(run.reason ?? "")?.[1] : undefined;
   const trouble = (rule ?? run.reason)?.replaceAll("`", "") ?? run.failedStages;
   if (trouble) return [make("span", "", oneLine(trouble))];
-  return run.summary ? [make("span", "quoted", oneLine(run.summary))] : [];
+  return run.summary && !isLive(run) ? [make("span", "quoted", oneLine(run.summary))] : [];
 }
 
 /**

@@ -85,6 +85,13 @@ export function stretch(total) {
   return { start: start ?? { line: 1, offset: 0 }, end: end ?? { line: total, offset: Infinity }, isInside };
 }
 
+/** @type {Place | undefined} Where the user last clicked, or began to drag. */
+let clicked;
+
+/** What a click with Shift is to extend from, if the browser has forgotten, as it does when a field is typed in. */
+export const lostAnchor = () => (selection.isCollapsed || !ends().anchor ? clicked : undefined);
+export const forget = () => void (clicked = undefined);
+
 // A drag that leaves the rows ends at the nearest line in view. Otherwise it would take in every line.
 
 /** @type {number | undefined} How far down the window a drag from the output is. */
@@ -107,6 +114,7 @@ addEventListener("mousemove", (event) => {
 });
 addEventListener("mouseup", () => {
   confine();
+  if (draggedTo !== undefined) clicked = ends().anchor ?? clicked;
   draggedTo = undefined;
 });
 document.addEventListener("selectionchange", confine);

@@ -54,6 +54,7 @@ export function open(/** @type {Run} */ opened) {
   [run, lines, current, widest] = [opened, new Lines(opened.executionId), 0, 0];
   isFollowing = isLive(opened);
   drawn.clear();
+  selection.forget();
   rows.replaceChildren();
   setText(element("unread"), "");
   sheet.style.minWidth = "";
@@ -206,6 +207,10 @@ view.addEventListener("keydown", (event) => {
   if (!distance || event.target !== view) return;
   event.preventDefault();
   move(top + distance);
+});
+view.addEventListener("mousedown", ({ shiftKey }) => {
+  const anchor = shiftKey && selection.lostAnchor();
+  if (anchor) draw({ anchor, focus: anchor });
 });
 // Text cannot be selected while it moves.
 view.addEventListener("mousedown", ({ target, button }) => {
