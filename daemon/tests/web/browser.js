@@ -3,6 +3,9 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync, readdirSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { after } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 
@@ -15,19 +18,29 @@ const PATIENCE = 40_000;
 export const COMMANDS = ".run .command";
 
 const onPath = (name) => execFileSync("sh", ["-c", `command -v ${name}`], { encoding: "utf8" }).trim();
+const downloadsPath = mkdtempSync(join(tmpdir(), "sk-downloads"));
 const LAUNCHERS = {
   chromium: () => {
     const executablePath = onPath(process.env.CHROMIUM ?? "chromium");
-    return chromium.launch({ executablePath, ignoreDefaultArgs: ["--hide-scrollbars"] });
+    return chromium.launch({ executablePath, downloadsPath, ignoreDefaultArgs: ["--hide-scrollbars"] });
   },
-  // This channel drives a stock Firefox, over WebDriver BiDi. From 1.65 on, Playwright needs a command that ESR lacks.
-  firefox: () =>
-    firefox.launch({ channel: "moz-firefox", executablePath: onPath(process.env.FIREFOX ?? "firefox-esr") }),
+  firefox: () => {
+    const executablePath = onPath(process.env.FIREFOX ?? "firefox-esr");
+    // This drives a stock Firefox, over WebDriver BiDi. From 1.65 on, Playwright needs a command that ESR lacks.
+    return firefox.launch({ executablePath, downloadsPath, channel: "moz-firefox" });
+  },
 };
 
 export const BROWSER = process.env.TEST_BROWSER ?? "chromium";
 const browser = await LAUNCHERS[BROWSER]();
-after(() => browser.close());
+after(async () => {
+  await browser.close();
+  rmSync(downloadsPath, { recursive: true, force: true });
+});
+
+/** The texts of the files that the browser has saved. Playwright has no event for them in Firefox. */
+export const downloads = () =>
+  readdirSync(downloadsPath).map((name) => readFileSync(join(downloadsPath, name), "utf8"));
 
 /** A new browser profile at `address`. The test fails if the page breaks its policy, throws or leaves its origin. */
 export async function visit(t, address, options = {}) {

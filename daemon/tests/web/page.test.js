@@ -1,11 +1,12 @@
 import assert from "node:assert/strict";
-import { readFileSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
 import {
   BROWSER,
   COMMANDS,
+  downloads,
   eventually,
   focused,
   inView,
@@ -159,8 +160,8 @@ test("a long line, lines that were not stored, and the download", async (t) => {
   const { x, y } = await page.getByRole("button", { name: "Skip" }).boundingBox();
   await page.mouse.click(x + 5, y + 5);
   await reads(page, ".line.current", /^\d+$/);
-  const [download] = await Promise.all([page.waitForEvent("download"), page.click("#download")]);
-  assert.match(readFileSync(await download.path(), "utf8"), /^ {89994}needle\n2\n[^]*\n500000\n$/);
+  await page.click("#download");
+  await eventually(() => assert.match(downloads().join(), /^ {89994}needle\n2\n[^]*\n500000\n$/));
 });
 
 test("the keyboard is enough", async (t) => {

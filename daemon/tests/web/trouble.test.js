@@ -7,7 +7,7 @@ import { DatabaseSync } from "node:sqlite";
 import { test } from "node:test";
 
 import { Agent } from "./agent.js";
-import { COMMANDS, choose, eventually, open, press, reads, violations } from "./browser.js";
+import { COMMANDS, choose, downloads, eventually, open, press, reads, violations } from "./browser.js";
 import { Relay } from "./relay.js";
 import { Scratch, gate } from "./scratch.js";
 
@@ -98,8 +98,6 @@ test("a run that expires during a read, a copy or a download says so", async (t)
   relay.hold(/^\/status|\/replies\?/);
   relay.on(/executions\/stream/, ({ response }) => response.write("event: ready\ndata: {}\n\n"));
   const page = await open(t, relay);
-  const saved = [];
-  page.on("download", (download) => saved.push(download.suggestedFilename()));
   const show = async (name) => {
     await choose(page, name);
     await reads(page, "#command, .line:first-child", [`seq 5000 # ${name}`, "1"]);
@@ -137,5 +135,5 @@ test("a run that expires during a read, a copy or a download says so", async (t)
   await expireDuring("copy", /\/output/, "ControlOrMeta+a", "ControlOrMeta+c");
   await expireDuring("read", /\/lines\?startLine=4801/, "End");
   await reads(page, COMMANDS, ["seq 5000 # kept"]);
-  assert.deepEqual(saved, []);
+  assert.deepEqual(downloads(), []);
 });
