@@ -35,10 +35,8 @@ pub fn report() {
         wait_for_size(CAP / 10 * 9);
     });
     scratch.settings("");
-    let old = |age| scratch.json(&["history", "--json", "-n", "1", "--older-than", age])[0]["executionId"].clone();
-    let [first, second] = ["30m", "40m"].map(old);
-    measure(&scratch, "--delete, one run", || delete(&[first.as_str().unwrap()]));
-    measure(&scratch, "--delete, another", || delete(&[second.as_str().unwrap()]));
+    let old = scratch.json(&["history", "--json", "-n", "1", "--older-than", "30m"])[0]["executionId"].clone();
+    measure(&scratch, "--delete, one run", || delete(&[old.as_str().unwrap()]));
     measure(&scratch, "--delete, the failed tenth", || delete(&["--status", "failed"]));
     measure(&scratch, "--delete --all", || delete(&["--all"]));
 }

@@ -101,10 +101,17 @@ async fn carry_out(
         }
         Request::Attach { id } => json(attach(&session, id, &mut inputs, responder).await?),
         Request::Hook(request) => json(super::hook::answer(&session, *request, &gone).await?),
-        Request::Kill { id } => match find(&session, id).await?.live() {
-            Some(run) if !run.stop().await => Err(format!("some processes of {id} have not ended, even after KILL")),
-            was_live => json(was_live.is_some()),
-        },
+        Request::Kill { id } => {
+            let entry = find(&session, id).await?;
+            let lost = "its keeper died, and no process of it was found to stop";
+            responder.tell(entry.is_lost().then(|| lost.to_owned())).await;
+            match entry.live() {
+                Some(run) if !run.stop().await => {
+                    Err(format!("some processes of {id} have not ended, even after KILL"))
+                }
+                was_live => json(was_live.is_some()),
+            }
+        }
     }
 }
 

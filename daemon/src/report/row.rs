@@ -87,10 +87,12 @@ fn ending(entry: &Entry, bytes: u64) -> io::Result<String> {
     let (selection, returns) = (Selection::starting_at(Position::Offset(from)), text::Returns::Guess);
     let (mut cursor, mut ending) = (Cursor::open(&entry.output()?, selection, returns)?, String::new());
     // A live run may have gone far since its record was taken.
-    while ending.len() < 2 * ENDING_BYTES as usize
-        && let Some(item) = cursor.read()?
-    {
-        ending.extend(item.text().map(|chunk| returns.plain(chunk.bytes)));
+    while let Some(item) = cursor.read()? {
+        let Some(chunk) = item.text() else { continue };
+        ending += &returns.plain(chunk.bytes);
+        if chunk.end() >= bytes {
+            break;
+        }
     }
     // The first line may lack its start.
     Ok(match ending.trim_end().split_once('\n') {

@@ -18,6 +18,8 @@ const LONGEST_OVERLAP: usize = 4 * OVERLAP;
 /// How many characters of a matching line are kept, and how many of those before the match.
 const LINE_CHARS: usize = 160;
 const BEFORE_MATCH: usize = 60;
+/// So many bytes are tested for ASCII at once.
+const BLOCK: usize = 32;
 
 /// The first line of an output that has the text. Its JSON form is public.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -92,7 +94,8 @@ pub(super) fn plain(raw: &[u8]) -> std::borrow::Cow<'_, str> {
 pub(super) fn fold(text: &str) -> String {
     let (mut folded, mut rest) = (String::with_capacity(text.len()), text);
     while !rest.is_empty() {
-        let ascii = if rest.is_ascii() { rest.len() } else { rest.bytes().take_while(u8::is_ascii).count() };
+        let blocks = BLOCK * rest.as_bytes().chunks_exact(BLOCK).take_while(|block| block.is_ascii()).count();
+        let ascii = blocks + rest[blocks..].bytes().take_while(u8::is_ascii).count();
         folded.push_str(&rest[..ascii]);
         let mut others = rest[ascii..].chars();
         // Greek has two small sigmas for one capital.

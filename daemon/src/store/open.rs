@@ -30,16 +30,16 @@ const ROOM_TO_OPEN: u64 = 256 << 10;
 impl Store {
     /// Opens the database, after which it can be read too. The caller must hold the daemon's lock.
     pub fn open(self: &Arc<Self>) -> Result<Writer> {
-        let connection = loop {
-            match connect_or_replace(&self.path).map_err(|error| self.diagnose(error)) {
-                // A migration may need any amount of room, and so could use the reserve up in vain.
-                Err(Error::DiskFull(_)) if self.reserve.room() < ROOM_TO_OPEN && self.reserve.spend() => {}
-                connection => break connection?,
-            }
-        };
+        while self.reserve.room() < ROOM_TO_OPEN && self.reserve.spend() {}
+        let connection = self.with_room(connect_or_replace).map_err(|error| self.diagnose(error))?;
         let _ = fs::remove_file(beside(&self.path, SUSPECT));
         self.is_open.store(true, Ordering::Release);
         Writer::new(connection, Arc::clone(self))
+    }
+
+    /// SQLite maps a file as it opens a database, and on a full disk writing to that can kill the process.
+    fn with_room<T>(&self, open: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
+        if self.reserve.room() < ROOM_TO_OPEN { Err(self.full_disk()) } else { open(&self.path) }
     }
 
     /// Whether a query has met damage since this daemon started.
@@ -111,8 +111,10 @@ fn migrations_done(connection: &Connection) -> Result<usize> {
 
 /// Reads the whole database for damage, and changes nothing. It needs no lock.
 pub fn examine(path: &Path) -> Result<()> {
-    let examined = reader(path).and_then(|connection| migrations_done(&connection).and_then(|_| check(&connection)));
-    examined.map_err(|error| if error.is_damage() { error } else { Store::at(path).diagnose(error) })
+    let store = Store::at(path);
+    let examined =
+        store.with_room(reader).and_then(|connection| migrations_done(&connection).and_then(|_| check(&connection)));
+    examined.map_err(|error| if error.is_damage() { error } else { store.diagnose(error) })
 }
 
 fn check(connection: &Connection) -> Result<()> {

@@ -19,13 +19,28 @@ pub struct Query {
     /// Literal text, in any case.
     pub search: Option<String>,
     /// Any of these, or with none any at all.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(with = "at_most_one")]
     pub status: Vec<Status>,
     /// Each list must have a folder that holds the run's.
     pub within: Vec<Vec<PathBuf>>,
     pub since: Option<RunId>,
     pub before: Option<RunId>,
     pub limit: usize,
+}
+
+/// The `shellkeep` command asks for one status or none.
+mod at_most_one {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use crate::model::Status;
+
+    pub fn serialize<S: Serializer>(statuses: &[Status], serializer: S) -> Result<S::Ok, S::Error> {
+        statuses.first().serialize(serializer)
+    }
+
+    pub fn deserialize<'a, D: Deserializer<'a>>(deserializer: D) -> Result<Vec<Status>, D::Error> {
+        Option::deserialize(deserializer).map(Vec::from_iter)
+    }
 }
 
 #[derive(Debug, Default)]

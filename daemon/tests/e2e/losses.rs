@@ -6,7 +6,7 @@ use std::process::Stdio;
 
 use serde_json::json;
 
-use crate::harness::{SHELLKEEP, Scratch, eventually, files_in, gate};
+use crate::harness::{SHELLKEEP, Scratch, eventually, gate};
 
 const LOCKED: &str = "history cannot be written for now: another program has locked";
 
@@ -141,7 +141,7 @@ fn eviction_writes_in_proportion_to_what_it_removes() {
     (0..40).for_each(|_| _ = client.run("head -c 375000 /dev/urandom | base64").ok());
     eventually("the store to rest", || {
         let log = scratch.state.join("history.db-wal").metadata().unwrap().len();
-        scratch.status()["stored"] == 40 && log == 0 && files_in(&scratch.state.join("runs")).len() < 6
+        scratch.status()["stored"] == 40 && log == 0 && crate::harness::files_in(&scratch.state.join("runs")).len() < 6
     });
     let (daemon, size) = (scratch.daemon_pid(), scratch.status()["storeBytes"].as_u64().unwrap());
     let written = || {

@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::harness::{Reply, Scratch, eventually, is_alive, kill};
+use crate::harness::{Reply, Scratch, is_alive, kill};
 
 /// Returns the run with its shell and its keeper.
 fn start(scratch: &Scratch, command: &str, arguments: Value) -> (Reply, [u32; 2]) {
@@ -83,7 +83,7 @@ fn a_stranger_that_has_got_the_id_of_a_runs_process_is_left_alone() {
         let mut client = scratch.connect(&[]);
         client.output(&run, json!({"wait": 50}));
         client.call_on("stop_command", &run, json!({})).ok();
-        eventually("the run's own process to go", || !is_alive(shell));
+        crate::harness::eventually("the run's own process to go", || !is_alive(shell));
         assert!(is_alive(id));
         stranger.kill().and_then(|()| stranger.wait()).unwrap();
     }
