@@ -25,7 +25,8 @@ SELECT id, min(first), max(last), iif(count(*) > 1, x'', NULL) FROM (
 ALTER TABLE runs DROP COLUMN weight;
 CREATE INDEX runs_by_end ON runs (coalesce(ended_at, started_at));
 
--- Why output is missing: 0 if none is, 1 for a full disk, 2 if it had gone, 3 if it could not be read, 4 if the keeper died.
+-- Why output is missing: 0 if none is, 1 for a full disk, 2 if it had gone, 3 if it could not be read, 4 if the keeper
+-- died.
 ALTER TABLE runs RENAME COLUMN disk_was_full TO loss;
 -- The name that the client gave.
 ALTER TABLE runs ADD COLUMN client TEXT;

@@ -106,10 +106,9 @@ impl Batches {
     /// Lets go of runs, whose folders are then removed.
     pub fn release(&mut self, is_done: impl Fn(&Waiting) -> bool) {
         for Waiting { run, .. } in self.backlog.runs.extract_if(.., |waiting| is_done(waiting)) {
-            run.record_in(&run.phase())
-                .loss
-                .iter()
-                .for_each(|loss| self.store.troubles.note(run.header.id, loss.words()));
+            if let Some(loss) = run.record_in(&run.phase()).loss {
+                self.store.troubles.note(run.header.id, loss.words());
+            }
             let _ = run.folder_remover.set(self.archiver.clone());
             self.unarchived.lock().remove(&run.header.id);
         }

@@ -40,8 +40,8 @@ impl Writer {
         self.remove_while(|writer, _| Ok(writer.first_to_end(0)?.filter(|(_, end)| *end < before).map(|(id, _)| id)))
     }
 
-    /// If the store is about to reach its size, removes some of the runs that ended first. The last to end always stays,
-    /// since a reply has just pointed to it. Returns how many.
+    /// If the store is about to reach its size, removes some of the runs that ended first. The last to end always
+    /// stays, since a reply has just pointed to it. Returns how many.
     pub fn remove_excess(&mut self, retention: Retention) -> Result<usize> {
         self.remove_while(|writer, space| {
             let is_over = space.used > retention.max_bytes - retention.max_bytes / HEADROOM;

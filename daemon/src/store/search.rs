@@ -1,4 +1,5 @@
-//! Searches finished runs, newest first: goes through their signatures, and reads only the chunks that may have the text.
+//! Searches finished runs, newest first: goes through their signatures, and reads only the chunks that may have the
+//! text.
 
 use std::ops::RangeInclusive;
 

@@ -31,8 +31,8 @@ fn a_row_gives_the_duration_and_how_the_run_ended() {
 #[test]
 fn a_search_gives_the_matching_line_from_anywhere_in_a_live_or_stored_run() {
     let scratch = Scratch::new();
-    let rows =
-        (1..=100_000).map(|number| format!("order {number} {}\n", if number == 50_000 { "错误 Okapi" } else { "ok" }));
+    let word = |number| if number == 50_000 { "错误 Okapi" } else { "ok" };
+    let rows = (1..=100_000).map(|number| format!("order {number} {}\n", word(number)));
     write(&scratch.project.join("orders"), rows.collect::<String>());
     let mut client = scratch.connect(&[]);
     let job = client.run_with(&format!("cat orders; {}", gate("go")), json!({"until": "order 100000"}));

@@ -1,8 +1,8 @@
 //! Finds and kills what a run has left when its keeper has died.
 //!
-//! Those processes are in the keeper's session, or on a terminal in the shell's, or else below one that is. A session is
-//! known by its first process's id, which may since have gone to a stranger. But no process can join a session, and an
-//! id is not given out while a session has it. So a session is still the run's if one of its members was born by the
+//! Those processes are in the keeper's session, or on a terminal in the shell's, or else below one that is. A session
+//! is known by its first process's id, which may since have gone to a stranger. But no process can join a session, and
+//! an id is not given out while a session has it. So a session is still the run's if one of its members was born by the
 //! time at which it was last known to be.
 
 use rustix::process::Signal;
