@@ -18,7 +18,8 @@ pub(super) fn strays_of(run: &Run, seen: Option<Moment>) -> Strays {
     let header = run.folder.header().unwrap_or_else(|| run.header.clone());
     let shell_seen = run.phase().conclusion.and_then(|conclusion| conclusion.exit.last_alive).or(header.launched);
     let keeper = [seen, shell_seen].into_iter().flatten().max_by_key(|moment| moment.ticks);
-    Strays([Some(header.keeper_pid).zip(keeper), header.leader_pid.zip(shell_seen)].into_iter().flatten().collect())
+    let sessions = [Some(header.keeper_pid).zip(keeper), header.leader_pid.zip(shell_seen)];
+    Strays { keeper: header.keeper_pid, sessions: sessions.into_iter().flatten().collect() }
 }
 
 /// Returns when its last process has gone, with how it ended if that was our doing.

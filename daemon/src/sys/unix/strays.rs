@@ -14,14 +14,18 @@ use crate::sys::Moment;
 /// A process may fork as it is killed.
 const MOST_ROUNDS: usize = 10;
 
-/// Sessions, each with a moment at which it was the run's.
-pub struct Strays(pub Vec<(u32, Moment)>);
+pub struct Strays {
+    /// No stray itself, though it lives on for a moment after it has let go of its lock.
+    pub keeper: u32,
+    /// Each with a moment at which it was the run's.
+    pub sessions: Vec<(u32, Moment)>,
+}
 
 impl Strays {
     /// The processes that live now.
     pub fn find(&mut self) -> Vec<u32> {
         let (Some(now), mut found) = (table::now(), Vec::new()) else { return Vec::new() };
-        self.0.retain_mut(|(session, known)| {
+        self.sessions.retain_mut(|(session, known)| {
             let members = table::in_session(*session);
             let is_witness = |member: &u32| table::born(*member).is_some_and(|born| born <= known.ticks);
             let is_ours = known.boot == now.boot && members.iter().any(is_witness);
@@ -32,7 +36,7 @@ impl Strays {
             is_ours
         });
         found.extend(table::descendants_of(&found));
-        found.retain(|process| table::is_running(*process));
+        found.retain(|process| *process != self.keeper && table::is_running(*process));
         found
     }
 
@@ -62,9 +66,12 @@ mod tests {
         let mut child = command.spawn().unwrap();
         let after = table::now().unwrap();
         let other_boot = Moment { boot: after.boot + 1, ..after };
-        let found = [before, other_boot, after].map(|known| Strays(vec![(child.id(), known)]).find());
-        Strays(vec![(child.id(), after)]).kill();
+        let strays = |keeper, known| Strays { keeper, sessions: vec![(child.id(), known)] };
+        let found = [before, other_boot, after].map(|known| strays(0, known).find());
+        let beside_keeper = strays(child.id(), after).find();
+        strays(0, after).kill();
         assert!(!child.wait().unwrap().success());
         assert_eq!(found, [vec![], vec![], vec![child.id()]]);
+        assert!(beside_keeper.is_empty());
     }
 }

@@ -47,7 +47,10 @@ pub fn may_connect_from_below(_keepers: &[u32], _client: std::net::SocketAddr, _
 }
 
 /// A keeper's job ends with it, so there is never a stray to find, nor a need to date one.
-pub struct Strays(pub Vec<(u32, crate::sys::Moment)>);
+pub struct Strays {
+    pub keeper: u32,
+    pub sessions: Vec<(u32, crate::sys::Moment)>,
+}
 
 impl Strays {
     pub fn find(&mut self) -> Vec<u32> {
