@@ -95,6 +95,7 @@ fn prepare(folder: &RunFolder, inbox: &Sender<Message>) -> io::Result<Prepared> 
 /// In a new process, the first use of the masker and of the JSON code costs a tenth of a short command. A keeper that
 /// is started ahead has time to spare for it.
 fn rehearse() {
+    // The first look at the clock reads a file.
     sys::now();
     Secrets::default().mask(b"rehearsal\n");
     let ended = Event::Ended(Conclusion::of(Exit::without_code(Cause::Lost, Utc::now())).into());

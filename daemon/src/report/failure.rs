@@ -72,7 +72,7 @@ impl Failure {
             (Status::Failed, Some(reason)) => Self::NotStarted(format!("shellkeep {reason}.")),
             (Status::TimedOut, _) => {
                 // Schema 1 did not keep the timeout, so how long the run lasted stands in, to a tenth of a second.
-                let lasted = (record.ended_at.unwrap_or_default() - record.started_at).num_milliseconds().max(0);
+                let lasted = record.duration().as_millis();
                 Self::TimedOut(record.conditions.timeout.unwrap_or(Duration::from_millis(lasted as u64 / 100 * 100)))
             }
             (Status::Stopped, _) => Self::Stopped,

@@ -67,7 +67,7 @@ impl Reply {
         self
     }
 
-    /// A command that the rules refused has a record, and others that did not run have none.
+    /// The reply to a command that the rules refused names its record. That to one which could not start does not.
     pub fn about_refusal(self, why: &NotRun) -> Self {
         if let NotRun::Blocked(record, _) = why { self.about(record) } else { self }
     }

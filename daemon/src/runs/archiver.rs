@@ -13,7 +13,7 @@ use super::backlog::{Backlog, Write};
 use super::batches::Batches;
 use super::maintenance::{Erasure, Maintenance};
 use super::worker::Worker;
-use super::{Run, Unarchived, Unreadable};
+use super::{Run, Unarchived, UnreadableRuns};
 use crate::config::SettingsSource;
 use crate::keeper::RunFolder;
 use crate::model::{Login, Record, RunId, Savings};
@@ -46,7 +46,7 @@ impl Archiver {
         store: &Arc<Store>,
         writer: Option<Writer>,
         unarchived: &Unarchived,
-        unreadable: &Unreadable,
+        unreadable: &UnreadableRuns,
         settings: Arc<SettingsSource>,
     ) -> io::Result<Self> {
         let (sender, jobs) = mpsc::channel();

@@ -1,6 +1,5 @@
 //! What waits to be written to the store, within bounds.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
@@ -80,7 +79,7 @@ impl Waiting {
 #[derive(Default)]
 pub(super) struct Backlog {
     pub runs: Vec<Waiting>,
-    pub writes: VecDeque<Write>,
+    pub writes: Vec<Write>,
 }
 
 impl Backlog {
@@ -94,7 +93,7 @@ impl Backlog {
         for spares_runs in [true, false] {
             for write in std::mem::take(&mut self.writes) {
                 if bytes <= MOST_BYTES || (spares_runs && matches!(write, Write::Run(..))) {
-                    self.writes.push_back(write);
+                    self.writes.push(write);
                 } else {
                     bytes -= write.size();
                     excess.push(write);

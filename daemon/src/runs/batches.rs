@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering;
 use chrono::{TimeDelta, Utc};
 
 use super::backlog::{Backlog, MOST_RUNS, Waiting, Write};
-use super::unreadable::Unreadable;
+use super::unreadable::UnreadableRuns;
 use super::{Archiver, Run, Unarchived};
 use crate::keeper::Conclusion;
 use crate::model::{Loss, RunId};
@@ -24,7 +24,7 @@ pub(super) struct Batches {
     pub backlog: Backlog,
     pub store: Arc<Store>,
     pub unarchived: Unarchived,
-    pub unreadable: Unreadable,
+    pub unreadable: UnreadableRuns,
     pub archiver: Archiver,
 }
 
@@ -38,7 +38,7 @@ impl Batches {
             }
         }
         // Storing a run may commit, and can be repeated. So those come first, and then what must not count twice.
-        self.backlog.writes.make_contiguous().sort_by_key(|write| !matches!(write, Write::Run(..)));
+        self.backlog.writes.sort_by_key(|write| !matches!(write, Write::Run(..)));
         let Backlog { runs, writes } = &self.backlog;
         let together = writer.batch(|writer| {
             runs.iter().filter(|it| ready.contains(&it.run.header.id)).try_for_each(|waiting| waiting.store(writer))?;
@@ -68,7 +68,7 @@ impl Batches {
         for waiting in self.backlog.runs.iter_mut().filter(|it| ready.contains(&it.run.header.id)) {
             let (id, is_unreadable) = (waiting.run.header.id, waiting.failed_reads >= MOST_FAILED_READS);
             let work = |writer: &mut Writer| match is_unreadable {
-                true => Unreadable::salvage(&waiting.run, writer),
+                true => UnreadableRuns::salvage(&waiting.run, writer),
                 false => waiting.store(writer),
             };
             match singly.try_to_write(waiting.room_needed().is_none(), work) {

@@ -21,18 +21,16 @@ impl Runs {
         let is_listed = |run: &Run| run.header.keep || !run.phase().is_finished;
         let admitted =
             unarchived.into_iter().filter(|run| is_listed(run) && query.admits(&run.record_in(&run.phase())));
-        let mut last = None;
-        for entry in admitted.map(Entry::InFolder) {
+        for (looked_at, entry) in admitted.map(Entry::InFolder).enumerate() {
             let id = entry.id();
             if Some(id) < unsearched_before || found.range(id..).nth(query.limit.saturating_sub(1)).is_some() {
                 break;
             }
-            if needle.is_some() && last.is_some() && is_late() {
+            if needle.is_some() && looked_at > 0 && is_late() {
                 unsearched_before = Some(RunId(id.0 + 1));
                 found = found.split_off(&RunId(id.0 + 1));
                 break;
             }
-            last = Some(id);
             if let Some(new) = look_at(&entry, needle.as_ref()) {
                 found.entry(id).or_insert(new);
             }

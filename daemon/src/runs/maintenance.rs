@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use chrono::{DateTime, TimeDelta, Utc};
 use tokio::sync::oneshot;
 
-use super::unreadable::Unreadable;
+use super::unreadable::UnreadableRuns;
 use crate::config::SettingsSource;
 use crate::model::RunId;
 use crate::store::{self, Retention, Store, Writer};
@@ -28,7 +28,7 @@ pub(super) struct Erasure {
 pub(super) struct Maintenance {
     settings: Arc<SettingsSource>,
     store: Arc<Store>,
-    unreadable: Unreadable,
+    unreadable: UnreadableRuns,
     erasures: VecDeque<Erasure>,
     look_at: Instant,
     shrink_log_at: Option<Instant>,
@@ -38,7 +38,7 @@ pub(super) struct Maintenance {
 }
 
 impl Maintenance {
-    pub fn new(settings: Arc<SettingsSource>, store: Arc<Store>, unreadable: Unreadable) -> Self {
+    pub fn new(settings: Arc<SettingsSource>, store: Arc<Store>, unreadable: UnreadableRuns) -> Self {
         let (erasures, look_at) = (VecDeque::new(), Instant::now());
         // As if after a removal, since the last daemon may have stopped in one.
         let (shrinks, has_removed) = (true, true);

@@ -31,7 +31,7 @@ pub use archiver::Archiver;
 pub use entry::{Entry, Missing};
 pub use run::{Hold, Phase, Run};
 use spare::Spare;
-pub use unreadable::Unreadable;
+pub use unreadable::UnreadableRuns;
 
 use crate::config::SettingsSource;
 use crate::keeper::{RunFolder, Spec};
@@ -45,7 +45,7 @@ type Unarchived = Arc<Mutex<BTreeMap<RunId, Arc<Run>>>>;
 pub struct Runs {
     pub store: Arc<Store>,
     pub archiver: Archiver,
-    pub unreadable: Unreadable,
+    pub unreadable: UnreadableRuns,
     unarchived: Unarchived,
     /// Runs that have a process, or are about to.
     active: AtomicUsize,
@@ -64,7 +64,7 @@ impl Runs {
             writer => (Some(writer?), store.last_id()?),
         };
         let _ = store.reserve.refill();
-        let (unarchived, unreadable) = (Unarchived::default(), Unreadable::in_runs(&folder));
+        let (unarchived, unreadable) = (Unarchived::default(), UnreadableRuns::in_runs(&folder));
         let runs = Arc::new(Self {
             ids: Mutex::new(IdSource { last }),
             archiver: Archiver::start(&store, writer, &unarchived, &unreadable, settings)?,

@@ -14,9 +14,9 @@ use crate::store::{self, Store, Writer};
 use crate::sys;
 
 #[derive(Clone)]
-pub struct Unreadable(pub(super) PathBuf);
+pub struct UnreadableRuns(pub(super) PathBuf);
 
-impl Unreadable {
+impl UnreadableRuns {
     pub fn in_runs(runs: &Path) -> Self {
         Self(runs.join("unreadable"))
     }

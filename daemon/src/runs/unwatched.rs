@@ -6,16 +6,14 @@ use chrono::Utc;
 use tokio::sync::mpsc::UnboundedReceiver;
 
 use super::Run;
-use crate::keeper::{Cause, Exit, Order};
+use crate::keeper::{Cause, Exit, Header, Order};
 use crate::model::TIMEOUT_EXIT_CODE;
 use crate::sys::{self, Moment, Strays};
 
 const POLL: Duration = Duration::from_millis(250);
 
-/// `seen` is the last moment at which the keeper's id was known to be its own.
-pub(super) fn strays_of(run: &Run, seen: Option<Moment>) -> Strays {
-    // The keeper has added to the header that it was given.
-    let header = run.folder.header().unwrap_or_else(|| run.header.clone());
+/// `header` is as the keeper wrote it, and `seen` the last moment at which its id was known to be its own.
+pub(super) fn strays_of(run: &Run, header: &Header, seen: Option<Moment>) -> Strays {
     let shell_seen = run.phase().conclusion.and_then(|conclusion| conclusion.exit.last_alive).or(header.launched);
     let keeper = [seen, shell_seen].into_iter().flatten().max_by_key(|moment| moment.ticks);
     let sessions = [Some(header.keeper_pid).zip(keeper), header.leader_pid.zip(shell_seen)];

@@ -68,7 +68,7 @@ impl Runs {
         if has_keeper {
             return drop(tokio::spawn(Arc::clone(self).adopt(run, orders, seen)));
         }
-        let mut strays = unwatched::strays_of(&run, None);
+        let mut strays = unwatched::strays_of(&run, &run.header, None);
         if strays.find().is_empty() {
             return self.finish(&run);
         }
@@ -151,7 +151,9 @@ impl Runs {
             conclude_from_folder(&run);
             if was_killed || run.phase().conclusion.is_none() {
                 tracing::warn!("the keeper of {} died", run.header.id);
-                unwatched::strays_of(&run, seen).kill();
+                // The keeper has added to the header that it was given.
+                let written = run.folder.header();
+                unwatched::strays_of(&run, written.as_ref().unwrap_or(&run.header), seen).kill();
             }
             self.finish(&run);
         };

@@ -21,20 +21,23 @@ pub(super) struct Worker {
     batches: Batches,
     maintenance: Maintenance,
     batch_at: Option<Instant>,
-    /// The last batch failed, and the next is not to be hurried.
-    is_failing: bool,
 }
 
 impl Worker {
     pub fn new(writer: Option<Writer>, batches: Batches, maintenance: Maintenance) -> Self {
-        let is_failing = writer.is_none();
-        Self { writer, batches, maintenance, batch_at: None, is_failing }
+        Self { writer, batches, maintenance, batch_at: None }
+    }
+
+    /// The last batch failed, or the store has not opened, and the next try is not to be hurried.
+    fn is_failing(&self) -> bool {
+        self.batches.store.troubles.unwritable().is_some()
     }
 
     pub fn run(mut self, jobs: &Receiver<Job>) {
         loop {
-            if self.is_failing || !self.batches.backlog.is_empty() {
-                self.batch_at.get_or_insert(Instant::now() + if self.is_failing { RETRY_AFTER } else { BATCH_EVERY });
+            if self.is_failing() || !self.batches.backlog.is_empty() {
+                let pause = if self.is_failing() { RETRY_AFTER } else { BATCH_EVERY };
+                self.batch_at.get_or_insert(Instant::now() + pause);
             }
             let wake_at = self.batch_at.into_iter().chain(self.writer.as_ref().map(|_| self.maintenance.due())).min();
             let first = match jobs.recv_timeout(wake_at.map_or(Duration::MAX, |time| time - Instant::now())) {
@@ -48,7 +51,7 @@ impl Worker {
                 self.batches.archiver.queued.fetch_sub(1, Ordering::Relaxed);
                 match job {
                     Job::Archive(run) => self.batches.backlog.runs.push(Waiting { run, failed_reads: 0 }),
-                    Job::Write(write) => self.batches.backlog.writes.push_back(write),
+                    Job::Write(write) => self.batches.backlog.writes.push(write),
                     Job::RemoveFolder(folder) => folder.remove(),
                     Job::Flush(done) => flushes.push(done),
                     Job::Erase(erasure) => self.erase(erasure),
@@ -56,10 +59,10 @@ impl Worker {
                 }
             }
             let is_due = self.batch_at.take_if(|time| *time <= Instant::now()).is_some();
-            if is_due || !(flushes.is_empty() || self.is_failing) {
+            if is_due || !(flushes.is_empty() || self.is_failing()) {
                 self.write_batch();
             }
-            flushes.into_iter().for_each(|done| _ = done.send(!self.is_failing));
+            flushes.into_iter().for_each(|done| _ = done.send(!self.is_failing()));
             if let Some(writer) = self.writer.as_mut().filter(|_| self.maintenance.due() <= Instant::now()) {
                 self.maintenance.step(writer);
             }
@@ -69,9 +72,8 @@ impl Worker {
     fn write_batch(&mut self) {
         self.batches.release_unkept();
         let outcome = self.try_to_write();
-        self.is_failing = outcome.is_err();
         self.batches.store.troubles.set_unwritable(outcome.err().map(|error| error.to_string()));
-        if self.is_failing {
+        if self.is_failing() {
             self.batches.shed();
         }
     }

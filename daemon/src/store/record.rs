@@ -47,6 +47,10 @@ pub(super) fn find(connection: &Connection, id: RunId) -> Result<Option<Record>>
     Ok(connection.prepare_cached(sql)?.query_row([id.0], record).optional()?)
 }
 
+pub(super) fn was_removed(connection: &Connection, id: RunId) -> Result<bool> {
+    Ok(connection.prepare_cached("SELECT 1 FROM removed WHERE id = ?")?.exists([id.0])?)
+}
+
 fn record(row: &Row) -> rusqlite::Result<Record> {
     Ok(Record {
         id: RunId(row.get(0)?),
@@ -80,7 +84,7 @@ impl Store {
     }
 
     pub fn was_removed(&self, id: RunId) -> Result<bool> {
-        self.read(|connection| Ok(connection.prepare_cached("SELECT 1 FROM removed WHERE id = ?")?.exists([id.0])?))
+        self.read(|connection| was_removed(connection, id))
     }
 
     pub fn last_id(&self) -> Result<RunId> {

@@ -4,7 +4,7 @@ use chrono::{DateTime, Utc};
 use rusqlite::params;
 use serde::Serialize;
 
-use super::{Result, Store, Writer, time};
+use super::{Result, Store, Writer, record, time};
 use crate::model::{RunId, Savings};
 
 /// Its JSON form is public.
@@ -29,7 +29,7 @@ impl Writer {
     /// Adds to a run's savings and replies. Repeating it counts twice.
     pub fn add_delivery(&mut self, run: RunId, savings: Savings, reply: Option<&Sent>) -> Result<()> {
         self.begin()?;
-        if self.connection.prepare_cached("SELECT 1 FROM removed WHERE id = ?")?.exists([run.0])? {
+        if record::was_removed(&self.connection, run)? {
             return Ok(());
         }
         let add = "INSERT INTO savings VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE

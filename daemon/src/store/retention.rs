@@ -106,13 +106,14 @@ impl Writer {
     /// One step of cutting the free pages off the file. Returns whether there was any to do.
     pub fn shrink(&mut self) -> Result<bool> {
         let Space { file, used } = self.space()?;
-        let excess = (file - used).min(STEP_BYTES);
-        if excess > 0 {
-            self.begin()?;
-            // The pragma frees one page for each row that is read from it.
-            let page_size = self.connection.pragma_query_value(None, "page_size", |row| count(row, 0))?;
-            self.connection.pragma(None, "incremental_vacuum", excess.div_ceil(page_size) as i64, |_| Ok(()))?;
+        if file == used {
+            return Ok(false);
         }
+        self.begin()?;
+        let page_size = self.connection.pragma_query_value(None, "page_size", |row| count(row, 0))?;
+        let pages = (file - used).min(STEP_BYTES).div_ceil(page_size);
+        // The pragma frees one page for each row that is read from it.
+        self.connection.pragma(None, "incremental_vacuum", pages as i64, |_| Ok(()))?;
         Ok(self.space()?.file < file)
     }
 }

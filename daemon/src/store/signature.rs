@@ -12,7 +12,7 @@ const BITS_PER_PROBE: usize = 4;
 /// A longer text has so many trigrams that a word's may all be there by chance, so it gets grams of four bytes too.
 const LONG_TEXT: usize = 8 << 10;
 const SMALLEST: usize = 8;
-/// Past this size, a signature is at most a quarter of its text.
+/// A signature has at most so many bytes, and a quarter of its text beside them.
 const SMALL: usize = 128;
 const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
 

@@ -5,12 +5,12 @@ use std::path::Path;
 
 use chrono::Utc;
 
-use super::command::NotRun;
+use super::command::{Command, NotRun};
 use super::resolve::Resolved;
 use crate::keeper::Header;
 use crate::model::{Conditions, Record, Status};
 use crate::redact::{self, Secrets};
-use crate::session::{Refusal, Session};
+use crate::session::{Refusal, Scope, Session};
 use crate::text;
 
 /// A refused command is recorded up to this length.
@@ -30,10 +30,7 @@ pub(super) fn judge(session: &Session, resolved: &Resolved) -> Result<Allowed, N
     let Resolved { command, scope, shell, grant, directory, path_source } = resolved;
     let verdict = scope.judge(shell.kind, &command.text, directory, command.interactive);
     let text = if verdict.is_ok() { &command.text } else { clipped(&command.text) };
-    let mut secrets = session.secrets(scope);
-    if let (Some(secrets), Some(input)) = (&mut secrets, &command.stdin) {
-        secrets.add_from_input(text, input);
-    }
+    let mut secrets = secrets_of(session, scope, command, text);
     // A sandbox may hide a file from the command, and a mark would confirm a guess at what it holds.
     if let Some(secrets) = secrets.as_mut().filter(|_| verdict.is_ok() && grant.confinements.is_empty()) {
         add_from_env_files(secrets, text, directory);
@@ -79,6 +76,15 @@ pub(super) fn judge(session: &Session, resolved: &Resolved) -> Result<Allowed, N
     let (reason, ended_at) = (Some(masked(&mut secrets, &refusal.to_string())), Some(header.started_at));
     let record = Record { status: Status::Blocked, reason, ended_at, marks: highest_mark(&secrets), ..header.record() };
     Err(NotRun::Blocked(record.into(), refusal.into()))
+}
+
+/// The session's secrets, with any that the command is given as input. `text` is as much of it as is recorded.
+pub(super) fn secrets_of(session: &Session, scope: &Scope, command: &Command, text: &str) -> Option<Secrets> {
+    let mut secrets = session.secrets(scope)?;
+    if let Some(input) = &command.stdin {
+        secrets.add_from_input(text, input);
+    }
+    Some(secrets)
 }
 
 /// Adds the secrets of the env files that a command names, so that `source .env; echo $DB_PASSWORD` is masked.

@@ -3,7 +3,7 @@
 use chrono::Utc;
 
 use super::command::Command;
-use super::judge::{clipped, highest_mark, masked};
+use super::judge::{clipped, highest_mark, masked, secrets_of};
 use crate::model::{Record, Status};
 use crate::session::Session;
 use crate::shells::paths;
@@ -12,10 +12,7 @@ use crate::shells::paths;
 pub(super) fn record(session: &Session, command: &Command, problem: &str) -> Option<Record> {
     let scope = session.last_good_scope().ok().filter(|scope| scope.settings.history.enabled)?;
     let text = Some(clipped(&command.text)).filter(|text| !text.trim().is_empty())?;
-    let mut secrets = session.secrets(&scope);
-    if let (Some(secrets), Some(input)) = (&mut secrets, &command.stdin) {
-        secrets.add_from_input(text, input);
-    }
+    let mut secrets = secrets_of(session, &scope, command, text);
     let (now, reason) = (Utc::now(), format!("cannot start the command: {}", clipped(problem).trim_end_matches('.')));
     let shell = command.shell.or_else(|| scope.shell(None).ok().map(|shell| shell.kind));
     Some(Record {
